@@ -1,0 +1,1 @@
+"""A self-hosted assistant for an Obsidian vault and a mailbox."""

@@ -1,0 +1,1 @@
+"""The values that cross the seams. Nothing here imports from the rest of the product."""

@@ -1,0 +1,16 @@
+"""Errors that an owner reads. Each names the cause and, where there is one, the next step."""
+
+
+class AssistantError(Exception):
+    """Something could not be done, and repeating it unchanged will not help."""
+
+    def __init__(self, cause: str, *, fix: str = "") -> None:
+        super().__init__(f"{cause} {fix}".strip())
+
+
+class UsageError(AssistantError):
+    """The command line or the settings are wrong."""
+
+
+class Unavailable(AssistantError):
+    """A server, folder or note is out of reach for now. The work is kept and tried again."""

@@ -1,0 +1,30 @@
+"""How a run ends: with an outcome to deliver, or with a setback to wait out."""
+
+from typing import Literal
+
+from assistant.domain.effects import Effect
+from assistant.domain.value import Value
+
+
+class Outcome(Value):
+    kind: Literal["outcome"] = "outcome"
+    text: str = ""
+    """The answer, in Markdown. Confirmations of effects are written by code and are not here."""
+    effects: tuple[Effect, ...] = ()
+    tainted: bool = False
+    """The run saw text that the owner did not write."""
+    model: str = ""
+    caveat: str = ""
+    """Why the result is partial, if it is."""
+    failure: str = ""
+    """Why there is no result, if there is none."""
+
+
+class Setback(Value):
+    """The request could not be worked on, through no fault of its own."""
+
+    kind: Literal["setback"] = "setback"
+    cause: Literal["model", "key", "budget"]
+    reason: str
+    retry_after: float | None = None
+    """Seconds, where the server named them."""

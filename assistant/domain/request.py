@@ -1,0 +1,50 @@
+"""What a channel hands to the ledger."""
+
+from enum import StrEnum
+
+from pydantic import AwareDatetime, JsonValue
+
+from assistant.domain.value import Value
+
+MAX_REQUEST_CHARACTERS = 100_000
+
+# A digit in second place keeps ids apart from words, so "k7mq: cheaper" is never a label.
+ID_PATTERN = r"[a-z][2-9][a-z2-9]{2,6}"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    WAITING = "waiting"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    SUPERSEDED = "superseded"
+
+
+class Matter(Value):
+    """Something that came with a request but is not the owner's order. Always foreign.
+
+    It holds `text`, or the absolute path of a `file`, or neither: then it is only named.
+    """
+
+    name: str
+    media_type: str = "text/plain"
+    text: str = ""
+    file: str | None = None
+
+
+class Request(Value):
+    channel: str
+    key: str
+    """Unique within the channel. A key that the ledger already holds adds nothing."""
+    text: str
+    """The owner's own words, without quoted or forwarded matter."""
+    written: AwareDatetime
+    """The moment that "tomorrow" counts from."""
+    subject: str = ""
+    matter: tuple[Matter, ...] = ()
+    parent: str | None = None
+    """The id of the request that this one follows up."""
+    reply_to: dict[str, JsonValue] | None = None
+    """Where the channel sends the answer. None: the answer stands in the vault only."""

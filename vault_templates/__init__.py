@@ -1,0 +1,1 @@
+"""The notes that a new vault starts with."""
