@@ -1,0 +1,71 @@
+"""Reading config.toml, with errors that name the key and the fix."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from assistant.config.settings import Section, Settings
+from assistant.domain.errors import UsageError
+
+
+def read_settings(file: Path) -> Settings:
+    """Raises one UsageError that lists every problem in the file."""
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return Settings.model_validate(table, context=file.parent)
+    except FileNotFoundError:
+        raise UsageError(f"There is no {file}.", fix="Run `assistant init VAULT`.") from None
+    except ValidationError as error:
+        problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
+        raise UsageError(f"Mend {file}:{problems}") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"{file} cannot be read: {error}.",
+            fix='It must be TOML saved as UTF-8, with text in straight quotes: key = "value".',
+        ) from None
+
+
+def section_of(annotation: Any) -> type[Section] | None:
+    """The section that a field holds, whether it is optional or a list."""
+    candidates = (annotation, *get_args(annotation))
+    return next((c for c in candidates if isinstance(c, type) and issubclass(c, Section)), None)
+
+
+def _explain(problem: ErrorDetails) -> str:
+    names = [part for part in problem["loc"] if isinstance(part, str)]
+    key = ".".join(names)
+    if problem["type"] == "missing":
+        return f"{key} is missing. Add it."
+    if problem["type"] == "extra_forbidden":
+        return f"{key} is not a setting. {_suggest(names)}"
+    # The value is never echoed: it may be a secret in the wrong place.
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "tuple_type":
+        message = "write [[models]], in double brackets" if key == "models" else 'give a ["list"]'
+    return f"{key}: {message}." if key else f"{message}."
+
+
+def _suggest(names: list[str]) -> str:
+    name = names[-1].lower()
+    if name.endswith(("password", "key", "token", "secret")):
+        return "Secrets belong in secrets.env, beside this file."
+    keys = _keys(Settings)
+    if elsewhere := [key for key in keys if key.rpartition(".")[2] == name]:
+        place = " (above the first [section])" if "." not in elsewhere[0] else ""
+        return f"Did you mean {elsewhere[0]}{place}?"
+    siblings = {k.rpartition(".")[2]: k for k in keys if k.split(".")[:-1] == names[:-1]}
+    nearest = difflib.get_close_matches(name, siblings, n=1, cutoff=0)
+    return f"Did you mean {siblings[nearest[0]]}?"
+
+
+def _keys(section: type[Section], prefix: str = "") -> list[str]:
+    keys = []
+    for name, field in section.model_fields.items():
+        keys.append(prefix + name)
+        if inner := section_of(field.annotation):
+            keys += _keys(inner, f"{prefix}{name}.")
+    return keys

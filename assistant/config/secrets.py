@@ -1,0 +1,56 @@
+"""Keys and passwords, and keeping them out of everything that we write."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from assistant.domain.errors import UsageError
+
+WORKER_SECRETS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+SECRETS = (*WORKER_SECRETS, "MAIL_PASSWORD", "MAIL_PLUS_SECRET", "TELEGRAM_TOKEN")
+
+# Blanking a shorter value would garble ordinary words, and show what the value is.
+_SHORTEST_REDACTED = 6
+_CHILD_VARIABLES = (
+    *("PATH", "HOME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "PYTHON", "SSL_CERT_"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+)
+
+
+class Secrets:
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = dict(values)
+
+    @classmethod
+    def read(cls, file: Path) -> "Secrets":
+        """The environment wins over the file."""
+        try:
+            if file.exists() and file.stat().st_mode & 0o077:
+                file.chmod(0o600)
+            stored = dotenv_values(file, interpolate=False, encoding="utf-8-sig")
+        except (OSError, UnicodeError) as error:
+            raise UsageError(
+                f"{file} cannot be read ({type(error).__name__}).",
+                fix="It must be yours, saved as UTF-8, with one NAME=value on each line.",
+            ) from None
+        found = {name: os.environ.get(name) or stored.get(name) for name in SECRETS}
+        return cls({name: value for name, value in found.items() if value})
+
+    def get(self, name: str) -> str | None:
+        return self._values.get(name)
+
+    def for_worker(self) -> dict[str, str]:
+        return {name: self._values[name] for name in WORKER_SECRETS if name in self._values}
+
+    def redact(self, text: str) -> str:
+        for name, value in self._values.items():
+            if len(value) >= _SHORTEST_REDACTED:
+                text = text.replace(value, f"[{name}]")
+        return text
+
+
+def child_environment() -> dict[str, str]:
+    """What a child process needs to run and to reach the network, and no secret."""
+    return {k: v for k, v in os.environ.items() if k.upper().startswith(_CHILD_VARIABLES)}

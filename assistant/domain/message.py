@@ -1,0 +1,36 @@
+"""What goes out to the owner through a channel."""
+
+from pydantic import JsonValue
+
+from assistant.domain.effects import Draft
+from assistant.domain.value import Value
+
+
+class Receipt(Value):
+    """What an applied effect did, in code's words."""
+
+    text: str
+    """One line of plain text."""
+    note: str | None = None
+    """The note that it made or changed."""
+    events: tuple[str, ...] = ()
+    """The uids of the events that it made or changed."""
+
+
+class Message(Value):
+    key: str
+    """Names the message in every attempt, and so in its Message-ID."""
+    channel: str
+    reply_to: dict[str, JsonValue] | None = None
+    """As the channel gave it with the request. None: to the owner, in no thread."""
+    request: str | None = None
+    subject: str = ""
+    text: str
+    """Inert Markdown in an answer, plain text in a ping."""
+    receipts: tuple[Receipt, ...] = ()
+    drafts: tuple[Draft, ...] = ()
+    proposal: tuple[str, ...] = ()
+    """What is held until the owner approves the request."""
+    note: str | None = None
+    cost: float | None = None
+    ping: bool = False

@@ -1,0 +1,20 @@
+"""Small facts that must survive a restart, such as how far a mailbox was read."""
+
+import json
+from typing import Any
+
+from pydantic import JsonValue
+
+from assistant.ledger.database import Database
+
+
+class Marks:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, key: str) -> Any:
+        return json.loads(self._db.value("SELECT value FROM marks WHERE key = ?", key) or "null")
+
+    def set(self, key: str, value: JsonValue) -> None:
+        if value != self.get(key):
+            self._db.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", key, json.dumps(value))

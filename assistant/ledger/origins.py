@@ -1,0 +1,32 @@
+"""Provenance: which request made a note, a to-do or an event, and so whether it is tainted."""
+
+from assistant.ledger.database import Database
+from assistant.ledger.requests import Record, Requests
+
+
+class Origins:
+    """An item is a note's path, or one of `task_items`."""
+
+    def __init__(self, database: Database, requests: Requests) -> None:
+        self._db = database
+        self._requests = requests
+
+    def record(self, request: str, *items: str) -> None:
+        for item in items:
+            self._db.run("INSERT OR REPLACE INTO origins VALUES (?, ?)", item, request)
+
+    def of(self, *items: str) -> Record | None:
+        """The maker of the first item that has one. None: the owner made it."""
+        for item in items:
+            if id := self._db.value("SELECT request FROM origins WHERE item = ?", item):
+                return self._requests.get(id)
+        return None
+
+    def is_tainted(self, *items: str) -> bool:
+        maker = self.of(*items)
+        return maker is not None and maker.tainted
+
+
+def task_items(block_id: str | None, task_key: str) -> tuple[str, str]:
+    """A to-do goes by its words too, because its next recurrence has no block id."""
+    return f"^{block_id}", f"task:{task_key}"

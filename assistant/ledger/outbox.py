@@ -1,0 +1,99 @@
+"""Effects to apply and messages to send. A row is keyed by request, never by attempt."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from assistant.domain.effects import Effect
+from assistant.domain.message import Message, Receipt
+from assistant.domain.value import Value
+from assistant.ledger.database import Database
+
+EffectState = Literal["pending", "held", "applied", "failed", "dropped", "undone"]
+MessageState = Literal["pending", "sent", "failed"]
+
+
+class _Stored(Value):
+    effect: Effect
+
+
+@dataclass(frozen=True, slots=True)
+class EffectRow:
+    request: str
+    number: int
+    round: int
+    state: EffectState
+    effect: Effect
+    receipt: Receipt | None
+
+    @property
+    def key(self) -> str:
+        """What block ids, note names and event uids derive from."""
+        return f"{self.request}-{self.number}"
+
+
+class Effects:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, request: str, round: int, effect: Effect, state: EffectState) -> None:
+        self._db.run(
+            "INSERT INTO effects (request, number, round, state, effect)"
+            " SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4 FROM effects WHERE request = ?1",
+            *(request, round, state, _Stored(effect=effect).model_dump_json()),
+        )
+
+    def of(self, request: str) -> list[EffectRow]:
+        return [
+            EffectRow(
+                *(request, row["number"], row["round"], row["state"]),
+                _Stored.model_validate_json(row["effect"]).effect,
+                row["receipt"] and Receipt.model_validate_json(row["receipt"]),
+            )
+            for row in self._db.rows(
+                "SELECT * FROM effects WHERE request = ? ORDER BY number", request
+            )
+        ]
+
+    def settle(self, row: EffectRow, state: EffectState, receipt: Receipt | None) -> None:
+        self._db.run(
+            "UPDATE effects SET state = ?, receipt = ? WHERE request = ? AND number = ?",
+            *(state, receipt and receipt.model_dump_json(), row.request, row.number),
+        )
+
+    def move(self, request: str, old: EffectState, new: EffectState, round: int) -> None:
+        self._db.run(
+            "UPDATE effects SET state = ?, round = ? WHERE request = ? AND state = ?",
+            *(new, round, request, old),
+        )
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, message: Message, now: datetime) -> None:
+        self._db.run(
+            "INSERT OR IGNORE INTO messages (key, channel, changed, message) VALUES (?, ?, ?, ?)",
+            *(message.key, message.channel, now, message.model_dump_json()),
+        )
+
+    def pending(self, channel: str) -> list[Message]:
+        sql = "SELECT message FROM messages WHERE state = 'pending' AND channel = ? ORDER BY seq"
+        return [Message.model_validate_json(row[0]) for row in self._db.rows(sql, channel)]
+
+    def count_pending(self) -> dict[str, int]:
+        sql = "SELECT channel, count(*) FROM messages WHERE state = 'pending' GROUP BY channel"
+        return {channel: count for channel, count in self._db.rows(sql)}
+
+    def settle(self, key: str, state: MessageState, now: datetime, reason: str = "") -> None:
+        sql = "UPDATE messages SET state = ?, changed = ?, reason = ? WHERE key = ?"
+        self._db.run(sql, state, now, reason, key)
+
+    def count_sent(self, channel: str, since: datetime, until: datetime) -> int:
+        count: int = self._db.value(
+            "SELECT count(*) FROM messages"
+            " WHERE state = 'sent' AND channel = ? AND changed BETWEEN ? AND ?",
+            *(channel, since, until),
+        )
+        return count

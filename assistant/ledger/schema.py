@@ -1,0 +1,180 @@
+"""The ledger's tables. A released migration never changes; a change is a new entry.
+
+MOMENT is seconds since 1970 and FLAG is 0 or 1. A semicolon at a line's end ends a statement.
+"""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE requests (
+        seq INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        channel TEXT NOT NULL,
+        key TEXT NOT NULL,
+        received MOMENT NOT NULL,
+        written MOMENT NOT NULL,
+        parent TEXT,
+        thread TEXT NOT NULL,
+        state TEXT NOT NULL,
+        awaits TEXT,
+        ending TEXT,
+        round INTEGER NOT NULL DEFAULT 1,
+        changed MOMENT NOT NULL,
+        tainted FLAG NOT NULL,
+        reason TEXT NOT NULL DEFAULT '',
+        note TEXT,
+        model TEXT NOT NULL DEFAULT '',
+        subject TEXT NOT NULL,
+        reply_to TEXT NOT NULL,
+        text TEXT NOT NULL,
+        answer TEXT NOT NULL DEFAULT '',
+        matter TEXT NOT NULL,
+        UNIQUE (channel, key)
+    );
+    CREATE INDEX requests_by_state ON requests (state, seq);
+    CREATE INDEX requests_by_change ON requests (changed);
+    CREATE INDEX requests_by_thread ON requests (thread);
+
+    CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE attempts (
+        seq INTEGER PRIMARY KEY,
+        request TEXT NOT NULL,
+        round INTEGER NOT NULL,
+        started MOMENT NOT NULL,
+        ending TEXT
+    );
+    CREATE INDEX attempts_by_request ON attempts (request);
+
+    CREATE TABLE effects (
+        request TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        round INTEGER NOT NULL,
+        state TEXT NOT NULL,
+        effect TEXT NOT NULL,
+        receipt TEXT,
+        PRIMARY KEY (request, number)
+    );
+
+    CREATE TABLE messages (
+        seq INTEGER PRIMARY KEY,
+        key TEXT NOT NULL UNIQUE,
+        channel TEXT NOT NULL,
+        state TEXT NOT NULL DEFAULT 'pending',
+        changed MOMENT NOT NULL,
+        reason TEXT NOT NULL DEFAULT '',
+        message TEXT NOT NULL
+    );
+    CREATE INDEX messages_by_state ON messages (state, channel, changed);
+
+    CREATE TABLE writes (
+        seq INTEGER PRIMARY KEY,
+        request TEXT,
+        key TEXT NOT NULL,
+        path TEXT NOT NULL,
+        at MOMENT NOT NULL,
+        state TEXT NOT NULL,
+        after_digest TEXT NOT NULL,
+        hunks TEXT NOT NULL,
+        created FLAG NOT NULL,
+        before BLOB,
+        UNIQUE (key, path)
+    );
+    CREATE INDEX writes_by_request ON writes (request);
+    CREATE INDEX writes_by_path ON writes (path, seq);
+
+    CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE spend (
+        seq INTEGER PRIMARY KEY,
+        request TEXT NOT NULL,
+        round INTEGER NOT NULL,
+        at MOMENT NOT NULL,
+        model TEXT NOT NULL,
+        dollars REAL NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        priced FLAG NOT NULL,
+        state TEXT NOT NULL
+    );
+    CREATE INDEX spend_by_request ON spend (request);
+    CREATE INDEX spend_by_time ON spend (at);
+
+    CREATE TABLE jottings (
+        seq INTEGER PRIMARY KEY,
+        path TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        request TEXT,
+        place TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX jottings_by_place ON jottings (path, place);
+    CREATE INDEX jottings_by_digest ON jottings (digest);
+
+    CREATE TABLE task_lines (
+        line TEXT PRIMARY KEY,
+        ours FLAG NOT NULL,
+        since MOMENT NOT NULL
+    ) WITHOUT ROWID;
+
+    CREATE TABLE ticks (
+        seq INTEGER PRIMARY KEY,
+        at MOMENT NOT NULL,
+        ref TEXT NOT NULL,
+        description TEXT NOT NULL
+    );
+    CREATE INDEX ticks_by_time ON ticks (at);
+
+    CREATE TABLE events (
+        path TEXT PRIMARY KEY,
+        calendar TEXT NOT NULL,
+        uid TEXT NOT NULL,
+        signature TEXT NOT NULL,
+        gone FLAG NOT NULL DEFAULT 0,
+        reminded_until MOMENT NOT NULL,
+        remind_at MOMENT,
+        event TEXT NOT NULL
+    );
+    CREATE INDEX events_by_uid ON events (uid);
+    CREATE INDEX events_by_reminder ON events (remind_at) WHERE remind_at IS NOT NULL;
+
+    CREATE TABLE occurrences (
+        item TEXT NOT NULL,
+        due MOMENT NOT NULL,
+        at MOMENT NOT NULL,
+        ending TEXT NOT NULL,
+        PRIMARY KEY (item, due)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE notices (
+        seq INTEGER PRIMARY KEY,
+        key TEXT NOT NULL UNIQUE,
+        at MOMENT NOT NULL,
+        kind TEXT NOT NULL,
+        state TEXT NOT NULL DEFAULT 'new',
+        deadline MOMENT,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX notices_by_state ON notices (state, at);
+    CREATE INDEX notices_by_time ON notices (at);
+
+    CREATE TABLE faults (
+        key TEXT PRIMARY KEY,
+        since MOMENT NOT NULL,
+        urgent_at MOMENT,
+        text TEXT NOT NULL
+    ) WITHOUT ROWID;
+
+    CREATE TABLE refusals (
+        seq INTEGER PRIMARY KEY,
+        channel TEXT NOT NULL,
+        key TEXT NOT NULL,
+        at MOMENT NOT NULL,
+        sender TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        UNIQUE (channel, key)
+    );
+
+    CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
+    """,
+)
