@@ -143,6 +143,10 @@ class Model(Section):
     """What this model is used for."""
     price: Price | None = None
     """For a model whose price is not known."""
+    max_tokens: PositiveInt = 8192
+    """The longest reply to one call."""
+    timeout_seconds: PositiveFloat = 600
+    """How long to wait for one reply."""
 
 
 class Budget(Section):
@@ -152,6 +156,10 @@ class Budget(Section):
     """Dollars, from midnight in your zone."""
     per_month: NonNegativeFloat = 50.0
     """Dollars per calendar month."""
+    tokens_per_request: NonNegativeInt = 300_000
+    """Input and output, for models without a price."""
+    tokens_per_day: NonNegativeInt = 1_500_000
+    """Input and output, for models without a price."""
 
 
 class Mail(Section):

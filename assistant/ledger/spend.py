@@ -1,11 +1,36 @@
 """Money: one row for each model call."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 from assistant.ledger.database import Database
 
 
+@dataclass(frozen=True, slots=True)
+class Charge:
+    input_tokens: int
+    output_tokens: int
+    dollars: float | None
+    """None: the model has no known price."""
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    dollars: float = 0
+    tokens: float = 0
+    """Only those of models without a price."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    spent: Amount
+    reserved: Amount
+    """For calls in flight. Most of it usually comes back."""
+
+
 class Spend:
+    """A row is reserved before its call, and then settled, released or lost."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -25,3 +50,45 @@ class Spend:
         self._db.run(
             "UPDATE spend SET state = 'lost' WHERE request = ? AND state = 'reserved'", request
         )
+
+    def of_round(self, request: str, round: int) -> Tally:
+        return self._tally("request = ? AND round = ?", request, round)
+
+    def of_period(self, start: datetime, end: datetime) -> Tally:
+        return self._tally("at >= ? AND at < ?", start, end)
+
+    def reserve(self, request: str, round: int, now: datetime, model: str, most: Charge) -> int:
+        """Belongs in the transaction that read the tallies. Returns the reservation."""
+        with self._db.transaction():
+            self._db.run(
+                "INSERT INTO spend (request, round, at, model, dollars, input_tokens,"
+                " output_tokens, priced, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'reserved')",
+                *(request, round, now, model, most.dollars or 0.0),
+                *(most.input_tokens, most.output_tokens, most.dollars is not None),
+            )
+            return int(self._db.value("SELECT last_insert_rowid()"))
+
+    def settle(self, reservation: int, real: Charge) -> None:
+        self._db.run(
+            "UPDATE spend SET state = 'settled', dollars = ?, input_tokens = ?, output_tokens = ?"
+            " WHERE seq = ?",
+            *(real.dollars or 0.0, real.input_tokens, real.output_tokens, reservation),
+        )
+
+    def release(self, reservation: int) -> None:
+        """The call surely cost nothing."""
+        self._db.run("DELETE FROM spend WHERE seq = ?", reservation)
+
+    def lose(self, reservation: int) -> None:
+        """The call may have been billed, so it counts at what was reserved for it."""
+        self._db.run("UPDATE spend SET state = 'lost' WHERE seq = ?", reservation)
+
+    def _tally(self, where: str, *parameters: object) -> Tally:
+        rows = self._db.rows(
+            "SELECT state = 'reserved', total(dollars),"
+            " total((input_tokens + output_tokens) * (NOT priced))"
+            f" FROM spend WHERE {where} GROUP BY 1",
+            *parameters,
+        )
+        amounts = {bool(is_open): Amount(dollars, tokens) for is_open, dollars, tokens in rows}
+        return Tally(spent=amounts.get(False, Amount()), reserved=amounts.get(True, Amount()))
