@@ -1,0 +1,60 @@
+"""Time zones, and what a local time means around a clock change."""
+
+from datetime import UTC, date, datetime, time, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from calendars.errors import CalendarError
+
+# Narrow enough that adding any event's length to any start cannot overflow a datetime.
+YEARS = range(1000, 5000)
+
+
+def zone(name: str) -> ZoneInfo:
+    """The IANA zone with this name, in any letter case."""
+    key = _zone_keys().get(name.strip().lower().replace(" ", "_"))
+    if key is None:
+        raise CalendarError(
+            f"There is no time zone called {name[:60]!r}. Use a name like Europe/Berlin or UTC."
+        )
+    return ZoneInfo(key)
+
+
+@cache
+def _zone_keys() -> dict[str, str]:
+    return {key.lower(): key for key in available_timezones() if key != "localtime"}
+
+
+def on_the_clock(moment: datetime) -> datetime:
+    """The same instant as a clock shows it: 02:30 in a skipped hour is 03:30."""
+    return moment.astimezone(UTC).astimezone(moment.tzinfo)
+
+
+def as_datetime(when: date, place: tzinfo | None) -> datetime:
+    """A date's first moment in `place`. A datetime is returned as it is."""
+    return when if isinstance(when, datetime) else datetime.combine(when, time(), place)
+
+
+def day_of(when: date) -> date:
+    return when.date() if isinstance(when, datetime) else when
+
+
+def instant(when: date, place: tzinfo | None = UTC) -> float:
+    """A key for comparing. Python's own comparison goes wrong within a repeated hour."""
+    return as_datetime(when, place).timestamp()
+
+
+def stamp(when: date) -> str:
+    """iCalendar's spelling of a date, or of an instant in UTC."""
+    if isinstance(when, datetime):
+        return f"{when.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+    return f"{when:%Y%m%d}"
+
+
+def from_stamp(text: str) -> date:
+    """Read a date, a floating time or a UTC time in iCalendar's spelling."""
+    text = text.strip().upper()
+    try:
+        return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text.rstrip("Z"))
+    except ValueError:
+        raise CalendarError(f"{text[:40]!r} is not a date or time that exists.") from None
