@@ -1,0 +1,63 @@
+"""Lines as Obsidian counts them, and the splice that every edit goes through."""
+
+import re
+from collections.abc import Iterable
+
+BOM = "\ufeff"
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2800\u3164\ufeff\ufffc"
+SPACES = " \t\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
+
+# Not str.splitlines(), which also breaks at form feeds and U+2028.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_ENDING = re.compile(r"\r\n?|\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines with their endings. The byte-order mark belongs to no line."""
+    return _LINE.findall(text.removeprefix(BOM))
+
+
+def join_lines(lines: Iterable[str], *, like: str) -> str:
+    """Joins lines into a new version of the note `like`, with its mark and its line ending.
+
+    A line keeps the ending that it has. Only the last line may stay without one.
+    """
+    ending = line_ending(like)
+    ended = list(lines)
+    ended[:-1] = [line if line.endswith(("\r", "\n")) else line + ending for line in ended[:-1]]
+    return (BOM if like.startswith(BOM) else "") + "".join(ended)
+
+
+def splice(text: str, start: int, end: int, new: Iterable[str] = ()) -> str:
+    """Replaces the lines from `start` up to `end`. The new lines come without endings."""
+    lines, ending = split_lines(text), line_ending(text)
+    lines[start:end] = [line + ending for line in new]
+    return join_lines(lines, like=text)
+
+
+def replace_line(text: str, number: int, new: str) -> str:
+    """Changes one line and keeps its ending, or its lack of one."""
+    lines = split_lines(text)
+    lines[number] = new + lines[number][len(without_ending(lines[number])) :]
+    return join_lines(lines, like=text)
+
+
+def line_ending(text: str) -> str:
+    found = _ENDING.search(text)
+    return found[0] if found else "\n"
+
+
+def without_ending(line: str) -> str:
+    return line.rstrip("\r\n")
+
+
+def trim(line: str) -> str:
+    """Strips whatever cannot be seen, so a line that looks blank is blank."""
+    return line.strip(SPACES + INVISIBLE).strip()
+
+
+def indent_of(line: str) -> int:
+    """In columns, with a tab stop every four."""
+    if line[:1] not in SPACES:
+        return 0
+    return len(line[: len(line) - len(line.lstrip(SPACES))].expandtabs(4))

@@ -1,0 +1,176 @@
+"""Reads and writes notes in a folder that a sync client and an editor also write to."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.vault import swap
+
+MAX_NOTE_BYTES = 5_000_000  # The most that Obsidian Sync's standard plan carries.
+
+
+class UnreadableNote(AssistantError):
+    """The file is not a note that can be read. It is left untouched."""
+
+    def __init__(self, rel: str, cause: str, *, fix: str) -> None:
+        super().__init__(f"{rel} {cause}.", fix=fix)
+
+
+class NoteChanged(Unavailable):
+    """Someone else wrote first. Read the note again and redo the edit."""
+
+    def __init__(self, rel: str) -> None:
+        super().__init__(f"{rel} changed while it was being edited.")
+
+
+class Vault:
+    """Paths are relative to the root, with forward slashes. Write a note from one thread only."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def require(self) -> None:
+        """The root is never created: a missing one may be a disk that is not mounted yet."""
+        with _explained("open", str(self.root)):
+            if not self.root.is_dir():
+                raise Unavailable(
+                    f"The vault folder {self.root} is missing.",
+                    fix="Mount or restore it, or correct `vault` in the settings.",
+                )
+
+    def path(self, rel: str) -> Path:
+        """Where `rel` really is. Refuses all that lies outside the vault or is hidden in it."""
+        given = PurePosixPath(rel)
+        if "\0" not in rel and not given.is_absolute() and not _is_hidden(given.parts):
+            root = Path(os.path.realpath(self.root))
+            target = Path(os.path.realpath(root / given))
+            if target.is_relative_to(root) and not _is_hidden(target.relative_to(root).parts):
+                return target
+        raise AssistantError(
+            f"{rel!r} is outside the vault or hidden in it.",
+            fix="Use a path inside the vault, such as Projects/Garden.md.",
+        )
+
+    def read(self, rel: str, limit: int = MAX_NOTE_BYTES) -> str | None:
+        """The note's text, or None if it is missing. `limit` is in bytes."""
+        path = self.path(rel)
+        with _explained("read", rel):
+            try:
+                _check_readable(rel, path.stat(), limit)
+                return _decode(rel, path.read_bytes())
+            except (FileNotFoundError, NotADirectoryError):
+                self.require()
+                return None
+
+    def write(self, rel: str, text: str, *, expected: str | None) -> None:
+        """Writes durably, if the note still holds `expected`. None: it must not exist yet."""
+        path = self._note_path(rel)
+        data = _encode(rel, text)
+        with _explained("write", rel):
+            if expected is None:
+                self._make_folders(path.parent)
+                written = swap.create(path, data)
+            else:
+                written = swap.replace(path, data, expected.encode())
+        if not written:
+            raise NoteChanged(rel)
+
+    def delete(self, rel: str, *, expected: str) -> None:
+        """Deletes the note if it still holds `expected`. One that is gone already is fine."""
+        path = self._note_path(rel)
+        with _explained("delete", rel), suppress(FileNotFoundError):
+            if not swap.remove(path, expected.encode()):
+                raise NoteChanged(rel)
+
+    def notes(self, folder: str = "") -> list[str]:
+        """Every note in the folder and below it, sorted."""
+        return [rel for rel in self.files(folder) if rel.lower().endswith(".md")]
+
+    def files(self, folder: str = "") -> list[str]:
+        """Like `notes`, with attachments. Links to folders are not followed."""
+        self.require()
+        with _explained("list", folder or "the vault"):
+            return sorted(self._walk(PurePosixPath(folder)))
+
+    def _walk(self, folder: PurePosixPath) -> Iterator[str]:
+        try:
+            with os.scandir(self.path(str(folder))) as listing:
+                entries = [entry for entry in listing if not entry.name.startswith(".")]
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        for entry in entries:
+            rel = folder / entry.name
+            if entry.is_dir(follow_symlinks=False):
+                with suppress(PermissionError):  # Such as lost+found on a disk of its own.
+                    yield from self._walk(rel)
+            elif entry.is_file(follow_symlinks=False) or self._links_to_a_file(str(rel)):
+                yield str(rel)
+
+    def _links_to_a_file(self, rel: str) -> bool:
+        try:
+            return self.path(rel).is_file()
+        except AssistantError:
+            return False
+
+    def _note_path(self, rel: str) -> Path:
+        self.require()
+        path = self.path(rel)
+        if path == self.path(""):
+            raise AssistantError(f"{rel!r} is the vault itself, not a note.")
+        return path
+
+    def _make_folders(self, folder: Path) -> None:
+        """One level at a time, so that a root which has just vanished is not made anew."""
+        parent = self.path("")
+        for name in folder.relative_to(parent).parts:
+            with suppress(FileExistsError):
+                (parent / name).mkdir()
+                swap.sync_folder(parent)
+            parent /= name
+
+
+def _is_hidden(parts: tuple[str, ...]) -> bool:
+    return any(part.startswith(".") for part in parts)
+
+
+@contextmanager
+def _explained(verb: str, what: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"Could not {verb} {what}: {error.strerror}."
+        if error.errno == errno.ENAMETOOLONG:
+            raise AssistantError(cause, fix="Use a shorter name.") from error
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise Unavailable(cause, fix="Free some space on the disk.") from error
+        raise Unavailable(cause, fix="Check the path, its permissions and the disk.") from error
+
+
+def _check_readable(rel: str, status: os.stat_result, limit: int) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableNote(rel, "is not a file", fix="Rename it or name another note.")
+    if status.st_size > limit:
+        cause = f"has {status.st_size:,} bytes, over the limit of {limit:,}"
+        raise UnreadableNote(rel, cause, fix="Shorten or split it.")
+
+
+def _decode(rel: str, data: bytes) -> str:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        raise UnreadableNote(rel, "is not UTF-8 text", fix="Save it as UTF-8.") from None
+    if "\0" in text:
+        raise UnreadableNote(rel, "is not text: it holds NUL bytes", fix="Save it as UTF-8.")
+    return text
+
+
+def _encode(rel: str, text: str) -> bytes:
+    """Refuses what `read` could not give back."""
+    if "\0" not in text:
+        with suppress(UnicodeEncodeError):
+            return text.encode()
+    raise AssistantError(f"The text for {rel} holds characters that a note cannot store.")

@@ -1,0 +1,118 @@
+"""Swaps a file's content without losing what another program writes at the same moment.
+
+Sync clients overwrite in place and take no lock. Comparing first narrows the race; looking at the
+old file once more after the swap catches a writer who came in between.
+"""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+def create(path: Path, data: bytes) -> bool:
+    """False if the file exists."""
+    with _scratch(path) as (new, _):
+        _save(new, data)
+        if not _link(new, path):
+            if os.path.lexists(path):
+                return False
+            new.replace(path)
+    sync_folder(path.parent)
+    return True
+
+
+def replace(path: Path, data: bytes, expected: bytes) -> bool:
+    """False if the file holds something other than `expected`. It never goes missing."""
+    try:
+        old = path.open("rb", buffering=0)
+    except FileNotFoundError:
+        return False
+    with old, _scratch(path) as (new, aside):
+        mode = stat.S_IMODE(os.fstat(old.fileno()).st_mode)
+        _save(new, data, mode)
+        linked = _link(path, aside)
+        if _content(old) != expected or not _is_at(old, path):
+            return False
+        new.replace(path)
+        sync_folder(path.parent)
+        if (theirs := _content(old)) == expected:
+            return True
+        # The very file goes back where possible, since its writer may not have finished.
+        if not linked:
+            _save(aside, theirs, mode)
+        if path.read_bytes() == data:
+            aside.replace(path)
+            sync_folder(path.parent)
+        return False
+
+
+def remove(path: Path, expected: bytes) -> bool:
+    """False if the file holds something other than `expected`."""
+    if path.read_bytes() != expected:
+        return False
+    with _scratch(path) as (_, aside):
+        path.replace(aside)
+        untouched = aside.read_bytes() == expected
+        if not untouched and not path.exists():
+            aside.replace(path)
+    sync_folder(path.parent)
+    return untouched
+
+
+def sync_folder(folder: Path) -> None:
+    # Some network and FUSE file systems cannot do this. The change itself has been made.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _scratch(path: Path) -> Iterator[tuple[Path, Path]]:
+    """Two names that sync ignores. They never vary, so a crash's leftovers get cleared."""
+    stem = f".assistant-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]}"
+    names = path.with_name(f"{stem}.new"), path.with_name(f"{stem}.old")
+    for name in names:
+        name.unlink(missing_ok=True)
+    try:
+        yield names
+    finally:
+        for name in names:
+            name.unlink(missing_ok=True)
+
+
+def _save(path: Path, data: bytes, mode: int | None = None) -> None:
+    with path.open("xb") as file:
+        if mode is not None:
+            with suppress(PermissionError):  # FAT has no modes.
+                os.fchmod(file.fileno(), mode)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _link(existing: Path, name: Path) -> bool:
+    """False if the name is taken, or the file system has no hard links."""
+    try:
+        os.link(existing, name)
+    except OSError:
+        return False
+    return True
+
+
+def _content(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return file.read()
+
+
+def _is_at(file: BinaryIO, path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except FileNotFoundError:
+        return False

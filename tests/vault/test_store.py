@@ -1,0 +1,145 @@
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.vault.store import NoteChanged, UnreadableNote, Vault
+
+
+@pytest.fixture
+def vault(tmp_path):
+    (tmp_path / "vault").mkdir()
+    return Vault(tmp_path / "vault")
+
+
+@pytest.fixture(params=["hard links", "no hard links"])
+def any_disk(request, monkeypatch):
+    if request.param == "no hard links":
+        monkeypatch.setattr(os, "link", failing(errno.EPERM))
+
+
+def failing(number):
+    def fail(*_):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def names(vault):
+    return sorted(path.name for path in vault.root.iterdir())
+
+
+def just_before_the_rename(monkeypatch, action):
+    rename = Path.replace
+
+    def interrupted(source, target):
+        monkeypatch.setattr(Path, "replace", rename)
+        action()
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+
+
+def test_bytes_and_mode_survive(vault, any_disk):
+    text = "\ufeffä\r\nb\rc"
+    vault.write("A/B/Note.md", text, expected=None)
+    vault.path("A/B/Note.md").chmod(0o640)
+    vault.write("A/B/Note.md", text + "!", expected=vault.read("A/B/Note.md"))
+    assert vault.path("A/B/Note.md").read_bytes() == (text + "!").encode()
+    assert vault.path("A/B/Note.md").stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(("present", "expected"), [("x", None), ("x", "y"), (None, "y")])
+def test_a_note_that_is_not_as_expected_stays(vault, any_disk, present, expected):
+    if present:
+        vault.write("Note.md", present, expected=None)
+    with pytest.raises(NoteChanged):
+        vault.write("Note.md", "ours", expected=expected)
+    assert vault.read("Note.md") == present
+    assert names(vault) == ["Note.md"] * bool(present)
+
+
+def test_a_writer_who_slips_in_keeps_their_text(vault, any_disk, monkeypatch):
+    vault.write("Note.md", "old", expected=None)
+    just_before_the_rename(monkeypatch, lambda: vault.path("Note.md").write_text("theirs"))
+    with pytest.raises(NoteChanged):
+        vault.write("Note.md", "ours", expected="old")
+    assert vault.read("Note.md") == "theirs"
+    assert names(vault) == ["Note.md"]
+
+
+def test_a_writer_who_has_only_truncated_can_finish(vault, monkeypatch):
+    vault.write("Note.md", "old", expected=None)
+    with vault.path("Note.md").open("r+") as theirs:
+        just_before_the_rename(monkeypatch, theirs.truncate)
+        with pytest.raises(NoteChanged):
+            vault.write("Note.md", "ours", expected="old")
+        theirs.write("theirs")
+    assert vault.read("Note.md") == "theirs"
+
+
+def test_delete_spares_a_changed_note_and_can_be_repeated(vault, monkeypatch):
+    vault.write("Note.md", "old", expected=None)
+    just_before_the_rename(monkeypatch, lambda: vault.path("Note.md").write_text("theirs"))
+    for _ in range(2):
+        with pytest.raises(NoteChanged):
+            vault.delete("Note.md", expected="old")
+    for _ in range(2):
+        vault.delete("Note.md", expected="theirs")
+    assert names(vault) == []
+
+
+def test_a_full_disk_is_named_and_leaves_nothing(vault, monkeypatch):
+    vault.write("Note.md", "old", expected=None)
+    monkeypatch.setattr(os, "fsync", failing(errno.ENOSPC))
+    with pytest.raises(Unavailable, match=r"Note\.md: No space left"):
+        vault.write("Note.md", "new", expected="old")
+    assert (names(vault), vault.read("Note.md")) == (["Note.md"], "old")
+
+
+def test_the_next_write_clears_what_a_crash_left(vault, monkeypatch):
+    with monkeypatch.context() as crash:
+        crash.setattr(Path, "unlink", lambda *_, **__: None)
+        vault.write("Note.md", "old", expected=None)
+    assert len(names(vault)) == 2
+    vault.write("Note.md", "new", expected="old")
+    assert names(vault) == ["Note.md"]
+
+
+@pytest.mark.parametrize(
+    "rel", ["../x.md", "a/../../x.md", "/x.md", ".obsidian/x", "out/x.md", "hidden/x", "a\0"]
+)
+def test_paths_stay_in_the_visible_vault(vault, tmp_path, rel):
+    (vault.root / "out").symlink_to(tmp_path)
+    (vault.root / "hidden").symlink_to(vault.root / ".obsidian")
+    with pytest.raises(AssistantError, match="outside the vault"):
+        vault.path(rel)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b"caf\xe9", "UTF-8"), (b"a\0", "NUL"), (b"x" * 11, "limit of 10")]
+)
+def test_unreadable_notes_are_named(vault, data, cause):
+    vault.path("Note.md").write_bytes(data)
+    with pytest.raises(UnreadableNote, match=rf"Note\.md .*{cause}"):
+        vault.read("Note.md", limit=10)
+
+
+def test_a_missing_vault_is_not_a_missing_note(vault):
+    vault.root.rmdir()
+    with pytest.raises(Unavailable, match="missing"):
+        vault.read("Note.md")
+    with pytest.raises(Unavailable, match="missing"):
+        vault.write("A/Note.md", "x", expected=None)
+    assert not vault.root.exists()
+
+
+def test_listing_skips_hidden_foreign_and_other_files(vault, tmp_path):
+    for rel in ["In/b.md", "In/Sub/a.md", "In/.trash/c.md", "In/d.png", "e.md", "../f.md"]:
+        (vault.root / rel).parent.mkdir(parents=True, exist_ok=True)
+        (vault.root / rel).touch()
+    (vault.root / "In/f.md").symlink_to(tmp_path / "f.md")
+    assert vault.notes("In") == ["In/Sub/a.md", "In/b.md"]
+    assert vault.notes("Absent") == []
