@@ -1,0 +1,141 @@
+"""A note's properties: read as text, written only for new notes, otherwise spliced by line."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from assistant.domain.errors import AssistantError
+from assistant.vault.lines import BOM, splice, split_lines, without_ending
+
+_KEY = re.compile(r"""("[^"]+"|'[^']+'|[^\s#:>*\-\[][^:]*):(?:\s|$)""")
+# YAML would take a template's {{date}} for a mapping, and a bare [[link]] for nested lists.
+_UNQUOTED = re.compile(r"([ \t]*+- ++|[^:]++: ++)(\{\{.*|\[\[[^\[\]]+\]\] *)")
+_LINE_BREAKS = "\n\r\x85\u2028\u2029"
+
+
+class BrokenProperties(AssistantError):
+    """The note starts with properties that are not valid YAML."""
+
+
+def read_properties(text: str) -> tuple[dict[str, Any], str]:
+    """The properties, with keys in lower case and every scalar a string, and the rest verbatim."""
+    lines = split_lines(text)
+    end = properties_end(lines)
+    if not end:
+        return {}, text.removeprefix(BOM)
+    found = _load(lines[1 : end - 1])
+    return {key.lower(): value for key, value in found.items()}, "".join(lines[end:])
+
+
+def properties_end(lines: Sequence[str]) -> int:
+    """How many lines the properties take, broken or not. Prose between two rules takes none."""
+    if not lines or lines[0].rstrip() != "---":
+        return 0
+    closing = next((n for n in range(1, len(lines)) if lines[n].rstrip() == "---"), 0)
+    filled = [line for line in lines[1:closing] if line.strip()]
+    first = next((line for line in filled if not line.startswith("#")), "")
+    return closing + 1 if closing and (not filled or _KEY.match(first.lstrip())) else 0
+
+
+def with_properties(properties: Mapping[str, object], body: str) -> str:
+    """A new note. Properties keep their order, and those that are None are left out."""
+    given = {key: value for key, value in properties.items() if value is not None}
+    if not given and not body.startswith("---"):
+        return body
+    return "\n".join(["---", *_dump(given), "---", body])
+
+
+def set_property(text: str, key: str, value: object) -> str:
+    """Sets one property, or with None removes it. All other lines stay as they are."""
+    read_properties(text)  # Broken properties are the owner's to mend.
+    lines = split_lines(text)
+    end = properties_end(lines)
+    if not end:
+        return text if value is None else splice(text, 0, 0, ["---", *_dump({key: value}), "---"])
+    entries = _entries_named(key, lines[: end - 1]) or [(key, end - 1, end - 1)]
+    for position, (spelling, start, stop) in enumerate(reversed(entries)):
+        stays = position == 0 and value is not None
+        text = splice(text, start, stop, _dump({spelling: value}) if stays else [])
+    return text
+
+
+def _entries_named(key: str, lines: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Each entry for the key: how the note spells it, and its range of lines."""
+    entries = []
+    for start, line in enumerate(lines):
+        found = _KEY.match(line)
+        if found and (spelling := found[1].strip("\"' ")).lower() == key.lower():
+            entries.append((spelling, start, _value_end(lines, start)))
+    return entries
+
+
+def _value_end(lines: Sequence[str], start: int) -> int:
+    end = start + 1
+    for number in range(start + 1, len(lines)):
+        if _KEY.match(lines[number]):
+            break
+        if lines[number].strip() and not lines[number].startswith("#"):
+            end = number + 1
+    return end
+
+
+def _load(lines: Sequence[str]) -> dict[str, Any]:
+    source = "\n".join(_quote_placeholder(without_ending(line)) for line in lines)
+    fix = "Mend them in Obsidian's source mode; a value that holds a colon needs quotes."
+    try:
+        found = YAMLHandler().load(source, Loader=yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" near line {mark.line + 2}" if mark else ""
+        raise BrokenProperties(f"The properties are not valid YAML{place}.", fix=fix) from None
+    if not isinstance(found, dict | None):
+        raise BrokenProperties("The properties are not names with values.", fix=fix)
+    return found or {}
+
+
+def _quote_placeholder(line: str) -> str:
+    found = _UNQUOTED.fullmatch(line)
+    return found[1] + json.dumps(found[2].rstrip(), ensure_ascii=False) if found else line
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes the way Obsidian does: lists indented, one line to a value, no anchors."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    quoted = text.startswith("[[") or any(character in text for character in _LINE_BREAKS)
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, '"' if quoted else None)
+
+
+def _represent_moment(dumper: yaml.SafeDumper, moment: date) -> yaml.Node:
+    """Obsidian's dates have no zone, so an aware time is written as its wall time."""
+    if isinstance(moment, datetime):
+        moment = moment.replace(tzinfo=None, microsecond=0)
+    return dumper.represent_scalar("tag:yaml.org,2002:timestamp", moment.isoformat())
+
+
+_Dumper.add_representer(str, _represent_text)
+_Dumper.add_multi_representer(str, lambda dumper, text: _represent_text(dumper, str(text)))
+_Dumper.add_representer(date, _represent_moment)
+_Dumper.add_representer(datetime, _represent_moment)
+
+
+def _dump(properties: dict[str, object]) -> list[str]:
+    if not properties:
+        return []
+    source: str = YAMLHandler().export(
+        properties, Dumper=_Dumper, sort_keys=False, width=sys.maxsize
+    )
+    return source.split("\n")
