@@ -1,0 +1,64 @@
+"""Names of notes, and ways to point at them."""
+
+import re
+import unicodedata
+from urllib.parse import quote
+
+from pathvalidate import sanitize_filename
+
+from assistant.vault.inert import inert_line
+
+# Leaves room under the usual 255 for a date, an id and a conflict copy's suffix.
+MAX_NAME_BYTES = 120
+
+_SEPARATOR = re.compile(r"[\\/|]|:(?! )")
+_BRACKETS = str.maketrans("[]", "()")
+# Besides letters and digits. Emoji are out because some Androids refuse them.
+_SIGNS = " -_,;!'’&+=@()€£$–"
+_CONFLICT = re.compile(
+    r" \((?:[^()/]*'s )?conflicted copy(?: (?:[^()/]|\([^()/]*\))*+)?\)"  # Also Dropbox, Nextcloud
+    r"| \((?:in konflikt stehende kopie|konflikt)[^()/]*\d{4}-\d\d-\d\d[^()/]*\)"
+    r"|\.sync-conflict-\d{8}-\d{6}(?:-[a-z0-9]{7})?"  # Syncthing
+    r"|_conflict-\d{8}-\d{6}",  # Older Nextcloud and ownCloud
+    re.IGNORECASE,
+)
+
+
+def note_name(title: str) -> str:
+    """A name, without ".md", that works on iOS, Android and Windows and inside a wikilink."""
+    name = _SEPARATOR.sub("-", title[: 10 * MAX_NAME_BYTES]).translate(_BRACKETS)
+    name = " ".join("".join(map(_portable, name)).split())
+    # A note that looks like a conflict copy would be passed over.
+    if _CONFLICT.search(name):
+        name = name.replace("(", "").replace(")", "").replace("_", " ")
+    name = unicodedata.normalize("NFC", name)
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(" -")
+    return sanitize_filename(name, platform="universal") or "Untitled"
+
+
+def wikilink(path: str, label: str | None = None) -> str:
+    """A link to the note at `path`. The label may be anyone's text."""
+    target = path.removesuffix(".md")
+    shown = inert_line((label or "").translate(_BRACKETS).replace("|", "/"))
+    return f"[[{target}|{shown}]]" if shown and shown != target else f"[[{target}]]"
+
+
+def open_url(vault_name: str, path: str) -> str:
+    """Opens the note in the Obsidian app, from a mail or a ping."""
+    note = quote(path.removesuffix(".md"), safe="")
+    return f"obsidian://open?vault={quote(vault_name, safe='')}&file={note}"
+
+
+def conflict_original(rel: str) -> str | None:
+    """The note that `rel` is a sync client's conflict copy of, or None if it is no such copy."""
+    folder, slash, name = rel.rpartition("/")
+    original = _CONFLICT.sub("", name)
+    return folder + slash + original if original != name else None
+
+
+def _portable(character: str) -> str:
+    """Dots go too: some Androids refuse a name with more than the extension's."""
+    if character.isalnum() or character in _SIGNS:
+        return character
+    is_accent = unicodedata.category(character) in ("Mn", "Mc") and character not in "\ufe0e\ufe0f"
+    return character if is_accent else " "
