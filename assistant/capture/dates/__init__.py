@@ -1,0 +1,21 @@
+"""Dates in English and German, read by a grammar that hands on what it is not sure of.
+
+Words become tagged `tokens` by the `vocabulary`. The `parser` matches them against the `grammar`,
+`locate` decides which words are the date and which the title, and `resolve` does the arithmetic.
+"""
+
+from assistant.capture.dates.deadlines import Due, find_due, read_due
+from assistant.capture.dates.locate import find_when, find_when_before
+from assistant.capture.dates.repeats import Repeat
+from assistant.capture.dates.resolve import Purpose, When
+
+__all__ = [
+    "Due",
+    "Purpose",
+    "Repeat",
+    "When",
+    "find_due",
+    "find_when",
+    "find_when_before",
+    "read_due",
+]

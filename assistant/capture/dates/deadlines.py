@@ -1,0 +1,121 @@
+"""The due date of a to-do. It needs none, so words that only might be one stay in the title."""
+
+from datetime import date
+from typing import NamedTuple
+
+from assistant.capture.dates.amounts import after, is_elapsed
+from assistant.capture.dates.days import find_day, in_date_order, names_day, spoken
+from assistant.capture.dates.lexicon import Parts
+from assistant.capture.dates.line import WINDOW, Line
+from assistant.capture.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
+from assistant.capture.dates.parser import Span
+from assistant.capture.dates.repeats import Repeat, find_repeat, repeats
+from assistant.capture.dates.resolve import only_result
+from assistant.capture.dates.tokens import Token
+from assistant.capture.values import Doubt, Locale
+
+_UNREAD = "The due date is not clear. Write it at the end, like “by 14 March”."
+_STRETCHES = {"until", "last", "duration", "repetitions"}
+
+
+class Due(NamedTuple):
+    title: str
+    day: date | None = None
+    repeat: Repeat | None = None
+
+
+def find_due(words: str, locale: Locale) -> Due:
+    """Raises Doubt only where the owner plainly gave a date, as after "by", that is not sure."""
+    line = Line(words[-WINDOW:], locale)
+    span = _deadline(line, whole=len(words) <= WINDOW)
+    if span is None:
+        if _promises_date(line.tokens):
+            raise Doubt(_UNREAD)
+        return Due(words)
+    try:
+        day, repeat = only_result(span.readings, lambda parts: _resolve(parts, locale))
+    except Doubt:
+        if line.tokens[span.start].has("by", "on", "every"):
+            raise
+        return Due(words)
+    # A to-do has no field for a time of day, so the words that give one stay.
+    keep = any(map(_gives_time, span.readings))
+    return Due(words if keep else words[:-WINDOW] + line.without(span), day, repeat)
+
+
+def read_due(words: str, locale: Locale) -> date:
+    """The first day of words that are nothing but a date or a recurrence."""
+    span = Line(words, locale).closing()
+    if span is None or span.start:
+        raise Doubt(f"“{words}” needs a first due date. Add one, like “📅 2027-03-31”.")
+    return only_result(span.readings, lambda parts: _resolve(parts, locale))[0]
+
+
+def _deadline(line: Line, *, whole: bool) -> Span | None:
+    span = line.closing()
+    if span is None and whole and line.tokens and line.tokens[0].has("by", "on", "day_word"):
+        span = line.opening()
+    if span is None:
+        return None
+    span = line.keeping_particle(span)
+    inside = line.tokens[span.start : span.end]
+    title = line.tokens[: span.start] + line.tokens[span.end :]
+    dated = [parts for parts in span.readings if names_day(parts) or repeats(parts)]
+    if not title or not dated or not _is_announced(inside, dated[0]):
+        return None
+    if inside[0].has("by") and span.start:
+        return span._replace(readings=dated)
+    sure = cut_is_sure(line.tokens, span)
+    if not sure or names_another_time(title, has_day=True, has_time=True):
+        return None
+    return span._replace(readings=dated)
+
+
+def _is_announced(inside: list[Token], parts: Parts) -> bool:
+    """Whether these words say when, unlike those in "plan Christmas" or "add 1/2"."""
+    if inside[0].has("by", "on", "every") or repeats(parts):
+        return True
+    if inside[0].has("from", "between") or "holiday" in parts or "shift" in parts:
+        return False
+    by_name = any(token.has("month") for token in inside) or "year" in parts
+    dotted = "month" in parts and inside[-1].has("dot")
+    return by_name or dotted or not parts.keys().isdisjoint({"day_word", "weekday", "ahead"})
+
+
+def _promises_date(tokens: list[Token]) -> bool:
+    """Whether a "by" near the end is followed by something that we could not read as a date."""
+    tail = tokens[-12:]
+    marks = [position for position, token in enumerate(tail) if token.has("by")]
+    words = tail[marks[-1] + 1 :] if marks else []
+    if words and all(token.has("digital", "at", "figure", *_CLOCK_WORDS) for token in words):
+        return False
+    numbers = sum(token.has("figure", "year") for token in words)
+    named = any(_is_date_word(token) for token in words[:4])
+    return named or (numbers > 1 and all(token.tags for token in words))
+
+
+_CLOCK_WORDS = ("meridiem", "oclock", "named_time")
+
+
+def _is_date_word(token: Token) -> bool:
+    if token.has("which") or token.word.endswith(("tag", "woche", "fest")):
+        return True
+    return looks_temporal(token) and not token.has("count", "hour", "year")
+
+
+def _gives_time(parts: Parts) -> bool:
+    elapsed = "ahead" in parts and is_elapsed(parts["ahead"])
+    return elapsed or not parts.keys().isdisjoint({"clock", "part", "daily", "all_day", "zone"})
+
+
+def _resolve(parts: Parts, locale: Locale) -> tuple[date, Repeat | None]:
+    parts, today = in_date_order(parts, locale.date_order), locale.now.date()
+    if _STRETCHES & parts.keys():
+        raise Doubt("A to-do has one due date and no end. Give one day, or make it an event.")
+    if parts.keys() - {"by"} == {"ahead"}:
+        return after(locale.now, parts["ahead"]).date(), None
+    repeat = find_repeat(parts, today, today) if repeats(parts) else None
+    day = repeat.first if repeat else find_day(parts, today)
+    if day < today:
+        raise Doubt(f"{spoken(day)} is already past. Give a later day, or write “📅 {day}”.")
+    return day, repeat

@@ -1,0 +1,61 @@
+"""One line of text with its tokens, and the date phrases at its edges."""
+
+from assistant.capture.dates.parser import Parser, Span
+from assistant.capture.dates.tokens import tokenize
+from assistant.capture.values import Locale
+
+WINDOW = 300
+"""No more characters than this are searched for a date, so the time does not grow with the text."""
+
+_LONGEST_DATE = 30
+
+
+class Line:
+    def __init__(self, text: str, locale: Locale) -> None:
+        self.text = text
+        self.tokens = tokenize(text, locale.languages)
+        while self.tokens and self._ends_in_flourish():
+            self.tokens.pop()
+
+    def spans(self, start: int) -> list[Span]:
+        """The date phrases that begin at this token, longest first."""
+        found = Parser(self.tokens[start : start + _LONGEST_DATE]).spans(0)
+        return [Span(start, start + span.end, span.readings) for span in found]
+
+    def opening(self) -> Span | None:
+        return next(iter(self.spans(0)), None)
+
+    def closing(self) -> Span | None:
+        """The longest date phrase that ends the line."""
+        end = len(self.tokens)
+        first = end
+        while first > max(end - _LONGEST_DATE, 0) and self.tokens[first - 1].tags:
+            first -= 1
+        tail = self.tokens[first:]
+        ends = (len(tail), len(tail) - 1) if tail and tail[-1].has("dot") else (len(tail),)
+        parser = Parser(tail)
+        for start in range(len(tail)):
+            if readings := [r for s in parser.spans(start) if s.end in ends for r in s.readings]:
+                return Span(first + start, end, readings)
+        return None
+
+    def without(self, span: Span) -> str:
+        """The owner's other words, as they were typed."""
+        before = self.text[: self.tokens[span.start].start].rstrip(" ,")
+        rest = self.tokens[span.end :]
+        return f"{before} {self.text[rest[0].start :]}".strip() if rest else before
+
+    def keeping_particle(self, span: Span) -> Span:
+        """In "turn the heating on tomorrow", the "on" belongs to the verb."""
+        first, *rest = self.tokens[span.start : span.end]
+        needs_none = rest and rest[0].has("day_word", "idiom", "at", "in", "on", "every", "by")
+        particle = first.word in ("on", "an", "zu") and needs_none
+        return span._replace(start=span.start + 1) if particle else span
+
+    def _ends_in_flourish(self) -> bool:
+        last = self.tokens[-1]
+        # A dot after a number may be the German ordinal's.
+        numbered = len(self.tokens) > 1 and self.tokens[-2].has("figure")
+        return (
+            last.has("please", "comma") or last.word in "!?;…" or (last.has("dot") and not numbered)
+        )

@@ -1,0 +1,100 @@
+"""Separates the date of an event or a reminder from its title."""
+
+import re
+
+from assistant.capture.dates.days import names_day
+from assistant.capture.dates.lexicon import Parts
+from assistant.capture.dates.line import WINDOW, Line
+from assistant.capture.dates.neighbours import cut_is_sure, names_another_time
+from assistant.capture.dates.parser import Span
+from assistant.capture.dates.repeats import repeats
+from assistant.capture.dates.resolve import Purpose, When, only_result, resolve
+from assistant.capture.dates.times import HALF_DAY, as_clock, start_times
+from assistant.capture.dates.tokens import Token
+from assistant.capture.values import Doubt, Locale
+
+_EXAMPLE = "Write it in one piece at the end, like “on 14 March at 16:30”."
+
+
+def find_when(words: str, purpose: Purpose, locale: Locale) -> tuple[str, When]:
+    """The title and the date, which ends the words, begins them or stands before a place."""
+    if len(words) > WINDOW:
+        raise Doubt(f"The line is longer than {WINDOW} characters. Indent the details below it.")
+    line = Line(words, locale)
+    span = line.closing() or _before_place(line) or line.opening()
+    if span is None:
+        raise Doubt(f"No date was found for the {purpose.value}. {_EXAMPLE}")
+    if purpose is Purpose.REMINDER:
+        span = line.keeping_particle(span)
+    title = line.tokens[: span.start] + line.tokens[span.end :]
+    has_day, has_time = any(map(_has_day, span.readings)), any(map(_has_time, span.readings))
+    elsewhere = names_another_time(title, has_day=has_day, has_time=has_time)
+    if elsewhere or not cut_is_sure(line.tokens, span):
+        raise Doubt(f"It is not clear which words are the date. {_EXAMPLE}")
+    return line.without(span), _resolved(span.readings, title, purpose, locale)
+
+
+def find_when_before(link: re.Pattern[str], words: str, locale: Locale) -> tuple[str, When] | None:
+    """For a reminder of the form DATE LINK TITLE: "tomorrow at 9 to call"."""
+    line = Line(words[:WINDOW], locale)
+    for span in line.spans(0):
+        if found := link.match(words, line.tokens[span.end - 1].end):
+            if "," in found[0] and found[0].strip() == "," and not cut_is_sure(line.tokens, span):
+                return None
+            return _completed(span.readings, words[found.end() :], locale)
+    return None
+
+
+def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, When]:
+    """A time that ends the title completes a day before it: "tomorrow to call Ben at 5"."""
+    line = Line(title[-WINDOW:], locale)
+    span = line.closing()
+    if span and span.start and not line.tokens[span.start - 1].has("topic"):
+        span = line.keeping_particle(span)
+        day_follows = any(map(_has_day, span.readings))
+        if day_follows and not any(map(_has_day, readings)):
+            raise Doubt("The day and the time stand apart. Write them together.")
+        if not day_follows and not any(map(_has_time, readings)) and cut_is_sure(line.tokens, span):
+            pairs = [(day, time) for day in readings for time in span.readings]
+            if joined := [day | time for day, time in pairs if day.keys().isdisjoint(time)]:
+                readings, title = joined, title[:-WINDOW] + line.without(span)
+    title = title.removesuffix(", please").removesuffix(", bitte")
+    return title, _resolved(readings, [], Purpose.REMINDER, locale)
+
+
+def _before_place(line: Line) -> Span | None:
+    """As in "Lunch on Friday at 12 with Anna"."""
+    for start, token in enumerate(line.tokens):
+        if start and token.has("on", "at", "from", "every", "day_word", "weekday", "which"):
+            for span in line.spans(start)[:1]:
+                placed = span.end < len(line.tokens) and line.tokens[span.end].has("place")
+                return span if placed else None
+    return None
+
+
+def _resolved(readings: list[Parts], title: list[Token], purpose: Purpose, locale: Locale) -> When:
+    def checked(parts: Parts) -> When:
+        if purpose is Purpose.EVENT:
+            _check_bare_hour(parts, title)
+        return resolve(parts, purpose, locale)
+
+    return only_result(readings, checked)
+
+
+def _check_bare_hour(parts: Parts, title: list[Token]) -> None:
+    """The rule for bare hours would put "dinner at 8" in the morning."""
+    times = start_times(parts) if "clock" in parts else []
+    if len(times) < 2:
+        return
+    contrary = "evening_thing" if times[0] < HALF_DAY else "morning_thing"
+    if any(token.has(contrary) for token in title):
+        early, late = map(as_clock, sorted(times))
+        raise Doubt(f"That can be {early} or {late}. Write one of the two.")
+
+
+def _has_day(parts: Parts) -> bool:
+    return names_day(parts) or repeats(parts)
+
+
+def _has_time(parts: Parts) -> bool:
+    return "clock" in parts or ("ahead" in parts and parts["ahead"]["unit"].name == "minute")

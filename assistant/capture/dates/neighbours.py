@@ -1,0 +1,131 @@
+"""Judges the words around a date. Reading only half of a date is worse than reading none."""
+
+from assistant.capture.dates.parser import Span
+from assistant.capture.dates.tokens import Token
+
+_DAYS = ("day_word", "weekday", "plural_weekday", "holiday", "month", "idiom")
+_TIMES = ("digital", "named_time", "meridiem", "oclock", "part", "part_noun", "zone")
+_NUMBERS = ("day_number", "hour", "ordinal", "year")
+_AMOUNTS = ("unit", "fraction_unit", "frequency", "vague", "last_day")
+_RELATIONS = (
+    *("after", "before", "past", "later", "from", "to", "between", "and", "by", "every"),
+    *("which", "coming", "last", "slash", "half_hour"),
+)
+_TEMPORAL = _DAYS + _TIMES + _NUMBERS + _AMOUNTS
+_OFTEN_MISTYPED = (
+    *("tomorrow", "tonight", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"),
+    *("sunday", "morgen", "uebermorgen", "montag", "dienstag", "mittwoch", "donnerstag"),
+    *("freitag", "samstag", "sonntag", "naechsten", "naechste"),
+)
+
+
+def looks_temporal(token: Token) -> bool:
+    return (token.has(*_TEMPORAL) and not token.has("also_a_word")) or _is_mistyped(token)
+
+
+def cut_is_sure(tokens: list[Token], span: Span) -> bool:
+    """Whether the span is all of the date and nothing but the date."""
+    inside = tokens[span.start : span.end]
+    before, after = tokens[: span.start], tokens[span.end :]
+    if before and (_opens_weakly(inside) or _leads_in(before, inside[0])):
+        return False
+    return not (after and _runs_on(inside, after))
+
+
+def names_another_time(title: list[Token], *, has_day: bool, has_time: bool) -> bool:
+    """Whether the title holds something that would change or complete the date."""
+    for position, token in enumerate(title):
+        before = title[position - 1] if position else None
+        following = title[position + 1] if position + 1 < len(title) else None
+        if before and before.has("topic"):
+            continue
+        if token.has("unit") and following and following.has("after", "before", "later"):
+            return True
+        if token.has("day_word") or (before and _introduces(before, token)):
+            return True
+        if not has_day and looks_temporal(token) and token.has(*_DAYS, "ordinal", "frequency"):
+            return True
+        if not has_day and before and before.has("figure") and token.has("dot", "slash", "month"):
+            return True
+        if not has_time and token.has("digital", "meridiem", "oclock") and looks_temporal(token):
+            return True
+    return False
+
+
+def _introduces(before: Token, token: Token) -> bool:
+    if before.has("which", "every") and not before.has("also_a_word"):
+        return token.has("unit", "weekday", "month", "other", "part_noun") or looks_temporal(token)
+    return (before.has("on") and token.has("weekday") and looks_temporal(token)) or (
+        before.has("at") and token.has("digital", "hour_figure", "named_time")
+    )
+
+
+def _opens_weakly(inside: list[Token]) -> bool:
+    """Whether the first word could as well end the title: "sit in the sun at 3"."""
+    first, rest = inside[0], inside[1:]
+    if first.has("the") and rest and rest[0].has("also_a_word") and rest[0].has("weekday"):
+        return True
+    if first.has("weekday") and first.has("also_a_word"):
+        return not (rest and rest[0].has("figure", "digital", "comma"))
+    if not first.has("figure"):
+        return False
+    if len(inside) <= 3 and rest and rest[0].has("dot") and not inside[-1].has("month"):
+        return True
+    evening = next((token for token in rest if not token.has("comma")), first)
+    return evening.has("idiom", "day_word") and len(rest) == 1
+
+
+def _leads_in(before: list[Token], first: Token) -> bool:
+    if before[-1].end == first.start and not before[-1].has("comma", "colon"):
+        return True
+    words = [token for token in before if not _is_filler(token)]
+    if not words:
+        return False
+    last, earlier = words[-1], words[-2] if len(words) > 1 else None
+    if last.has("topic"):
+        return True
+    if earlier and earlier.has("topic") and last.has("month", "holiday", "weekday", "year"):
+        return False
+    if earlier and earlier.has("of", "the") and last.has("month", "vague", "unit", "part_noun"):
+        return True
+    if earlier and earlier.has("on") and first.has("weekday"):
+        return True  # "on Plough Monday"
+    if last.has("unit", "part_noun") and earlier and earlier.has("count", "which", "every"):
+        return True
+    if last.has("year", "holiday") and not first.has("weekday", "figure", "at", "digital"):
+        return earlier is not None and earlier.has("of", "on", "after", "before")
+    return looks_temporal(last) or (last.has(*_RELATIONS) and not last.has("also_a_word"))
+
+
+def _runs_on(inside: list[Token], after: list[Token]) -> bool:
+    last = inside[-1]
+    if last.end == after[0].start and not after[0].has("comma", "colon", "dot"):
+        return True
+    if last.has("also_a_word") and last.has("weekday"):
+        return True
+    if last.has("hour") and len(inside) > 1 and inside[-2].has("day_word"):
+        return True  # "tomorrow 2 lamps"
+    words = [token for token in after if not _is_filler(token)]
+    if not words:
+        return False
+    if words[0].has(*_RELATIONS) and not words[0].has("also_a_word"):
+        return True
+    following = words[1] if words[0].has("of", "on", "at", "for") and len(words) > 1 else words[0]
+    return looks_temporal(following)
+
+
+def _is_filler(token: Token) -> bool:
+    return token.has("comma", "colon", "dash", "dot", "open", "close")
+
+
+def _is_mistyped(token: Token) -> bool:
+    """A letter doubled, swapped or left out: "tomorow", "Firday"."""
+    word = token.word
+    if token.tags or len(word) < 5:
+        return False
+    return any(
+        (word[0], word[-1]) == (known[0], known[-1])
+        and abs(len(word) - len(known)) <= 1
+        and (set(word) == set(known) or (set(word) < set(known) and len(word) < len(known)))
+        for known in _OFTEN_MISTYPED
+    )

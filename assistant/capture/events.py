@@ -1,0 +1,49 @@
+"""Events and reminders. Both need a date, so one that is not sure makes the phrase unclear."""
+
+import re
+
+from assistant.capture.dates import Purpose, When, find_when, find_when_before
+from assistant.capture.outline import as_title
+from assistant.capture.values import Doubt, Locale
+from assistant.domain.effects import AddEvent
+
+# What leads from "remind me" or from its date to the thing itself.
+_LINK = re.compile(
+    r"[ ,]*(?:bitte |please )?(?:(?:to|about|of|that|an|dass) |(?:daran|dran)\b[,:]? ?(?:dass )?"
+    r"|(?=(?:ans|not to) ))| ?[,:] ",
+    re.IGNORECASE,
+)
+
+
+def event(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
+    return _add(*find_when(words, Purpose.EVENT, locale), details, remind=False)
+
+
+def labelled_reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
+    return _add(*find_when(words, Purpose.REMINDER, locale), details, remind=True)
+
+
+def reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
+    """What follows "remind me": "tomorrow to call" or "to call tomorrow"."""
+    if found := find_when_before(_LINK, words, locale):
+        return _add(*found, details, remind=True)
+    if link := _LINK.match(words):
+        return labelled_reminder(words[link.end() :], details, locale)
+    raise Doubt(
+        "It is not clear when to remind you, or of what. "
+        "Write it like “remind me Friday 16:30 to collect the parcel”."
+    )
+
+
+def _add(words: str, when: When, details: tuple[str, ...], *, remind: bool) -> AddEvent:
+    if not (title := as_title(words)):
+        raise Doubt("There is a date but no title. Say what it is for.")
+    return AddEvent(
+        title=title,
+        start=when.start,
+        end=when.end,
+        zone=when.zone,
+        repeat=when.rule,
+        details="\n".join(details),
+        remind=remind,
+    )

@@ -1,0 +1,75 @@
+"""Splits a text into entries: a line, without its bullet, and the lines nested under it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+MAX_ENTRIES = 500
+
+_MARKER = re.compile(
+    r"(?:[-*+–—](?: |$)|[•◦▪▫‣⁃·○●■] ?|\d{1,3}\) |(?P<number>\d{1,3}\. ))?"
+    r"(?:(?P<ticked>\[[xX-]\](?: |$)|[☑☒✓✔✅]\ufe0f? ?)|\[[ /]?\](?: |$)|[☐□▢◻⬜]\ufe0f? ?)?"
+)
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
+
+
+@dataclass
+class Entry:
+    text: str
+    """With single plain spaces between its words."""
+    bulleted: bool = False
+    ticked: bool = False
+    nested: list[str] = field(default_factory=list)
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The nested lines as they were typed, less the indentation that they share."""
+        margin = min(map(_indent, self.nested), default=0)
+        return tuple(line[margin:] for line in self.nested)
+
+
+def lines_of(words: str) -> list[str]:
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", words))
+    return [line.rstrip().expandtabs(4) for line in text.splitlines() if line.strip()]
+
+
+def outline(lines: list[str], *, bullets_nest: bool = True) -> list[Entry]:
+    """With `bullets_nest`, a list under a plain line belongs to it even without indentation.
+
+    Past MAX_ENTRIES every line is nested under one further entry, which bounds the work.
+    """
+    entries: list[Entry] = []
+    margin = 0
+    for number, line in enumerate(lines):
+        if entries and _indent(line) > margin + 1:
+            entries[-1].nested.append(line)
+            continue
+        entry = _entry(line, in_list=len(lines) > 1)
+        if bullets_nest and entry.bulleted and entries and not entries[-1].bulleted:
+            entries[-1].nested.append(line)
+        elif entry.text:
+            entries.append(entry)
+            margin = _indent(line)
+        if len(entries) > MAX_ENTRIES:
+            entry.nested = lines[number + 1 :]
+            break
+    return entries
+
+
+def _entry(line: str, *, in_list: bool) -> Entry:
+    text = " ".join(line.split())
+    marker = _MARKER.match(text)
+    # On a line by itself, the "3." of "3. Mai Steuer abgeben" numbers nothing.
+    if not marker or (marker["number"] and not in_list):
+        return Entry(text)
+    return Entry(text[marker.end() :], bulleted=bool(marker[0]), ticked=bool(marker["ticked"]))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def as_title(words: str) -> str:
+    """The words without the punctuation that joined them to the rest of their line."""
+    title = words.strip().rstrip(" .,;:").removesuffix(" -").removesuffix(" –").removesuffix(" —")
+    return title.lstrip(" ,;:").removeprefix("- ").removeprefix("– ").removeprefix("— ")

@@ -1,0 +1,26 @@
+"""What the rules are told about the owner, and how they say that they are not sure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Locale:
+    now: datetime
+    """When the words were written. Aware, in the owner's zone."""
+    languages: Sequence[str] = ("en", "de")
+    date_order: Literal["DMY", "MDY"] | None = None
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """The words are one of our phrases, but answering them would take a guess."""
+
+    reason: str
+    """For the owner: the cause and the fix."""
+
+
+class Doubt(Exception):
+    """Carries the reason for an `Unclear` out of a rule. It never leaves this package."""
