@@ -1,0 +1,155 @@
+"""Turning foreign matter into what a model can take, and naming what cannot be turned."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pypdf import PdfReader
+
+from assistant.domain.request import Matter
+from assistant.domain.wording import shorten
+from assistant.worker.context.fence import clip, fenced
+
+TEXT_BYTES = 60_000
+ALL_TEXT_BYTES = 150_000
+# Base64 adds a third, and Anthropic takes 5 MB an image and 32 MB a call.
+IMAGE_BYTES = 3_750_000
+ALL_PICTURE_BYTES = 20_000_000
+MAX_PICTURES = 20
+_FILE_BYTES = 30_000_000
+_PDF_PAGES = 100
+_SCANNED_PAGES = 20
+
+_PDF = "application/pdf"
+_TEXT_TYPES = ("text/", "application/json", "application/xml", "application/ics")
+_TEXT_SUFFIXES = (".ics", ".txt", ".md", ".csv", ".json")
+_SIGNATURES = {
+    b"\x89PNG\r\n": "image/png",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"GIF87a": "image/gif",
+    b"GIF89a": "image/gif",
+    b"%PDF-": _PDF,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An image, or a PDF that has no text."""
+
+    name: str
+    media_type: str
+    data: bytes
+    pages: int = 1
+
+    def suits(self, provider: str) -> bool:
+        return self.media_type != _PDF or provider == "anthropic"
+
+
+class _Unreadable(Exception):
+    """Says why, in a few words."""
+
+
+@dataclass
+class Attachments:
+    sections: list[str] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Each is a name, with the reason in brackets."""
+    _text_room: int = ALL_TEXT_BYTES
+
+    def add(self, matter: Matter) -> None:
+        name = shorten(matter.name, 100)
+        try:
+            if matter.text:
+                self._add_text(name, matter.text)
+            else:
+                self._add_file(name, matter.media_type, _load(matter.file))
+        except _Unreadable as reason:
+            self.unread.append(f"{name} ({reason})")
+
+    def render(self) -> list[str]:
+        lists = {
+            "Attached images and scans, in order": [picture.name for picture in self.pictures],
+            "Attachments that could not be read": self.unread,
+        }
+        named = [fenced(label, "\n".join(names)) for label, names in lists.items() if names]
+        return self.sections + named
+
+    def _add_file(self, name: str, declared: str, data: bytes) -> None:
+        real = _sniff(data)
+        if real == _PDF:
+            self._add_pdf(name, data)
+        elif real:
+            self._add_picture(Picture(name, real, data), IMAGE_BYTES)
+        elif declared.lower().startswith(_TEXT_TYPES) or name.lower().endswith(_TEXT_SUFFIXES):
+            self._add_text(name, _decode(data))
+        else:
+            raise _Unreadable("not text, a PDF, or a JPEG, PNG, GIF or WebP image")
+
+    def _add_pdf(self, name: str, data: bytes) -> None:
+        text, pages = _read_pdf(data)
+        if text.strip():
+            self._add_text(name, text, whole=pages <= _PDF_PAGES)
+        elif 0 < pages <= _SCANNED_PAGES:
+            self._add_picture(Picture(name, _PDF, data, pages), ALL_PICTURE_BYTES)
+        else:
+            raise _Unreadable(f"{pages} pages without text")
+
+    def _add_text(self, name: str, text: str, *, whole: bool = True) -> None:
+        room, size = min(TEXT_BYTES, self._text_room), len(text.encode(errors="replace"))
+        if not room:
+            raise _Unreadable("too much is attached")
+        self._text_room -= min(size, room)
+        self.sections.append(fenced("Attached", f"Name: {name}\n\n{clip(text, room)}"))
+        if size > room or not whole:
+            self.unread.append(f"the end of {name} (too long)")
+
+    def _add_picture(self, picture: Picture, limit: int) -> None:
+        if len(picture.data) > limit:
+            raise _Unreadable(f"larger than {limit / 1e6:g} MB")
+        together = [*self.pictures, picture]
+        if len(together) > MAX_PICTURES or sum(len(p.data) for p in together) > ALL_PICTURE_BYTES:
+            raise _Unreadable("too much is attached")
+        self.pictures.append(picture)
+
+
+def _load(file: str | None) -> bytes:
+    if file is None:
+        raise _Unreadable("only its name arrived")
+    try:
+        if Path(file).stat().st_size > _FILE_BYTES:
+            raise _Unreadable(f"larger than {_FILE_BYTES / 1e6:g} MB")
+        return Path(file).read_bytes()
+    except OSError:
+        raise _Unreadable("the file cannot be opened") from None
+
+
+def _sniff(data: bytes) -> str | None:
+    """Mail apps mislabel files, and providers reject an image that is not what it is called."""
+    if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+        return "image/webp"
+    return next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", errors="replace")
+    if b"\0" in data:
+        raise _Unreadable("not text")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _read_pdf(data: bytes) -> tuple[str, int]:
+    """The text, for as long as there is room for it, and the number of pages."""
+    try:
+        pages, text = PdfReader(io.BytesIO(data)).pages, ""
+        for page in pages[:_PDF_PAGES]:
+            text += f"{page.extract_text().strip()}\n\n"
+            if len(text) > TEXT_BYTES:
+                break
+        return text, len(pages)
+    except Exception:  # pypdf raises nearly anything on a damaged file.
+        raise _Unreadable("a damaged or locked PDF") from None

@@ -1,0 +1,46 @@
+"""Notes and files that the owner's own words link or embed."""
+
+import mimetypes
+
+from assistant.domain.errors import AssistantError
+from assistant.domain.request import Matter
+from assistant.domain.wording import show_count
+from assistant.vault.links import find_links
+from assistant.worker.context.attachments import Attachments
+from assistant.worker.context.fence import clip, fenced
+from assistant.worker.reading import NOTE_BYTES, find, open_note
+from assistant.worker.run import Run
+
+MAX_LINKS = 10
+
+
+def notes(run: Run, attachments: Attachments) -> list[str]:
+    """The notes' sections. Other files, and what cannot be read, join the attachments."""
+    targets = list(
+        dict.fromkeys(link.target for link in find_links(run.record.text) if link.target)
+    )
+    sections = []
+    for target in targets[:MAX_LINKS]:
+        try:
+            sections.append(_follow(run, target, attachments))
+        except AssistantError:
+            attachments.unread.append(f"{target} (cannot be opened)")
+    if skipped := len(targets[MAX_LINKS:]):
+        attachments.unread.append(
+            f"{show_count(skipped, 'further link')} (the limit is {MAX_LINKS})"
+        )
+    return sections
+
+
+def _follow(run: Run, target: str, attachments: Attachments) -> str:
+    path = find(run, target)
+    if path is None:
+        attachments.unread.append(f"{target} (not in the vault)")
+    elif path.lower().endswith(".md"):
+        text = clip(open_note(run, path), NOTE_BYTES, mark="[More with read_note, part 2.]")
+        return fenced("Linked note", f"{path}\n\n{text}")
+    else:
+        run.taint()
+        media_type = mimetypes.guess_type(path)[0] or "application/octet-stream"
+        attachments.add(Matter(name=path, media_type=media_type, file=str(run.vault.path(path))))
+    return ""

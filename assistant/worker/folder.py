@@ -1,0 +1,74 @@
+"""The run folder: the checkpoint, and what a person needs in order to see what happened."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic_ai.messages import ModelMessage
+
+from assistant.config.secrets import Secrets
+from assistant.domain.job import RESULT_FILE, TOOL_CALLS_FILE, Result
+from assistant.domain.outcome import Outcome, Setback
+from assistant.ledger.spend import Amount
+from assistant.worker.context.prompt import Prompt
+from assistant.worker.run import Progress
+
+PROMPT_FILE = "prompt.md"
+TRANSCRIPT_FILE = "transcript.json"
+COST_FILE = "cost.json"
+
+
+class Transcript(BaseModel):
+    """One file, so that messages and what they staged are never saved apart.
+
+    The prompt is not in it. Each attempt builds its own, with the time as it is by then.
+    """
+
+    model_config = ConfigDict(defer_build=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    progress: Progress = Field(default_factory=Progress)
+    model: str = ""
+    """The one that replied last."""
+    unseen: list[str] = Field(default_factory=list)
+    """The attachments that this model could not take."""
+    messages: list[ModelMessage] = Field(default_factory=list)
+
+
+class RunFolder:
+    """Every write is atomic and has the keys blanked out."""
+
+    def __init__(self, path: Path, secrets: Secrets) -> None:
+        self._path = path
+        self._secrets = secrets
+        path.mkdir(parents=True, exist_ok=True)
+
+    def load_transcript(self) -> Transcript:
+        """A missing or damaged one means starting over. Nothing was applied yet."""
+        try:
+            return Transcript.model_validate_json((self._path / TRANSCRIPT_FILE).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return Transcript()
+
+    def save_transcript(self, transcript: Transcript) -> None:
+        self._write(TRANSCRIPT_FILE, transcript.model_dump_json(indent=1), durable=True)
+        self._write(TOOL_CALLS_FILE, "".join(f"{line}\n" for line in transcript.progress.calls))
+
+    def save_prompt(self, prompt: Prompt) -> None:
+        self._write(PROMPT_FILE, f"{prompt.system}\n\n---\n\n{prompt.user}\n")
+
+    def save_cost(self, spent: Amount) -> None:
+        self._write(COST_FILE, json.dumps(asdict(spent)))
+
+    def save_result(self, ending: Outcome | Setback) -> None:
+        self._write(RESULT_FILE, Result(ending=ending).model_dump_json(), durable=True)
+
+    def _write(self, name: str, text: str, *, durable: bool = False) -> None:
+        temporary = self._path / f".{name}"
+        with temporary.open("w", encoding="utf-8", errors="replace") as file:
+            file.write(self._secrets.redact(text))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.replace(self._path / name)

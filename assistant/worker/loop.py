@@ -1,0 +1,110 @@
+"""The model loop: ask, run the tools, save, and again, until there is an ending."""
+
+from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
+
+from assistant.domain.outcome import Outcome, Setback
+from assistant.worker import history
+from assistant.worker.context.prompt import Prompt
+from assistant.worker.folder import RunFolder, Transcript
+from assistant.worker.models.chain import ModelChain
+from assistant.worker.models.trouble import Trouble
+from assistant.worker.run import Run
+from assistant.worker.tools.registry import call_tool, offered_tools
+
+
+class Conversation:
+    """Each step is decided from the transcript alone, so any attempt can take the next one."""
+
+    def __init__(
+        self,
+        run: Run,
+        prompt: Prompt,
+        models: ModelChain,
+        transcript: Transcript,
+        folder: RunFolder,
+    ) -> None:
+        self._run = run
+        self._prompt = prompt
+        self._models = models
+        self._transcript = transcript
+        self._messages = transcript.messages
+        self._folder = folder
+
+    async def finish(self) -> Outcome | Setback:
+        try:
+            while (outcome := await self._step()) is None:
+                self._folder.save_transcript(self._transcript)
+        except Trouble as trouble:
+            return self._give_up(trouble)
+        finally:
+            await self._models.close()
+        return outcome
+
+    async def _step(self) -> Outcome | None:
+        last = self._messages[-1] if self._messages else None
+        if isinstance(last, ModelResponse):
+            return self._follow(last)
+        if self._run.has_asked:
+            return self._outcome(history.answer(self._messages))
+        if reason := history.why_stuck(self._messages):
+            return self._stop(reason)
+        await self._ask()
+        return None
+
+    async def _ask(self) -> None:
+        reply = await self._models.ask(self._prompt, self._messages, offered_tools(self._run))
+        self._transcript.model, self._transcript.unseen = reply.model, reply.unseen
+        self._messages.append(reply.response)
+
+    def _follow(self, response: ModelResponse) -> Outcome | None:
+        if response.finish_reason == "content_filter":
+            return self._stop("The model refused to answer. Try other words.")
+        if response.finish_reason == "length":
+            # Its tool calls are not run: their arguments may be cut short too.
+            limit = (response.metadata or {}).get("limit", "")
+            reason = f"The answer was cut off. {limit}".strip()
+            return self._stop(reason, history.everything_said(self._messages))
+        if response.tool_calls:
+            self._messages.append(ModelRequest([self._call(call) for call in response.tool_calls]))
+            return None
+        text = history.answer(self._messages)
+        if text or self._run.progress.effects:
+            return self._outcome(text)
+        return self._stop("The model gave an empty answer.")
+
+    def _call(self, call: ToolCallPart) -> ToolReturnPart:
+        result = call_tool(self._run, call.tool_name, call.args)
+        return ToolReturnPart(
+            call.tool_name,
+            result.text,
+            call.tool_call_id,
+            outcome="success" if result.verdict == "ok" else "failed",
+            metadata=result.verdict,
+        )
+
+    def _give_up(self, trouble: Trouble) -> Outcome | Setback:
+        if trouble.cause == "request cap":
+            return self._stop(trouble.reason, history.everything_said(self._messages))
+        if trouble.cause == "rejected":
+            return self._stop(trouble.reason)
+        return Setback(cause=trouble.cause, reason=trouble.reason, retry_after=trouble.retry_after)
+
+    def _stop(self, reason: str, text: str = "") -> Outcome:
+        """An early end keeps whatever there is, and is a failure only if there is nothing."""
+        text = text or history.findings(self._messages)
+        if text or self._run.progress.effects:
+            return self._outcome(text, reason)
+        tainted = self._run.progress.tainted
+        return Outcome(failure=reason, tainted=tainted, model=self._transcript.model)
+
+    def _outcome(self, text: str, caveat: str = "") -> Outcome:
+        unseen = [f"{name} (the model cannot take it)" for name in self._transcript.unseen]
+        if unread := [*self._prompt.unread, *unseen]:
+            caveat = f"{caveat} Not read: {', '.join(unread)}.".strip()
+        return Outcome(
+            text=text,
+            effects=tuple(self._run.progress.effects),
+            tainted=self._run.progress.tainted,
+            model=self._transcript.model,
+            caveat=caveat,
+        )

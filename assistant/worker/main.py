@@ -1,0 +1,69 @@
+"""The worker's two entry points: `preload` in the fork server, and `work` in each child."""
+
+import asyncio
+import os
+import traceback
+from collections.abc import Sequence
+from contextlib import closing
+
+import calendars
+from assistant.clock import Clock
+from assistant.config.home import Home
+from assistant.config.secrets import Secrets
+from assistant.config.settings import Settings
+from assistant.domain.job import Job, Result
+from assistant.domain.outcome import Outcome, Setback
+from assistant.ledger import Ledger
+from assistant.worker.context.prompt import build_prompt
+from assistant.worker.folder import RunFolder, Transcript
+from assistant.worker.loop import Conversation
+from assistant.worker.models import clients
+from assistant.worker.models.chain import ModelChain
+from assistant.worker.money import prices
+from assistant.worker.money.purse import Purse
+from assistant.worker.run import Run
+from assistant.worker.tools.registry import TOOLS
+
+
+def preload(providers: Sequence[str]) -> None:
+    """Does once what every worker would repeat. It starts no thread, loop or socket."""
+    os.environ["PYDANTIC_AI_NO_BANNER"] = os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
+    for provider in providers:
+        clients.warm(provider)
+    prices.warm()
+    calendars.zone("UTC")  # The first look-up lists every zone.
+    for value in (Job, Settings, Transcript, Result):
+        value.model_rebuild()
+    for tool in TOOLS.values():
+        _ = tool.schema
+
+
+def work(job: Job) -> None:
+    """Works on the request and leaves a `Result` in its folder. Only a bug raises."""
+    secrets = Secrets(job.keys)
+    try:
+        folder = RunFolder(job.folder, secrets)
+        with closing(Ledger(Home(job.home).ledger)) as ledger:
+            folder.save_result(_work(job, ledger, folder))
+    except Exception:
+        # The traceback goes to a file and on to the owner.
+        trace = traceback.format_exc()
+        if secrets.redact(trace) != trace:
+            raise RuntimeError(secrets.redact(trace)) from None
+        raise
+
+
+def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
+    settings = Settings.model_validate(job.settings)
+    transcript = folder.load_transcript()
+    record = ledger.requests.get(job.request)
+    run = Run(record, settings, ledger, Clock(settings.zone, job.now), transcript.progress)
+    # An earlier attempt may have died in mid-call, and this one must not wait for it.
+    ledger.spend.abandon(record.id)
+    prompt = build_prompt(run)
+    folder.save_prompt(prompt)
+    models = ModelChain(settings.models, "main", job.keys, Purse(run))
+    try:
+        return asyncio.run(Conversation(run, prompt, models, transcript, folder).finish())
+    finally:
+        folder.save_cost(ledger.spend.of_round(record.id, record.round).spent)

@@ -1,0 +1,92 @@
+"""A pydantic-ai model for an entry of the settings. Each SDK is imported only if it is used."""
+
+import importlib
+import ssl
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+
+import httpx2
+from pydantic_ai.models import Model as Client
+from pydantic_ai.settings import ModelSettings
+
+from assistant.config.settings import Model
+from assistant.worker.models.trouble import KEY_NAMES, Trouble
+
+_CONNECT_SECONDS = 10
+_NO_KEY = "none"
+# What the libraries would otherwise import during the first call.
+_LATE_IMPORTS = ("anyio._backends._asyncio", "concurrent.futures.thread", "opentelemetry.propagate")
+
+
+def http_client() -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(verify=_tls())
+
+
+def connect(model: Model, keys: Mapping[str, str], http: httpx2.AsyncClient) -> Client:
+    """Opens no connection yet. The SDK's own retries are off, so that every call is counted."""
+    build = _anthropic if model.provider == "anthropic" else _openai
+    return build(model, _key(model, keys), http)
+
+
+def call_settings(model: Model, max_tokens: int) -> ModelSettings:
+    # A compatible server may reject cache markers. OpenAI's own caches without being asked.
+    return ModelSettings(max_tokens=max_tokens, cache=model.provider == "anthropic")
+
+
+def warm(provider: str) -> None:
+    for module in _LATE_IMPORTS:
+        with suppress(ImportError):  # Only speed depends on them.
+            importlib.import_module(module)
+    model = Model.model_validate({"provider": provider, "name": "warm"})
+    _ = connect(model, {KEY_NAMES[provider]: _NO_KEY}, http_client()).profile
+
+
+def _key(model: Model, keys: Mapping[str, str]) -> str:
+    name = KEY_NAMES[model.provider]
+    key = keys.get(name, "").strip()
+    if not key and not model.base_url:
+        raise Trouble("key", f"There is no key for {model.name}. Put {name} in secrets.env.")
+    if not (key.isascii() and key.isprintable()):
+        raise Trouble("key", f"{name} holds characters that no key has. Paste it again.")
+    return key or _NO_KEY
+
+
+def _anthropic(model: Model, key: str, http: httpx2.AsyncClient) -> Client:
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    url = model.base_url or "https://api.anthropic.com"
+    sdk = AsyncAnthropic(
+        api_key=key, base_url=url, http_client=http, max_retries=0, timeout=_timeout(model)
+    )
+    _ = sdk.beta.messages  # Imported on first use, which `warm` must be.
+    return AnthropicModel(model.name, provider=AnthropicProvider(anthropic_client=sdk))
+
+
+def _openai(model: Model, key: str, http: httpx2.AsyncClient) -> Client:
+    from openai import AsyncOpenAI
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    from assistant.worker.models.minimal import MinimalChatModel
+
+    url = model.base_url or "https://api.openai.com/v1"
+    sdk = AsyncOpenAI(
+        api_key=key, base_url=url, http_client=http, max_retries=0, timeout=_timeout(model)
+    )
+    _ = sdk.chat.completions  # Imported on first use, which `warm` must be.
+    # Other servers ignore the newer name for max_tokens, and the cap depends on it.
+    is_openai = httpx2.URL(url).host == "api.openai.com"
+    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=is_openai)
+    return MinimalChatModel(model.name, provider=OpenAIProvider(openai_client=sdk), profile=profile)
+
+
+def _timeout(model: Model) -> httpx2.Timeout:
+    return httpx2.Timeout(model.timeout_seconds, connect=_CONNECT_SECONDS)
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()

@@ -1,0 +1,84 @@
+"""Why a call gave no reply, in words for the owner."""
+
+from typing import Literal
+
+from pydantic_ai import exceptions as errors
+
+from assistant.config.secrets import Secrets
+from assistant.config.settings import Model
+
+Cause = Literal["model", "key", "budget", "request cap", "rejected"]
+
+KEY_NAMES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
+_QUOTED_CHARACTERS = 200
+
+
+class Trouble(Exception):
+    """The first three causes are waited out. The other two end the request."""
+
+    def __init__(self, cause: Cause, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.cause: Cause = cause
+        self.reason = reason
+        self.retry_after = retry_after
+
+
+def explain(error: errors.ModelAPIError, model: Model, secrets: Secrets) -> Trouble:
+    status = error.status_code if isinstance(error, errors.ModelHTTPError) else None
+    # Blanked before it is shortened, or half a key would be left.
+    quote = " ".join(secrets.redact(_server_words(error)).split())[:_QUOTED_CHARACTERS]
+    said = f"(HTTP {status}: {quote})" if status else f"({quote})"
+    name = model.name
+    if _is_out_of_credit(error):
+        return Trouble("key", f"The account for {name} has no credit {said}. Top it up.")
+    if status in (401, 403):
+        fix = f"Check {KEY_NAMES[model.provider]} in secrets.env."
+        return Trouble("key", f"The key for {name} was refused {said}. {fix}")
+    if isinstance(error, errors.ModelNotFoundError) or status == 404:
+        fix = "Check name and base_url under [[models]] in config.toml."
+        return Trouble("key", f"The server does not know the model {name} {said}. {fix}")
+    if isinstance(error, errors.ModelConnectionError) and not status:
+        return Trouble("model", f"The model {name} cannot be reached {said}.")
+    if status and (status >= 500 or status in (408, 409, 429)):
+        return Trouble("model", f"The model {name} is not available {said}.", error.retry_after)
+    if status or isinstance(error, errors.ModelRequestRejectedError):
+        return Trouble("rejected", f"The model {name} rejected the request {said}.")
+    if isinstance(error, errors.ModelEmptyResponseError):
+        return Trouble("rejected", f"The model {name} gave an empty answer.")
+    return Trouble("rejected", f"The reply of {name} could not be read {said}. Check its base_url.")
+
+
+def cost_nothing(error: errors.ModelAPIError) -> bool:
+    """False where the provider may have done the work, as when the reply never came."""
+    if isinstance(error, errors.ModelHTTPError | errors.ModelRequestRejectedError):
+        return not error.in_stream
+    return isinstance(error, errors.ModelConnectionError) and error.phase in ("pool", "connect")
+
+
+def may_be_about_files(error: errors.ModelAPIError) -> bool:
+    """Servers word this in many ways, and llama.cpp says it with a 500."""
+    status = error.status_code if isinstance(error, errors.ModelHTTPError) else None
+    if status == 500:
+        return any(word in str(error).lower() for word in ("image", "multimodal", "vision"))
+    return status in (400, 413, 415, 422) and not _is_out_of_credit(error)
+
+
+def most_hopeful(troubles: list[Trouble]) -> Trouble:
+    """If any model may yet answer, the request waits for it. Every model's reason is given."""
+    order = ("model", "budget", "key", "request cap", "rejected")
+    cause = min((trouble.cause for trouble in troubles), key=order.index)
+    waits = [t.retry_after for t in troubles if t.cause == cause and t.retry_after is not None]
+    reasons = dict.fromkeys(trouble.reason for trouble in troubles)
+    return Trouble(cause, " ".join(reasons), min(waits, default=None))
+
+
+def _is_out_of_credit(error: errors.ModelAPIError) -> bool:
+    """Anthropic says so with a 400, which a proxy may pass on under another error type."""
+    return isinstance(error, errors.ModelQuotaExceededError) or "credit balance" in str(error)
+
+
+def _server_words(error: errors.ModelAPIError) -> str:
+    words = error.body if isinstance(error, errors.ModelHTTPError) else None
+    while isinstance(words, dict) and (inner := words.get("error") or words.get("message")):
+        words = inner
+    return str(words or error.message).rstrip(".")

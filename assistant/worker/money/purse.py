@@ -1,0 +1,157 @@
+"""The caps. A call goes out only once the most that it can cost is set aside in the ledger."""
+
+from asyncio import sleep
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic_ai.usage import RequestUsage
+
+from assistant.config.settings import Model
+from assistant.domain.wording import show_dollars
+from assistant.ledger.spend import Amount, Charge, Tally
+from assistant.worker.models.trouble import Trouble
+from assistant.worker.money.named_cap import named_cap
+from assistant.worker.money.prices import charge, worst_charge
+from assistant.worker.run import Run
+
+# With less room than this, a reply would be paid for and of no use.
+_SHORTEST_REPLY = 200
+_POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Reservation:
+    id: int
+    model: Model
+    max_tokens: int
+    limit: str
+    """What sets `max_tokens`, for the owner of a reply that it cuts off."""
+
+
+@dataclass(frozen=True)
+class _Cap:
+    size: float
+    tally: Tally
+    cause: Literal["request cap", "budget"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class _Quote:
+    """The most that a call costs, in dollars or, without a price, in tokens."""
+
+    shortest: Charge
+    longest: Charge
+
+    def room(self, cap: _Cap, *, after_reserved: bool = False) -> int:
+        """How many output tokens fit under the cap."""
+        left = cap.size - self._of(cap.tally.spent)
+        left -= self._of(cap.tally.reserved) if after_reserved else 0
+        least, most = _size(self.shortest), _size(self.longest)
+        if most <= max(left, 0):
+            return self.longest.output_tokens
+        if least >= left:
+            return 0
+        return int(self.longest.output_tokens * (left - least) / (most - least))
+
+    def _of(self, amount: Amount) -> float:
+        return amount.tokens if self.longest.dollars is None else amount.dollars
+
+
+def _size(charge: Charge) -> float:
+    return charge.input_tokens + charge.output_tokens if charge.dollars is None else charge.dollars
+
+
+class Purse:
+    """One request's way to the money. Whatever calls a model for that request shares it."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._budget = run.settings.budget
+        self._spend = run.ledger.spend
+        self._named = named_cap(run.record.text)
+
+    async def reserve(self, model: Model, input_tokens: int) -> Reservation:
+        """Raises Trouble at a cap. Waits while only calls in flight are in the way."""
+        quote = _Quote(*(worst_charge(model, input_tokens, n) for n in (0, model.max_tokens)))
+        while not (reservation := self._try_to_reserve(model, quote)):
+            await sleep(_POLL_SECONDS)
+        return reservation
+
+    def settle(self, reservation: Reservation, usage: RequestUsage) -> None:
+        self._spend.settle(reservation.id, charge(reservation.model, usage))
+
+    def release(self, reservation: Reservation) -> None:
+        self._spend.release(reservation.id)
+
+    def lose(self, reservation: Reservation) -> None:
+        self._spend.lose(reservation.id)
+
+    def _try_to_reserve(self, model: Model, quote: _Quote) -> Reservation | None:
+        record, now = self._run.record, self._run.clock.now()
+        with self._run.ledger.transaction():
+            caps = self._token_caps(now) if quote.longest.dollars is None else self._money_caps(now)
+            for cap in caps:
+                if quote.room(cap) < min(_SHORTEST_REPLY, model.max_tokens):
+                    raise Trouble(cap.cause, cap.reason)
+            tightest = min(caps, key=quote.room)
+            max_tokens = quote.room(tightest)
+            if any(quote.room(cap, after_reserved=True) < max_tokens for cap in caps):
+                return None
+            most = worst_charge(model, quote.longest.input_tokens, max_tokens)
+            id = self._spend.reserve(record.id, record.round, now, model.name, most)
+        own_limit = f"Ask for less, or raise max_tokens for {model.name} in config.toml."
+        limit = tightest.reason if max_tokens < model.max_tokens else own_limit
+        return Reservation(id, model, max_tokens, limit)
+
+    def _money_caps(self, now: datetime) -> list[_Cap]:
+        budget = self._budget
+        request, day = self._tallies(now)
+        first = _midnight(now).replace(day=1)
+        month = self._spend.of_period(first, (first + timedelta(days=31)).replace(day=1))
+        caps = [
+            _request_cap("per_request", budget.per_request, request),
+            _period_cap("monthly", "per_month", budget.per_month, month),
+            _period_cap("daily", "per_day", budget.per_day, day),
+        ]
+        if self._named is not None and self._named < budget.per_request:
+            reason = (
+                f"The cap of {show_dollars(self._named)} that you named leaves no room for more."
+            )
+            caps[0] = _Cap(self._named, request, "request cap", reason)
+        return caps
+
+    def _token_caps(self, now: datetime) -> list[_Cap]:
+        request, day = self._tallies(now)
+        return [
+            _request_cap("tokens_per_request", self._budget.tokens_per_request, request),
+            _period_cap("daily", "tokens_per_day", self._budget.tokens_per_day, day),
+        ]
+
+    def _tallies(self, now: datetime) -> tuple[Tally, Tally]:
+        """Of this round of the request, and of today."""
+        record, today = self._run.record, _midnight(now)
+        return (
+            self._spend.of_round(record.id, record.round),
+            self._spend.of_period(today, today + timedelta(days=1)),
+        )
+
+
+def _request_cap(setting: str, size: float, tally: Tally) -> _Cap:
+    return _Cap(size, tally, "request cap", _reached("request", setting, size))
+
+
+def _period_cap(period: str, setting: str, size: float, tally: Tally) -> _Cap:
+    return _Cap(size, tally, "budget", _reached(period, setting, size))
+
+
+def _reached(cap: str, setting: str, size: float) -> str:
+    amount = f"{size:,} tokens" if setting.startswith("tokens") else show_dollars(size)
+    return (
+        f"The {cap} cap of {amount} leaves no room for more. It is budget.{setting} in config.toml."
+    )
+
+
+def _midnight(now: datetime) -> datetime:
+    return now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)

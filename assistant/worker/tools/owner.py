@@ -1,0 +1,43 @@
+"""Tools that ask something of the owner: attention, an answer, or the sending of a letter."""
+
+import re
+from datetime import datetime, time
+
+from assistant.domain.effects import AskOwner, Draft, FlagUrgent
+from assistant.worker.run import Run
+from assistant.worker.tools.events import read_moment
+from assistant.worker.tools.tool import Refusal, Words
+
+_ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
+
+
+def flag_urgent(run: Run, text: Words, deadline: str | None = None) -> str:
+    """Interrupt the owner, only for what cannot wait a day. deadline: local time."""
+    moment = read_moment(deadline, run.settings.zone) if deadline else None
+    if moment and not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    return run.stage(FlagUrgent(text=text, deadline=moment))
+
+
+def ask_owner(run: Run, question: Words, default: str = "") -> str:
+    """If you cannot go on, ask one question and suggest a default. This ends your run."""
+    if run.has_asked:
+        raise Refusal("You have already asked your one question.")
+    return run.stage(AskOwner(question=question, default=default))
+
+
+def draft_mail(run: Run, subject: Words, body: Words, to: str = "") -> str:
+    """Draft a mail for the owner to send. to: bare addresses; omit it if you know none."""
+    addresses = [address for address in re.split(r"[,;\s]+", to) if address]
+    if not all(map(_ADDRESS.fullmatch, addresses)):
+        raise Refusal("Give bare addresses such as anna@example.org, or omit `to`.")
+    # Sent by the owner, a draft to the assistant would come back as the owner's own order.
+    if (mail := run.settings.mail) and _mailbox(mail.address) in map(_mailbox, addresses):
+        raise Refusal("A draft cannot be addressed to the assistant itself.")
+    return run.stage(Draft(to=",".join(addresses), subject=" ".join(subject.split()), body=body))
+
+
+def _mailbox(address: str) -> tuple[str, str]:
+    """Without the tags and dots that providers ignore."""
+    local, _, domain = address.casefold().partition("@")
+    return local.partition("+")[0].replace(".", ""), domain.replace("googlemail.", "gmail.")

@@ -1,0 +1,75 @@
+"""A tool is a plain function whose first parameter is the run.
+
+Its signature is its schema and its docstring is what the model reads. Both are paid for on every
+call, so keep them short.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from assistant.worker.run import Run
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+_UNSAID = ("title", "default", "minLength", "additionalProperties")
+
+
+class Refusal(Exception):
+    """The call was well formed but cannot be done. The model reads the reason."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., str]
+    group: str | None = None
+    """What must be loaded before the tool is offered. None: it always is."""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return _lean(self._arguments.model_json_schema(schema_generator=_WithoutNull))
+
+    def parse(self, arguments: object) -> dict[str, Any]:
+        """Raises ValidationError. Models often send null or "" for what they mean to omit."""
+        if isinstance(arguments, dict):
+            arguments = {k: v for k, v in arguments.items() if v is not None and v != ""}
+        return dict(self._arguments.model_validate(arguments))
+
+    def run(self, run: Run, arguments: dict[str, Any]) -> str:
+        return self.function(run, **arguments)
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        _, *parameters = inspect.signature(self.function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+
+
+class _WithoutNull(GenerateJsonSchema):
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    lean = {key: value for key, value in schema.items() if key not in _UNSAID}
+    if "properties" in lean:
+        lean["properties"] = {name: _lean(inner) for name, inner in lean["properties"].items()}
+    if "items" in lean:
+        lean["items"] = _lean(lean["items"])
+    return lean

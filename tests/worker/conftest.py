@@ -1,0 +1,87 @@
+import itertools
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from assistant.config.home import Home
+from assistant.domain.job import RESULT_FILE, Job, Result
+from assistant.domain.request import Matter, Request, State
+from assistant.ledger import Ledger
+from assistant.worker.main import work
+from tests.rig.model import PROVIDERS, ScriptedModel
+
+
+class Desk:
+    """A home, a vault and a scripted model, with the dispatcher's part played by the test."""
+
+    key = "sk-test-0123456789abcdef"
+
+    def __init__(self, folder, model, provider):
+        self.model, self.provider = model, provider
+        self.home, self.vault = Home(folder / "home"), folder / "vault"
+        self.home.root.mkdir()
+        self.vault.mkdir()
+        self.ledger = Ledger(self.home.ledger)
+        self.now = datetime(2027, 1, 11, 8, 0, tzinfo=ZoneInfo("Europe/Berlin"))
+        self.keys = {"ANTHROPIC_API_KEY": self.key, "OPENAI_API_KEY": self.key}
+        self.settings = {"vault": str(self.vault), "timezone": "Europe/Berlin"}
+        self.settings["models"] = [model.entry(provider)]
+        self._numbers = itertools.count()
+
+    def add(self, text, **fields):
+        fields = {"channel": "cli", "key": str(next(self._numbers)), "written": self.now, **fields}
+        self.id = self.ledger.requests.add(Request(text=text, **fields), self.now).id
+        return self.id
+
+    def answered(self, text, *, answer="", note=None, tainted=False, **fields):
+        id = self.add(text, **fields)
+        self.ledger.requests.move(
+            id, State.DONE, self.now, answer=answer, note=note, tainted=tainted
+        )
+        return id
+
+    def folder(self, id=None):
+        return self.home.run_folder(id or self.id, 1)
+
+    def job(self, id):
+        places = {"home": self.home.root, "folder": self.folder(id)}
+        return Job(request=id, now=self.now, settings=self.settings, keys=self.keys, **places)
+
+    def ending(self, id):
+        return Result.model_validate_json((self.folder(id) / RESULT_FILE).read_bytes()).ending
+
+    def work(self, id=None):
+        work(self.job(id or self.id))
+        return self.ending(id or self.id)
+
+    def ask(self, text, *steps, **fields):
+        if steps:
+            self.model.default(*steps)
+        return self.work(self.add(text, **fields))
+
+    def write(self, path, content):
+        file = self.vault / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def attach(self, name, media_type, data):
+        file = self.home.root / f"attachment-{next(self._numbers)}"
+        file.write_bytes(data)
+        return Matter(name=name, media_type=media_type, file=str(file))
+
+    @property
+    def last(self):
+        return self.model.calls[-1]
+
+    @property
+    def spent(self):
+        return self.ledger.spend.of(self.id)
+
+
+@pytest.fixture(params=PROVIDERS)
+def desk(request, tmp_path):
+    with ScriptedModel() as model:
+        desk = Desk(tmp_path, model, request.param)
+        yield desk
+        desk.ledger.close()
