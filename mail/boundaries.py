@@ -1,0 +1,144 @@
+"""The lines with which mail programs introduce somebody else's text.
+
+Every function takes lines without their quote marks, cut to `LONGEST_LINE`, and looks at a
+bounded number of them, so that no input makes the patterns slow.
+"""
+
+import re
+
+LONGEST_LINE = 400
+
+_FORWARDED = (
+    r"(?:(?:begin|start\ of(?:\ the)?)\ )?forwarded\ (?:message|e-?mail|mail)"
+    r"|(?:(?:anfang|beginn)\ der\ )?weitergeleiteten?\ (?:nachricht|e-?mail|mail)"
+    r"|(?:début\ du\ )?message\ (?:transféré|réexpédié)|(?:inicio\ del\ )?mensaje\ reenviado"
+)
+_ORIGINAL = (
+    r"original[-\ ]?(?:message|e-?mail|mail|nachricht)|ursprüngliche\ (?:nachricht|mitteilung)"
+    r"|reply\ message|replied\ message|message\ d'origine|mensaje\ original"
+)
+_FORWARD_MARKER = re.compile(
+    rf"(?:{_FORWARDED})\ ?:?$|[-=_—]{{2,}}+\ ?(?:{_FORWARDED}|forwarded\ by|weitergeleitet\ von)",
+    re.IGNORECASE,
+)
+_ORIGINAL_MARKER = re.compile(rf"(?:{_ORIGINAL})\ ?:?$|[-=_—]{{2,}}+\ ?(?:{_ORIGINAL})", re.I)
+_MARKER_WITHIN_LINE = re.compile(rf"(?<!-)-{{3,}}+\ ?(?:{_FORWARDED}|{_ORIGINAL})\ ?-{{3}}", re.I)
+_ANY_MARKER = re.compile(r"[-=_]{3,}+ ?\w.*\w ?[-=_]{3,}$")
+_RULE = re.compile(r"[-=_—]{8,}$")
+
+_LABELLED = re.compile(r"\*{0,2}([^\W\d][\w -]{0,19}?)\*{0,2} ?[:：]\*{0,2}(.*)")
+_LABELS = {
+    "from": ("from", "von", "absender", "de", "da", "van"),
+    "to": ("to", "an", "empfänger", "à", "para", "a", "aan"),
+    "sent": ("sent", "gesendet", "gesendet am", "envoyé", "enviado", "inviato", "verzonden"),
+    "date": ("date", "datum", "fecha", "data"),
+    "subject": ("subject", "betreff", "objet", "asunto", "oggetto", "onderwerp"),
+    "other": ("cc", "bcc", "kopie", "reply-to", "antwort an", "importance", "priorität"),
+}
+_MEANINGS = {label: meaning for meaning, labels in _LABELS.items() for label in labels}
+_RUN_IN_LABEL = re.compile(r"(To|An|Sent|Gesendet|Date|Datum|Subject|Betreff): ")
+
+_ADDRESS = re.compile(r"[\w\"]@[\w-]+\.\w")
+_CLOCK = re.compile(r"\d[:.]\d\d")
+_FULL_DATE = re.compile(r"\b(?:19|20)\d\d\b|\b\d\d?[./-]\d\d?[./-]\d\d\b")
+_WROTE = re.compile(
+    r"\b(?:wrote|writes|schrieb|schreibt|geschrieben|a écrit|escribió|ha scritto|schreef)\b"
+    r"|^(?:quoting|zitat von) ",
+    re.IGNORECASE,
+)
+_DATE_AND_ADDRESS = re.compile(r"\d{4}[/-]\d\d?[/-]\d\d? .*<[^<>@]+@[^<>]+>:?$")
+
+
+def find_marker_within(line: str) -> int | None:
+    """Where a marker begins in a line that Yahoo ran together with the sender's last one."""
+    found = _MARKER_WITHIN_LINE.search(line)
+    return found.start() if found else None
+
+
+def is_forward_marker(line: str) -> bool:
+    return bool(_FORWARD_MARKER.match(line))
+
+
+def is_original_marker(line: str) -> bool:
+    """Programs write "Original Message" above replies and forwards alike."""
+    return bool(_ORIGINAL_MARKER.match(line))
+
+
+def is_rule(line: str) -> bool:
+    return bool(_RULE.match(line))
+
+
+def starts_header_block(lines: list[str], at: int, *, expected: bool) -> bool:
+    """Whether a copied From, To and Date begin here, rather than a journey's "From: Bonn".
+
+    Less evidence will do where a block is `expected`, as in a reply.
+    """
+    block = _header_block(lines, at)
+    if "from" not in block or len(block) < 2:
+        return False
+    has_address = bool(_ADDRESS.search(block["from"]))
+    if expected and (has_address or {"subject", "date"} <= block.keys()):
+        return True
+    is_stamped = has_address or ("subject" in block and bool(_CLOCK.search(block.get("date", ""))))
+    return len(block) >= 3 and ("sent" in block or ("date" in block and is_stamped))
+
+
+def might_start_forward(lines: list[str], at: int) -> bool:
+    """Looser signs, in any language, for a mail that is known to be a forward."""
+    if _ANY_MARKER.match(lines[at]):
+        return True
+    labelled = [_LABELLED.match(line) for line in lines[at : at + 3]]
+    first = labelled[0]
+    if not first or not _ADDRESS.search(first[2]):
+        return False
+    return _MEANINGS.get(first[1].lower()) == "from" or (len(labelled) == 3 and all(labelled))
+
+
+def attribution_length(lines: list[str], at: int, *, before_quote: bool = False) -> int:
+    """How many lines "On …, Anna wrote:" takes here, or 0.
+
+    People type such sentences too, so it needs an address or a full time stamp, unless it
+    stands `before_quote`.
+    """
+    text = lines[at]
+    if _is_attribution(text, before_quote):
+        return 1
+    if not _FULL_DATE.search(text) and not _ADDRESS.search(text):
+        return 0
+    for length, line in enumerate(lines[at + 1 : at + 3], start=2):
+        if not line or _is_attribution(line, before_quote=False):
+            break
+        text = f"{text} {line}"
+        if _is_attribution(text, before_quote=False):
+            return length
+    return 0
+
+
+def _is_attribution(text: str, before_quote: bool) -> bool:
+    if _DATE_AND_ADDRESS.match(text):
+        return True
+    if not text.endswith((":", "--")):
+        return False
+    has_address, has_date = bool(_ADDRESS.search(text)), bool(_FULL_DATE.search(text))
+    is_stamped = has_date and bool(_CLOCK.search(text))
+    if not _WROTE.search(text):
+        return is_stamped and has_address and text.endswith(">:")
+    return before_quote or is_stamped or (has_address and has_date)
+
+
+def _header_block(lines: list[str], at: int) -> dict[str, str]:
+    """The known labels from this line on. Values may wrap, and HTML may double-space them."""
+    block: dict[str, str] = {}
+    meaning, unlabelled = "", 0
+    for line in lines[at : at + 16]:
+        found = _LABELLED.match(line)
+        if found and found[1].lower() in _MEANINGS:
+            meaning, unlabelled = _MEANINGS[found[1].lower()], 0
+            block.setdefault(meaning, found[2])
+            for label in _RUN_IN_LABEL.findall(found[2]):
+                block.setdefault(_MEANINGS[label.lower()], found[2])
+        elif not block or (unlabelled := unlabelled + 1) > 2 or meaning == "subject":
+            break
+        else:
+            block[meaning] += line
+    return block

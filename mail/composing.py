@@ -1,0 +1,118 @@
+"""Writing a mail that threads properly and that other robots leave alone."""
+
+import email.policy
+import email.utils
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from email.header import Header
+from email.message import EmailMessage
+from typing import Literal
+
+from mail.addresses import is_plain_address
+from mail.charsets import one_line, printable
+from mail.errors import PermanentError
+from mail.letter import Attachment
+from mail.subjects import reply_subject
+
+# We fold headers ourselves. The library would turn a long id into encoded words, and would
+# decode text that looks like an encoded word, line breaks included.
+_POLICY = email.policy.SMTP.clone(refold_source="none", cte_type="7bit")
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
+_MEDIA_TYPE = re.compile(r"(?!multipart/|message/)([\w.+-]+)/([\w.+-]+)", re.ASCII)
+_LONGEST_TEXT = 500
+_MOST_REFERENCES = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """To answer a letter, pass its `subject`, its `references` and, as `in_reply_to`, its
+    `message_id`. `auto_submitted` is "auto-generated" for mail that answers nothing."""
+
+    sender: str
+    recipient: str
+    subject: str
+    text: str
+    message_id: str
+    date: datetime
+    html: str | None = None
+    sender_name: str = ""
+    reply_to: str | None = None
+    in_reply_to: str | None = None
+    references: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    auto_submitted: Literal["auto-replied", "auto-generated", "no"] = "auto-replied"
+
+
+def compose(draft: Draft) -> bytes:
+    """The mail in 7-bit form with CRLF line ends, ready for `send` and `keep_sent`."""
+    message = EmailMessage(_POLICY)
+    for name, value in _headers(draft).items():
+        if value:
+            message.set_raw(name, value)
+    message.set_content(printable(draft.text))
+    if draft.html:
+        message.add_alternative(printable(draft.html), subtype="html")
+    for attachment in draft.attachments:
+        _attach(message, attachment)
+    return message.as_bytes()
+
+
+def _headers(draft: Draft) -> dict[str, str | None]:
+    message_id, parent = _message_id(draft.message_id), _message_id(draft.in_reply_to or "")
+    if not message_id:
+        raise PermanentError(f"{draft.message_id!r} is no Message-ID.", "Write it as <id@domain>.")
+    subject = one_line(draft.subject)[:_LONGEST_TEXT]
+    return {
+        "From": email.utils.formataddr((_label(draft.sender_name), _address(draft.sender))),
+        "To": _address(draft.recipient),
+        "Reply-To": draft.reply_to and _address(draft.reply_to),
+        "Subject": _encoded(reply_subject(subject) if draft.in_reply_to else subject),
+        "Date": email.utils.format_datetime(draft.date),
+        "Message-ID": message_id,
+        "In-Reply-To": parent,
+        "References": "\n ".join(_thread(draft.references, parent)),
+        "Auto-Submitted": draft.auto_submitted,
+        "X-Auto-Response-Suppress": None if draft.auto_submitted == "no" else "All",
+    }
+
+
+def _thread(references: tuple[str, ...], parent: str | None) -> list[str]:
+    """A long thread keeps its root and its latest mails."""
+    earlier = [each for each in dict.fromkeys(map(_message_id, references)) if each != parent]
+    ids = [each for each in [*earlier, parent] if each]
+    return ids[:1] + ids[1:][1 - _MOST_REFERENCES :]
+
+
+def _message_id(text: str) -> str | None:
+    bracketed = f"<{text.strip().strip('<>')}>"
+    return bracketed if _MESSAGE_ID.fullmatch(bracketed) else None
+
+
+def _address(text: str) -> str:
+    if not is_plain_address(text):
+        raise PermanentError(
+            f"{text!r} is not a mail address.", "Write it as name@example.org, in ASCII."
+        )
+    return text
+
+
+def _encoded(subject: str) -> str:
+    charset = "us-ascii" if subject.isascii() and "=?" not in subject else "utf-8"
+    return Header(subject, charset, header_name="Subject").encode()
+
+
+def _label(text: str) -> str:
+    return one_line(text).replace("=?", "= ?")[:150]
+
+
+def _attach(message: EmailMessage, attachment: Attachment) -> None:
+    known = _MEDIA_TYPE.match(attachment.media_type)
+    maintype, subtype = known.groups() if known else ("application", "octet-stream")
+    message.add_attachment(
+        attachment.content,
+        maintype=maintype,
+        subtype=subtype,
+        filename=_label(attachment.name) or "attachment",
+        params={"charset": "utf-8"} if maintype == "text" else None,
+    )

@@ -1,0 +1,93 @@
+"""A mail's header block. Reading, robots and proof all use this one parser, so that they
+cannot disagree about which headers there are."""
+
+import email.policy
+import email.utils
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from mail.addresses import Address, parse_addresses
+from mail.charsets import decode_text, one_line
+from mail.errors import Unreadable
+from mail.limits import MAX_HEADER_BYTES
+
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_LEADING_BLANK_LINE = re.compile(rb"\r?\n")
+_FIELD_END = re.compile(rb"\r?\n(?![ \t])")
+_FIELD = re.compile(rb"([!-9;-~]++)[ \t]*+:(.*)", re.DOTALL)
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
+# The standard library decodes words and parameters in quadratic time.
+_LONGEST_DECODED = 4000
+
+
+@dataclass(frozen=True)
+class Field:
+    """`name` is in lower case, `value` is unfolded, and `raw` is the field as it was sent."""
+
+    name: str
+    value: str
+    raw: bytes
+
+
+@dataclass(frozen=True)
+class Headers:
+    fields: tuple[Field, ...]
+
+    def all(self, name: str) -> list[str]:
+        return [field.value for field in self.fields if field.name == name]
+
+    def has(self, name: str) -> bool:
+        return bool(self.all(name))
+
+    def get(self, name: str) -> str:
+        """The first such header, cut to a length that is safe to decode; or nothing."""
+        return next(iter(self.all(name)), "")[:_LONGEST_DECODED]
+
+    def text(self, name: str) -> str:
+        return decode_words(self.get(name))
+
+    def addresses(self, *names: str) -> list[Address]:
+        values = [value for name in names for value in self.all(name)]
+        return [address for value in values for address in parse_addresses(value)]
+
+    def ids(self, name: str) -> list[str]:
+        """Message ids, with their angle brackets."""
+        values = " ".join(self.all(name))
+        if found := _MESSAGE_ID.findall(values):
+            return found
+        return _MESSAGE_ID.findall(f"<{self.text(name).strip('<>')}>") if "@" in values else []
+
+    def date(self) -> datetime | None:
+        try:
+            date = email.utils.parsedate_to_datetime(self.get("date"))
+        except (ValueError, OverflowError, IndexError):
+            return None
+        return date if date.tzinfo else date.replace(tzinfo=UTC)
+
+
+def split_mail(raw: bytes | memoryview) -> tuple[Headers, memoryview]:
+    """The headers and the body. Lines among the headers that are no header are skipped."""
+    view = memoryview(raw)
+    blank = _LEADING_BLANK_LINE.match(view) or _BLANK_LINE.search(view)
+    head_end, body_start = blank.span() if blank else (len(view), len(view))
+    if head_end > MAX_HEADER_BYTES:
+        raise Unreadable(f"The mail has more than {MAX_HEADER_BYTES // 1000} kB of headers.")
+    lines = _FIELD_END.split(bytes(view[:head_end]).removesuffix(b"\r"))
+    fields = tuple(_field(match) for match in map(_FIELD.fullmatch, lines) if match)
+    return Headers(fields), view[body_start:] if fields or not head_end else view
+
+
+def decode_words(value: str) -> str:
+    """One line of text from a header value that may hold RFC 2047 encoded words."""
+    if "=?" in value:
+        try:
+            value = str(email.policy.default.header_factory("subject", value[:_LONGEST_DECODED]))
+        except (ValueError, LookupError):
+            return one_line(value)
+    return one_line(value)
+
+
+def _field(match: re.Match[bytes]) -> Field:
+    value = decode_text(match[2].replace(b"\r\n", b"").replace(b"\n", b""), None)
+    return Field(match[1].decode().lower(), value.strip(" \t"), match[0])

@@ -1,0 +1,113 @@
+"""Opening an IMAP connection, and turning its failures into our errors."""
+
+import imaplib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from mail.account import Account, Server, login_refused, no_starttls, unreachable
+from mail.errors import MailError, PermanentError, TemporaryError
+
+if TYPE_CHECKING:
+    from imapclient import IMAPClient
+
+# Response codes of RFC 5530, and Gmail's and Outlook's words, that blame the moment.
+_PASSING = (
+    "unavailable",
+    "inuse",
+    "serverbug",
+    "[limit]",
+    "temporar",
+    "try again",
+    "too many",
+    "throttl",
+    "not connected",
+    "unexpected idle response",
+)
+
+
+def connect(account: Account) -> "IMAPClient":
+    """A client that is logged in over verified TLS."""
+    from imapclient import IMAPClient  # Slow to import, and a process that only reads needs none.
+
+    server, context, secret = account.imap, account.tls_context(), account.secret()
+    try:
+        client = IMAPClient(
+            server.host,
+            server.port,
+            ssl=server.security == "tls",
+            ssl_context=context,
+            timeout=account.timeout,
+        )
+    except (OSError, UnicodeError, imaplib.IMAP4.error) as error:
+        raise unreachable(server, error) from None
+    client.normalise_times = False
+    client._imap.debug = 0  # Otherwise every mail is also formatted for the debug log.
+    try:
+        with translated(server, "log in"):
+            if server.security != "tls":
+                if not client.has_capability("STARTTLS"):
+                    raise no_starttls(server)
+                client.starttls(context)
+            _log_in(client, account, secret)
+    except MailError:
+        hang_up(client)
+        raise
+    return client
+
+
+def hang_up(client: "IMAPClient") -> None:
+    """Say goodbye without waiting for an answer, which a frozen server would never give."""
+    with suppress(OSError):
+        client.socket().setblocking(False)
+        client.socket().send(b"bye LOGOUT\r\n")
+    with suppress(OSError):
+        client.shutdown()
+
+
+def forget_notices(client: "IMAPClient") -> None:
+    """imaplib keeps every unrequested response for as long as the connection lives."""
+    client._imap.untagged_responses.clear()
+
+
+@contextmanager
+def translated(server: Server, action: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, imaplib.IMAP4.abort) as error:
+        raise unreachable(server, error) from None
+    except imaplib.IMAP4.error as error:
+        cause = f"{server} would not {action}: {error}"
+        if _is_passing(str(error)):
+            raise TemporaryError(cause, "Try again later.") from None
+        raise PermanentError(cause, "Check the folder's name and the account's quota.") from None
+
+
+def _log_in(client: "IMAPClient", account: Account, secret: str) -> None:
+    credentials = account.username + secret
+    try:
+        if account.token_command:
+            _log_in_with_token(client, account.username, secret)
+        elif credentials.isascii() and credentials.isprintable() and " " not in account.username:
+            client.login(account.username, secret)
+        else:
+            client.plain_login(account.username, secret)
+    except imaplib.IMAP4.error as error:
+        # imapclient reports a connection that broke during the login as a refusal.
+        if isinstance(error.__context__, imaplib.IMAP4.abort):
+            raise unreachable(account.imap, error) from None
+        answer = str(error).replace(secret, "…").removeprefix("b'").removesuffix("'")
+        if _is_passing(answer):
+            cause = f"{account.imap} takes no login at the moment: {answer}"
+            raise TemporaryError(cause, "Try again later.") from None
+        raise login_refused(account, account.imap, answer) from None
+
+
+def _log_in_with_token(client: "IMAPClient", username: str, token: str) -> None:
+    # A refusal comes as a second challenge, which must get an empty answer.
+    answers = iter([f"user={username}\x01auth=Bearer {token}\x01\x01"])
+    client.sasl_login("XOAUTH2", lambda _challenge: next(answers, ""))
+
+
+def _is_passing(answer: str) -> bool:
+    return any(sign in answer.lower() for sign in _PASSING)

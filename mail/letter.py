@@ -1,0 +1,38 @@
+"""What reading a mail gives. Plain values: they compare, hash and pickle."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """In a `Letter`, `name` is never empty and holds no directory."""
+
+    name: str
+    media_type: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Letter:
+    """The text is in four parts, of which only `words` is the sender speaking.
+
+    `sender` is merely what From claims; see `prove`. `topic` is the subject without Re: and
+    Fwd:, and somebody else wrote it if `is_forward`. Message ids keep their angle brackets;
+    `references` runs from the oldest to the mail that this one answers.
+    """
+
+    sender: str
+    sender_name: str
+    subject: str
+    topic: str
+    is_reply: bool
+    is_forward: bool
+    date: datetime | None
+    message_id: str | None
+    references: tuple[str, ...]
+    words: str
+    signature: str
+    quoted: str
+    forwarded: str
+    attachments: tuple[Attachment, ...]

@@ -1,0 +1,181 @@
+"""A mail's tree of parts, flattened into text, attachments and enclosed mails.
+
+The standard library interprets each part's headers. Splitting happens here, on views of the
+original bytes, because its parser can be neither stopped at a limit nor kept from copying.
+"""
+
+import binascii
+import email.utils
+import mimetypes
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from email.message import Message
+
+from mail import limits
+from mail.charsets import decode_text, printable
+from mail.errors import Unreadable
+from mail.flowed import unflow
+from mail.headers import Headers, decode_words, split_mail
+from mail.html_text import html_to_text
+from mail.letter import Attachment
+
+_ENCLOSED_MAIL = {"message/rfc822", "message/global"}
+# Neither text nor files: cryptographic seals, and further renderings of the body.
+_LEFT_OUT = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
+_LEFT_OUT |= {"enriched", "watch-html", "x-amp-html"}
+_NOT_BASE64 = bytes(b for b in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([b])))
+_UNQUOTED_NAME = re.compile(r'(name=)([^";]* [^";]*)(?=;|$)', re.IGNORECASE)
+_SMALLER = "Send it again in smaller pieces."
+
+
+@dataclass
+class Content:
+    """One mail. Its attachments, and those of enclosed mails, are on the `Unpacker`."""
+
+    headers: Headers
+    texts: list[str] = field(default_factory=list)
+    enclosed: list["Content"] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(text for text in self.texts if text.strip())
+
+
+class Part:
+    def __init__(self, raw: bytes | memoryview, default_type: str = "text/plain") -> None:
+        self.headers, self.body = split_mail(raw)
+        self._fields = Message()
+        self._fields.set_default_type(default_type)
+        for name in ("content-type", "content-disposition"):
+            if value := self.headers.get(name):
+                self._fields[name] = _UNQUOTED_NAME.sub(r'\1"\2"', value)
+        self.media_type = printable(self._fields.get_content_type().split()[0])
+        self.encoding = self.headers.get("content-transfer-encoding").lower()
+
+    def parameter(self, name: str, header: str = "content-type") -> str:
+        try:
+            value = self._fields.get_param(name, "", header)
+        except (TypeError, ValueError):  # RFC 2231 continuations that cannot be put in order
+            return ""
+        if isinstance(value, tuple):
+            return decode_text(email.utils.unquote(value[2]).encode("latin-1", "replace"), value[0])
+        return value
+
+    @property
+    def name(self) -> str:
+        given = self.parameter("filename", "content-disposition") or self.parameter("name")
+        return re.split(r"[/\\]", decode_words(given))[-1].strip(". ")[-200:]
+
+    @property
+    def is_attached(self) -> bool:
+        return bool(self.name) or self._fields.get_content_disposition() == "attachment"
+
+    def decoded(self) -> bytes | memoryview:
+        if "base64" in self.encoding:
+            return _from_base64(bytes(self.body))
+        return binascii.a2b_qp(self.body) if "printable" in self.encoding else self.body
+
+    def children(self) -> Iterator["Part"]:
+        """A missing last boundary is forgiven."""
+        boundary = re.escape(self.parameter("boundary").strip().encode()[:200])
+        delimiter = re.compile(rb"^--" + boundary + rb"(--)?[ \t]*+\r?(?:\n|\Z)", re.MULTILINE)
+        default = "message/rfc822" if self.media_type == "multipart/digest" else "text/plain"
+        start = None
+        for found in delimiter.finditer(self.body) if boundary else ():
+            if start is not None:
+                yield Part(_without_line_end(self.body[start : found.start()]), default)
+            if found[1]:
+                return
+            start = found.end()
+        if start is not None:
+            yield Part(self.body[start:], default)
+
+
+class Unpacker:
+    """Unpacks one mail. The limits count across all the mails enclosed in it."""
+
+    def __init__(self) -> None:
+        self.attachments: list[Attachment] = []
+        self._used: dict[str, int] = {}
+
+    def unpack(self, raw: bytes | memoryview, depth: int = 0) -> Content:
+        root = Part(raw)
+        content = Content(root.headers)
+        content.texts = self._visit(root, content, depth, wants_text=True)
+        return content
+
+    def _visit(self, part: Part, content: Content, depth: int, wants_text: bool) -> list[str]:
+        self._use("parts", 1, limits.MAX_PARTS)
+        self._use("bytes of headers", _header_size(part), 4 * limits.MAX_HEADER_BYTES)
+        if depth > limits.MAX_DEPTH:
+            raise Unreadable(f"The mail has more than {limits.MAX_DEPTH} nested parts.", _SMALLER)
+        if part.media_type.startswith("multipart/"):
+            return self._visit_children(part, content, depth, wants_text)
+        if part.media_type in _ENCLOSED_MAIL or part.name.lower().endswith(".eml"):
+            self._use("attachments", 1, limits.MAX_ATTACHMENTS)
+            content.enclosed.append(self.unpack(self._decode(part), depth + 1))
+        elif part.media_type in ("text/plain", "text/html") and not part.is_attached:
+            return [self._text(part)] if wants_text else []
+        elif part.media_type.partition("/")[2] not in _LEFT_OUT:
+            self._attach(part)
+        return []
+
+    def _visit_children(
+        self, part: Part, content: Content, depth: int, wants_text: bool
+    ) -> list[str]:
+        """Of alternatives, the first with any text is read: the plainest, by convention."""
+        texts: list[str] = []
+        children = 0
+        for child in part.children():
+            children += 1
+            texts += filter(str.strip, self._visit(child, content, depth + 1, wants_text))
+            if texts and part.media_type == "multipart/alternative":
+                wants_text = False
+        return [self._text(part)] if wants_text and not children else texts
+
+    def _text(self, part: Part) -> str:
+        text = decode_text(bytes(self._decode(part)), part.parameter("charset"))
+        if part.media_type == "text/html":
+            self._use("characters of HTML", len(text), limits.MAX_HTML_CHARACTERS)
+            text = html_to_text(printable(text))
+        self._use("characters of text", len(text), limits.MAX_TEXT_CHARACTERS)
+        if part.parameter("format").lower() == "flowed":
+            return unflow(printable(text), delete_space=part.parameter("delsp").lower() == "yes")
+        return printable(text)
+
+    def _attach(self, part: Part) -> None:
+        self._use("attachments", 1, limits.MAX_ATTACHMENTS)
+        media_type, name = part.media_type, part.name
+        if media_type == "application/octet-stream":
+            media_type = mimetypes.guess_type(f"file.{name.rpartition('.')[2]}")[0] or media_type
+        if not name:
+            extension = mimetypes.guess_extension(media_type) or ""
+            name = f"attachment-{len(self.attachments) + 1}{extension}"
+        self.attachments.append(Attachment(name, media_type, bytes(self._decode(part))))
+
+    def _decode(self, part: Part) -> bytes | memoryview:
+        decoded = part.decoded()
+        if isinstance(decoded, bytes):
+            self._use("bytes once unpacked", len(decoded), 3 * limits.MAX_BYTES)
+        return decoded
+
+    def _use(self, what: str, amount: int, limit: int) -> None:
+        self._used[what] = self._used.get(what, 0) + amount
+        if self._used[what] > limit:
+            raise Unreadable(f"The mail has more than {limit:,} {what}.", _SMALLER)
+
+
+def _header_size(part: Part) -> int:
+    return sum(len(each.raw) for each in part.headers.fields)
+
+
+def _without_line_end(view: memoryview) -> memoryview:
+    """The line end before a boundary belongs to the boundary."""
+    return view[: -2 if bytes(view[-2:]) == b"\r\n" else -1]
+
+
+def _from_base64(encoded: bytes) -> bytes:
+    """Forgives stray characters and a cut-off end."""
+    letters = encoded.translate(None, _NOT_BASE64).partition(b"=")[0]
+    return binascii.a2b_base64((letters[:-1] if len(letters) % 4 == 1 else letters) + b"==")

@@ -1,0 +1,149 @@
+"""Whether a mail really is from one of the owners."""
+
+import hashlib
+import hmac
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mail.addresses import domain_of, fold, without_tag
+from mail.charsets import one_line
+from mail.dkim_proof import Dns, Signature, aligned_signatures, dkim_finding, system_dns
+from mail.headers import Headers, split_mail
+from mail.server_proof import server_finding
+
+Method = Literal["server", "secret", "dkim"]
+
+# A signature covers the lowest of two such headers, while readers take the highest.
+_ONLY_ONCE = ("subject", "to", "cc", "date", "content-type", "content-transfer-encoding")
+_RECIPIENT_HEADERS = ("to", "cc", "delivered-to", "x-original-to", "x-delivered-to", "envelope-to")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trust:
+    """Whom the account at `address` listens to, and what it takes as proof.
+
+    `authserv_id` names the server whose Authentication-Results are believed. With a `secret`,
+    an owner's mail to `name+secret@domain` needs no other proof.
+    """
+
+    address: str
+    owners: tuple[str, ...]
+    authserv_id: str | None = None
+    secret: str | None = field(default=None, repr=False)
+    check_dkim: bool = True
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Proof shows who wrote a mail, not that they sent it here, or sent it twice.
+
+    So refuse a mail that is not `addressed_to_us`: whoever it was written to may have passed it
+    on. And refuse a `fingerprint` that you have seen before.
+    """
+
+    proven: bool
+    reason: str
+    sender: str
+    method: Method | None
+    addressed_to_us: bool
+    fingerprint: str
+
+
+def prove(raw: bytes, trust: Trust, dns: Dns = system_dns) -> Verdict:
+    """Asks `dns` only as the last resort, and only about an aligned signature on an owner's mail.
+
+    Raises `TemporaryError` if it does not answer, and `Unreadable` for endless headers.
+    """
+    headers, body = split_mail(raw)
+    sender = _sender(headers)
+    signatures = aligned_signatures(headers, domain_of(sender))
+    method: Method | None = None
+    reason = _objection(headers, sender, trust) or _unsigned_ending(signatures, body)
+    if not reason:
+        method, reason = _seek_proof(headers, body, signatures, trust, dns)
+    return Verdict(
+        proven=method is not None,
+        reason=reason,
+        sender=one_line(sender)[:320],
+        method=method,
+        addressed_to_us=method == "secret" or _is_addressed(headers, signatures, trust.address),
+        fingerprint=fingerprint(raw),
+    )
+
+
+def fingerprint(raw: bytes) -> str:
+    """The same for every replay of a mail: it rests on From, Date, Subject and the body, white
+    space aside. The Message-ID counts only in unsigned mail, as signatures may leave it out."""
+    headers, body = split_mail(raw)
+    sender = _sender(headers)
+    is_signed = bool(aligned_signatures(headers, domain_of(sender)))
+    names = ("date", "subject") if is_signed else ("date", "subject", "message-id")
+    values = [sender, *("".join(headers.get(name).split()) for name in names)]
+    digest = hashlib.sha256(repr(values).encode())
+    digest.update(bytes(body).translate(None, b" \t\r\n"))
+    return digest.hexdigest()
+
+
+def _sender(headers: Headers) -> str:
+    return next((each.address for each in headers.addresses("from")), "")
+
+
+def _objection(headers: Headers, sender: str, trust: Trust) -> str:
+    if not sender:
+        return "The mail names no sender."
+    if len(headers.all("from")) > 1 or len(headers.addresses("from")) > 1:
+        return "The mail names more than one sender."
+    if sender not in map(fold, trust.owners):
+        hint = "" if sender.isascii() else " Its address has letters that may only look alike."
+        return f"The sender is not an owner.{hint}"
+    for name in _ONLY_ONCE:
+        if len(set(headers.all(name))) > 1:
+            return f"The mail has a second {name.title()} header, which anybody could have added."
+    return ""
+
+
+def _unsigned_ending(signatures: list[Signature], body: memoryview) -> str:
+    """Servers pass such mail too, so this holds for every kind of proof."""
+    limited = [each for each in signatures if "l" in each.tags]
+    if len(limited) > 4 or not all(each.covers(body) for each in limited):
+        return "The mail goes on past the part that its DKIM signature covers."
+    return ""
+
+
+def _seek_proof(
+    headers: Headers, body: memoryview, signatures: list[Signature], trust: Trust, dns: Dns
+) -> tuple[Method | None, str]:
+    if _has_secret(headers, trust):
+        return "secret", "The mail was sent to the secret address."
+    doubts = []
+    is_damned = False
+    if trust.authserv_id:
+        finding = server_finding(headers, trust.authserv_id, domain_of(_sender(headers)))
+        if finding.is_proof:
+            return "server", f"The sender is proven: {finding.reason}."
+        doubts.append(finding.reason)
+        is_damned = finding.is_damning
+    if trust.check_dkim and not is_damned:
+        finding = dkim_finding(headers, body, signatures, dns)
+        if finding.is_proof:
+            return "dkim", f"The sender is proven: {finding.reason}."
+        doubts.append(finding.reason)
+    if trust.secret:
+        doubts.append("it was not sent to the secret address")
+    why = ", and ".join(doubts) or "no kind of proof is set up"
+    return None, f"Nothing proves that the mail is from its sender: {why}."
+
+
+def _has_secret(headers: Headers, trust: Trust) -> bool:
+    if not trust.secret:
+        return False
+    expected = fold(without_tag(trust.address).replace("@", f"+{trust.secret}@")).encode()
+    recipients = headers.addresses(*_RECIPIENT_HEADERS)
+    return any(hmac.compare_digest(each.address.encode(), expected) for each in recipients)
+
+
+def _is_addressed(headers: Headers, signatures: list[Signature], address: str) -> bool:
+    """In signed mail an unsigned To or Cc does not count: whoever passed it on could add one."""
+    names = [n for n in ("to", "cc") if all(n in each.signed_headers for each in signatures)]
+    recipients = [each.address for each in headers.addresses(*names)]
+    return fold(address) in {*recipients, *map(without_tag, recipients)}

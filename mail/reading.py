@@ -1,0 +1,77 @@
+"""From a mail's bytes to a `Letter`."""
+
+from mail.addresses import Address
+from mail.errors import Unreadable
+from mail.headers import Headers, decode_words
+from mail.letter import Letter
+from mail.limits import MAX_BYTES
+from mail.mime import Content, Unpacker
+from mail.sign_offs import split_closing, split_signature
+from mail.subjects import parse_subject
+from mail.voices import split_forward, split_other
+
+
+def read(raw: bytes) -> Letter:
+    """Any bytes give a letter or raise `Unreadable`, in time proportional to their length."""
+    if len(raw) > MAX_BYTES:
+        raise Unreadable(
+            f"The mail is larger than {MAX_BYTES // 2**20} MB.", "Send fewer or smaller files."
+        )
+    unpacker = Unpacker()
+    content = unpacker.unpack(raw)
+    headers = content.headers
+    sender = next(iter(headers.addresses("from")), Address("", ""))
+    sender_name = decode_words(sender.name)
+    subject = parse_subject(headers.text("subject"))
+    answers = subject.is_reply or (headers.has("in-reply-to") and not subject.is_forward)
+    if subject.is_forward:
+        voices = split_forward(content.text, has_enclosed_mail=bool(content.enclosed))
+    else:
+        voices = split_other(content.text, is_reply=answers)
+    forwarded = _paragraphs([voices.forwarded, *map(_as_forwarded, content.enclosed)])
+    is_reply = subject.is_reply or (answers and not voices.forwarded)
+    words, signature = _sign_off(voices.passages, sender_name, is_reply)
+    return Letter(
+        sender=sender.address,
+        sender_name=sender_name,
+        subject=headers.text("subject"),
+        topic=subject.topic,
+        is_reply=is_reply,
+        is_forward=subject.is_forward or bool(forwarded),
+        date=headers.date(),
+        message_id=next(iter(headers.ids("message-id")), None),
+        references=_references(headers),
+        words=words,
+        signature=signature,
+        quoted=voices.quoted,
+        forwarded=forwarded,
+        attachments=tuple(unpacker.attachments),
+    )
+
+
+def _sign_off(passages: list[str], sender_name: str, is_reply: bool) -> tuple[str, str]:
+    """The sender's words, and their signature."""
+    pairs = [split_signature(passage) for passage in passages]
+    written = _paragraphs([text for text, _ in pairs])
+    words, closing = split_closing(written, sender_name)
+    if is_reply and not words:  # "Thanks, Anna" is all that this reply has to say.
+        words, closing = written, ""
+    return words.strip(), _paragraphs([closing, *(signature for _, signature in pairs)])
+
+
+def _references(headers: Headers) -> tuple[str, ...]:
+    parents = dict.fromkeys(headers.ids("in-reply-to"))
+    earlier = [each for each in dict.fromkeys(headers.ids("references")) if each not in parents]
+    return (*earlier, *parents)
+
+
+def _as_forwarded(content: Content) -> str:
+    names = [
+        name for name in ("From", "Date", "Subject", "To") if content.headers.has(name.lower())
+    ]
+    heading = "\n".join(f"{name}: {content.headers.text(name.lower())}" for name in names)
+    return _paragraphs([heading, content.text, *map(_as_forwarded, content.enclosed)])
+
+
+def _paragraphs(texts: list[str]) -> str:
+    return "\n\n".join(text.strip("\n").rstrip() for text in texts if text.strip())

@@ -1,0 +1,121 @@
+"""What ends a passage without being part of it: a signature, a device's advert, a closing."""
+
+import re
+
+_DEVICE_LINE = re.compile(
+    r"""(?: (?:sent|get|gesendet|versendet|von\ meinem|vom|mit|holen\ sie\ sich
+              |diese\ (?:nachricht|e-mail)\ wurde)\b
+            (?:\ (?:from|with|via|using|my|the|a|von|mit|der|dem|meinem|meiner|über|aus))*
+        )?\ ?
+        (?P<product>iphone|ipad|android|samsung|galaxy|huawei|pixel|blackberry|windows|outlook
+          |gmail|yahoo|aol|proton|gmx|web\.de|telekom|spark|superhuman|k-9|thunderbird|tuta
+          |mail\ f[oü]r|(?:smart|mobile\ |cell\ )?phone|mobile|handy|mobiltelefon|tablet|apple)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SENT = re.compile(
+    r"^(?:sent|gesendet|versendet) |(?:gesendet|versendet)\.?$|outlook f[oü]r (?:ios|android|mac)",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    r"""(?: (?:many\ )?thanks(?:\ (?:a\ lot|again|so\ much|in\ advance))?|thank\ you|thx|cheers
+          | (?:thanks\ (?:and|&)\ )?(?:(?:best|kind|warm|kindest)\ )?regards
+          | best(?:\ wishes)?|all\ the\ best|(?:yours\ )?sincerely|yours|take\ care|br
+          | (?:(?:danke|vielen\ dank)\ und\ )?(?:mit\ )?
+            (?:(?:viele|liebe|beste|schöne|herzliche|freundliche)[nmr]?\ ){0,2}
+            gr(?:ü|ue|u)(?:ß|ss)(?:en?)?
+          | danke(?:\ dir|\ ?schön|\ im\ voraus)?|(?:vielen|besten|lieben)\ dank|bis\ (?:dann|bald)
+          | lg|vg|mfg|bg
+        )\b[,.!]?\ *""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONTACT = re.compile(r"(?:[\w.]{1,8}:? ?)?(?:\+?[\d ()/.-]{7,}|\S+@\S+|www\.\S+|https?://\S+)")
+_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
+_PARTICLES = {"von", "van", "de", "der", "of", "&", "|"}
+_LONGEST_LINE = 120
+_LONGEST_SIGN_OFF = 8
+
+
+def split_signature(passage: str) -> tuple[str, str]:
+    """The passage apart from what a program appended: a "-- " block or "Sent from my …"."""
+    lines = passage.split("\n")
+    end = next((at for at in range(len(lines)) if _starts_signature(lines, at)), len(lines))
+    while end and (not lines[end - 1].strip() or _is_device_line(lines[end - 1].strip())):
+        end -= 1
+    return _joined(lines[:end]), _joined(lines[end:])
+
+
+def split_closing(words: str, sender_name: str) -> tuple[str, str]:
+    """The words apart from a last "Thanks, Anna", where that clearly is a closing."""
+    lines = words.split("\n")
+    own_names = set(re.findall(r"\w+", sender_name.lower()))
+    for at in range(max(0, len(lines) - _LONGEST_SIGN_OFF), len(lines)):
+        if _starts_closing(lines, at, own_names):
+            return _joined(lines[:at]), _joined(lines[at:])
+    return words, ""
+
+
+def _starts_signature(lines: list[str], at: int) -> bool:
+    """Some programs drop the space of "-- ", but people type "--" as a divider too."""
+    if lines[at] == "-- ":
+        return True
+    if lines[at].strip() != "--" or len(lines) - at > _LONGEST_SIGN_OFF + 4:
+        return False
+    below = [line.strip() for line in lines[at + 1 :] if line.strip()]
+    return not below or _is_name(below[0], set()) or _is_device_line(below[0])
+
+
+def _is_device_line(line: str) -> bool:
+    is_short = len(line) <= _LONGEST_LINE and not re.search(r"[?]$|: ", line)
+    return is_short and bool(_DEVICE_LINE.match(line) and _SENT.search(line))
+
+
+def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
+    line = lines[at].strip()
+    if not line or lines[at - 1].rstrip().endswith(":"):
+        return False
+    below = [each.strip() for each in lines[at + 1 :] if each.strip()]
+    closing = _CLOSING.match(line)
+    if not closing:
+        stands_apart = at > 0 and not lines[at - 1].strip()
+        return stands_apart and not below and _is_own_name(line, own_names)
+    if rest := line[closing.end() :]:
+        if _CLOSING.fullmatch(rest):  # "Thanks, best regards"
+            rest = ""
+        elif "," not in closing[0] and not _is_own_name(rest, own_names):
+            # "LG Anna" ends a mail, but "Best Buy" and "LG Monitor" may end a shopping list.
+            return not own_names and not below and _is_greeting(closing[0]) and rest.istitle()
+    signed = [rest, *below] if rest else below
+    if not signed:
+        return at > 0
+    return _is_name(signed[0], own_names) and all(map(_is_contact_detail, signed[1:]))
+
+
+def _is_greeting(closing: str) -> bool:
+    return closing.strip().lower() != "best"
+
+
+def _is_own_name(line: str, own_names: set[str]) -> bool:
+    names = set(re.findall(r"\w+", line.lower()))
+    return bool(names) and names <= own_names and not _LIST_ITEM.match(line)
+
+
+def _is_name(line: str, own_names: set[str]) -> bool:
+    is_initial = bool(re.fullmatch(r"\w\.?", line))
+    return is_initial or _is_own_name(line, own_names) or _is_titled(line, most_words=3)
+
+
+def _is_contact_detail(line: str) -> bool:
+    if len(line) > _LONGEST_LINE or re.match(r"P\.?S\b", line):
+        return False
+    return bool(_CONTACT.fullmatch(line)) or _is_titled(line, most_words=6)
+
+
+def _is_titled(line: str, most_words: int) -> bool:
+    words = [word for word in line.split() if word not in _PARTICLES and not word.isdigit()]
+    is_sentence = bool(re.search(r"[:?!]", line))
+    return 0 < len(words) <= most_words and not is_sentence and all(w[0].isupper() for w in words)
+
+
+def _joined(lines: list[str]) -> str:
+    return "\n".join(line.rstrip() for line in lines).strip("\n")

@@ -1,0 +1,124 @@
+"""Who wrote which lines of a mail's text: its sender, somebody quoted, or somebody forwarded.
+
+In doubt a line is not the sender's, since callers act on the sender's words.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from mail import boundaries
+
+_QUOTE_MARKS = re.compile(r"(?:[ \t]{0,3}>)++")
+
+
+@dataclass(frozen=True)
+class Voices:
+    """`passages` are the sender's, in order; quotes stood between them."""
+
+    passages: list[str]
+    quoted: str = ""
+    forwarded: str = ""
+
+
+class _Lines:
+    def __init__(self, text: str) -> None:
+        self.raw = [piece for line in text.split("\n") for piece in _apart_from_marker(line)]
+        self.is_quoted = [bool(_QUOTE_MARKS.match(line)) for line in self.raw]
+        self.bare = [_unquoted(line).strip()[: boundaries.LONGEST_LINE] for line in self.raw]
+        self.filled = [at for at, line in enumerate(self.bare) if line]
+
+    def text(self, start: int, end: int | None = None) -> str:
+        return "\n".join(self.raw[start:end]).strip("\n").rstrip()
+
+    def quote_follows(self, at: int) -> bool:
+        """Whether the next line that holds anything, from `at` on, is quoted."""
+        nearby = range(at, min(at + 6, len(self.raw)))
+        return next((self.is_quoted[each] for each in nearby if self.bare[each]), False)
+
+    def attribution_length(self, at: int) -> int:
+        before_quote = self.quote_follows(at + 1)
+        return boundaries.attribution_length(self.bare, at, before_quote=before_quote)
+
+    def with_rule_above(self, at: int) -> int:
+        """Outlook draws a line above the mail that it copies."""
+        above = next((each for each in range(at - 1, -1, -1) if self.bare[each]), at)
+        return above if boundaries.is_rule(self.bare[above]) else at
+
+
+def split_forward(text: str, *, has_enclosed_mail: bool) -> Voices:
+    """All from the first boundary on is forwarded. With none, all of it is, unless the forward
+    came as an attachment."""
+    lines = _Lines(text)
+    start = next((at for at in lines.filled if _starts_forward(lines, at)), None)
+    if start is None:
+        return _split_quotes(lines, len(lines.raw)) if has_enclosed_mail else Voices([], "", text)
+    start = lines.with_rule_above(start)
+    above = _split_quotes(lines, start)
+    return Voices(above.passages, above.quoted, lines.text(start))
+
+
+def split_other(text: str, *, is_reply: bool) -> Voices:
+    """A copied mail without quote marks runs to the end. It is the quote of a reply, and in
+    any other mail a forward whose subject was changed."""
+    lines = _Lines(text)
+    within_quote = False
+    for at in lines.filled:
+        is_quoted = lines.is_quoted[at]
+        is_marked = boundaries.is_forward_marker(lines.bare[at])
+        if not (is_quoted and within_quote) and (is_marked or _starts_copy(lines, at, is_reply)):
+            start = lines.with_rule_above(at)
+            above, copy = _split_quotes(lines, start), lines.text(start)
+            if is_reply and not is_marked:
+                return Voices(above.passages, f"{above.quoted}\n\n{copy}".strip("\n"))
+            return Voices(above.passages, above.quoted, copy)
+        within_quote = is_quoted or bool(lines.attribution_length(at))
+    return _split_quotes(lines, len(lines.raw))
+
+
+def _starts_forward(lines: _Lines, at: int) -> bool:
+    return (
+        boundaries.is_forward_marker(lines.bare[at])
+        or boundaries.is_original_marker(lines.bare[at])
+        or boundaries.starts_header_block(lines.bare, at, expected=True)
+        or boundaries.might_start_forward(lines.bare, at)
+        or bool(lines.attribution_length(at))
+    )
+
+
+def _starts_copy(lines: _Lines, at: int, is_reply: bool) -> bool:
+    if lines.is_quoted[at] and is_reply:
+        return False
+    if boundaries.is_original_marker(lines.bare[at]):
+        return not (is_reply and lines.quote_follows(at + 1))
+    if boundaries.starts_header_block(lines.bare, at, expected=is_reply):
+        return True
+    length = lines.attribution_length(at)
+    return bool(length) and not lines.quote_follows(at + length)
+
+
+def _split_quotes(lines: _Lines, end: int) -> Voices:
+    """Quoted lines and their introductions apart from what stands around and between them."""
+    is_foreign = lines.is_quoted[:end]
+    for at in range(end):
+        if lines.bare[at] and not is_foreign[at]:
+            length = lines.attribution_length(at) or boundaries.is_original_marker(lines.bare[at])
+            is_foreign[at : at + length] = [True] * length
+    runs: dict[bool, list[str]] = {True: [], False: []}
+    for foreign, run in groupby(range(end), is_foreign.__getitem__):
+        text = "\n".join(lines.raw[at] for at in run)
+        if text.strip():
+            runs[foreign].append(text)
+    return Voices(runs[False], "\n".join(runs[True]))
+
+
+def _unquoted(line: str) -> str:
+    marks = _QUOTE_MARKS.match(line)
+    return line[marks.end() :] if marks else line
+
+
+def _apart_from_marker(line: str) -> list[str]:
+    at = boundaries.find_marker_within(line)
+    if at and line[:at].strip() and not _QUOTE_MARKS.match(line):
+        return [line[:at], line[at:]]
+    return [line]
