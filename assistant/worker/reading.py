@@ -5,7 +5,7 @@ import re
 from assistant.domain.errors import AssistantError
 from assistant.ledger.origins import task_items
 from assistant.ledger.requests import Record
-from assistant.vault.links import is_clipping, resolve
+from assistant.vault.links import is_clipping
 from assistant.vault.properties import BrokenProperties, read_properties
 from assistant.vault.tasks import Task, task_key
 from assistant.vault.todo_list import parse_tasks
@@ -15,12 +15,6 @@ NOTE_BYTES = 24_000
 
 # What sync clients add to the name of a conflict copy.
 _COPY = re.compile(r"( \(.*\)|\.sync-conflict-[^/]*| \d+)\.md$")
-
-
-def find(run: Run, name: str) -> str | None:
-    """The path of the file that a path or a wikilink names."""
-    target = re.split(r"[|#]", name.strip().removeprefix("!").strip("[]"))[0].strip()
-    return resolve(run.vault, target) if target else None
 
 
 def open_note(run: Run, path: str) -> str:
@@ -35,7 +29,8 @@ def open_note(run: Run, path: str) -> str:
 
 def is_foreign(run: Run, path: str, text: str) -> bool:
     real = run.vault.path(path).relative_to(run.vault.path("")).as_posix()
-    return any(_is_foreign_at(run, place, text) for place in {path, real}) or _says_so(run, text)
+    places = {path, real}
+    return any(_is_foreign_at(run, p, text) or _says_so(run, p, text) for p in places)
 
 
 def foreign_maker(run: Run, task: Task) -> Record | None:
@@ -54,15 +49,15 @@ def _is_foreign_at(run: Run, path: str, text: str) -> bool:
     if path.casefold().startswith(tuple(f"{folder.casefold()}/" for folder in folders)):
         return True
     if names & {paths.todo.casefold(), paths.archive.casefold()}:
-        return any(foreign_maker(run, task) for task in parse_tasks(text))
+        return any(foreign_maker(run, task) for task in parse_tasks(text, paths.goals))
     return any(map(run.ledger.origins.is_tainted, (path, _COPY.sub(".md", path))))
 
 
-def _says_so(run: Run, text: str) -> bool:
+def _says_so(run: Run, path: str, text: str) -> bool:
     """By its properties, which go with a note when the owner moves it."""
     try:
         properties, _ = read_properties(text)
     except BrokenProperties:
         return True  # They may be a clipping's.
     maker = run.ledger.requests.find(str(properties.get("request", "")))
-    return is_clipping(properties) or bool(maker and maker.tainted)
+    return is_clipping(path, properties) or bool(maker and maker.tainted)

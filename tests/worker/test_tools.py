@@ -1,10 +1,10 @@
 from datetime import date, datetime
 
 import pytest
-from assistant.vault.tasks import task_key
 
 from assistant.domain import effects
 from assistant.ledger.origins import task_items
+from assistant.vault.tasks import task_key
 from tests.rig.model import call, say
 
 TODOS = """\

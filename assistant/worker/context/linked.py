@@ -5,10 +5,10 @@ import mimetypes
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter
 from assistant.domain.wording import show_count
-from assistant.vault.links import find_links
+from assistant.vault.links import find_links, resolve
 from assistant.worker.context.attachments import Attachments
 from assistant.worker.context.fence import clip, fenced
-from assistant.worker.reading import NOTE_BYTES, find, open_note
+from assistant.worker.reading import NOTE_BYTES, open_note
 from assistant.worker.run import Run
 
 MAX_LINKS = 10
@@ -16,9 +16,7 @@ MAX_LINKS = 10
 
 def notes(run: Run, attachments: Attachments) -> list[str]:
     """The notes' sections. Other files, and what cannot be read, join the attachments."""
-    targets = list(
-        dict.fromkeys(link.target for link in find_links(run.record.text) if link.target)
-    )
+    targets = list(dict.fromkeys(link.target for link in find_links(run.record.text)))
     sections = []
     for target in targets[:MAX_LINKS]:
         try:
@@ -33,7 +31,7 @@ def notes(run: Run, attachments: Attachments) -> list[str]:
 
 
 def _follow(run: Run, target: str, attachments: Attachments) -> str:
-    path = find(run, target)
+    path = resolve(run.vault, target)
     if path is None:
         attachments.unread.append(f"{target} (not in the vault)")
     elif path.lower().endswith(".md"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from assistant.domain.errors import AssistantError
-from assistant.vault.goals import parse_goals
+from assistant.vault.goals import Goal, parse_goals
 from assistant.vault.properties import read_properties
 from assistant.worker.context.fence import clip
 from assistant.worker.reading import is_foreign
@@ -25,12 +25,13 @@ def instructions(run: Run) -> str:
     return _section("The owner's standing instructions", lines, INSTRUCTION_BYTES, path)
 
 
-def goal_titles(run: Run) -> list[str]:
-    return [goal.title for goal in parse_goals(_clean_text(run, run.settings.paths.goals))]
+def read_goals(run: Run) -> list[Goal]:
+    path = run.settings.paths.goals
+    return parse_goals(_clean_text(run, path), path)
 
 
 def goals(run: Run) -> str:
-    lines = [f"- {title}" for title in goal_titles(run)]
+    lines = [f"- {goal.title}" for goal in read_goals(run)]
     return _section("The owner's goals", lines, GOAL_BYTES, run.settings.paths.goals)
 
 
@@ -39,7 +40,7 @@ def memories(run: Run) -> str:
     path = run.settings.paths.memory
     wanted = _words(run.record.text)
     lines = [line for line in _lines(_clean_text(run, path)) if not _HEADING.match(line)]
-    ranked = sorted(reversed(lines), key=lambda line: -len(wanted & _words(line)))
+    ranked = sorted(lines, key=lambda line: len(wanted & _words(line)))[::-1]
     return _section("You remember", ranked, MEMORY_BYTES, path)
 
 

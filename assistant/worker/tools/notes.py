@@ -1,15 +1,16 @@
 """Reading notes, and adding to the ones that steer the assistant."""
 
 from assistant.domain.effects import AddGoals, Remember
+from assistant.vault.links import resolve
 from assistant.worker.context.fence import fenced
-from assistant.worker.reading import NOTE_BYTES, find, open_note
+from assistant.worker.reading import NOTE_BYTES, open_note
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Words
 
 
 def read_note(run: Run, name: Words, part: int = 1) -> str:
     """Read a note of the owner's vault, by name or path."""
-    if not (path := find(run, name)):
+    if not (path := resolve(run.vault, name)):
         raise Refusal("The vault has no such note.")
     data = open_note(run, path).encode()
     starts = range(0, len(data) or 1, NOTE_BYTES)

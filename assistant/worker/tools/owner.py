@@ -13,9 +13,10 @@ _ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
 def flag_urgent(run: Run, text: Words, deadline: str | None = None) -> str:
     """Interrupt the owner, only for what cannot wait a day. deadline: local time."""
-    moment = read_moment(deadline, run.settings.zone) if deadline else None
-    if moment and not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time())
+    if not deadline:
+        return run.stage(FlagUrgent(text=text))
+    when = read_moment(deadline, run.settings.zone)
+    moment = when if isinstance(when, datetime) else datetime.combine(when, time())
     return run.stage(FlagUrgent(text=text, deadline=moment))
 
 

@@ -5,10 +5,12 @@ from typing import Literal
 
 from assistant.domain.effects import AddTodo, ChangeTodo, Priority, TidyTodos
 from assistant.domain.wording import shorten
+from assistant.vault.goals import find_goal
+from assistant.vault.recurrence import read_recurrence
 from assistant.vault.tasks import Task, task_key
 from assistant.vault.todo_list import parse_tasks
 from assistant.worker.context.fence import clip, fenced
-from assistant.worker.context.standing import goal_titles
+from assistant.worker.context.standing import read_goals
 from assistant.worker.reading import NOTE_BYTES, foreign_maker
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Words
@@ -25,20 +27,20 @@ def add_todo(
 ) -> str:
     """Add a to-do. repeat: like "every 2 weeks". goal: one of the owner's, if it serves one."""
     title = " ".join(title.split())
-    if repeat and not repeat.lower().startswith("every "):
-        raise Refusal('Give repeat in English words that begin with "every".')
+    if repeat and not read_recurrence(repeat):
+        raise Refusal('Give repeat in English, like "every 2 weeks" or "every month on the 1st".')
     if twin := next((t for t in _open(run) if task_key(t.description) == task_key(title)), None):
         return f"This is already open as {twin.ref}, so nothing is added. Say so."
     staged = (effect for effect in run.progress.effects if isinstance(effect, AddTodo))
     if earlier := next((e for e in staged if task_key(e.title) == task_key(title)), None):
         return run.stage(earlier)
-    known = {name.casefold(): name for name in goal_titles(run)} if goal else {}
+    served = find_goal(read_goals(run), goal)
     todo = AddTodo(
         title=title,
         priority=priority,
         due=due,
         repeat=repeat,
-        goal=known.get((goal or "").strip().casefold()),
+        goal=served.title if served else None,
         details=tuple(line.strip() for line in details.splitlines() if line.strip()),
     )
     unknown = " The owner has no such goal, so none is linked." if goal and not todo.goal else ""
@@ -77,8 +79,9 @@ def tidy_todos(run: Run, action: Literal["sort", "archive"]) -> str:
 
 
 def _open(run: Run) -> list[Task]:
-    tasks = parse_tasks(run.vault.read(run.settings.paths.todo) or "")
-    return [task for task in tasks if task.is_open]
+    paths = run.settings.paths
+    tasks = parse_tasks(run.vault.read(paths.todo) or "", paths.goals)
+    return [task for task in tasks if task.open]
 
 
 def _line(run: Run, task: Task, open_foreign: bool) -> str:
