@@ -59,7 +59,7 @@ class Event:
         _check_identity(self)
         _check_times(self)
         if self.repeat is not None:
-            _check_repeat(self.repeat, self.start)
+            _check_repeat(self.repeat, self.start, self.end or self.start)
 
     @property
     def all_day(self) -> bool:
@@ -165,10 +165,14 @@ def _is_before(end: date, start: date) -> bool:
     return end < start and instant(end) < instant(start)
 
 
-def _check_repeat(text: str, start: date) -> None:
+def _check_repeat(text: str, start: date, end: date) -> None:
     rule, first = read_rule(text), as_datetime(start, None)
     if not isinstance(start, datetime) and rule.frequency == "HOURLY":
         raise CalendarError("An all-day event cannot repeat by the hour. Give it a time of day.")
+    if (end - start).days > 366:
+        raise CalendarError(
+            "An event that repeats cannot last over a year. To end a repetition, use until."
+        )
     if recurrence.has_ended(rule, first):
         raise CalendarError(f"The repetition ends before the event starts ({_shown(start)}).")
     if next(recurrence.matches(rule, first.replace(tzinfo=None)), None) is None:

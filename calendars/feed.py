@@ -19,7 +19,7 @@ from calendars.event import CalendarError, Event, Occurrence
 MAX_ENTRIES = 100_000
 
 # Part of every digest. Raise the number when `_serialise` changes, or old entries are reused.
-_FORMAT = f"1 {icalendar.__version__}"
+_FORMAT = f"2 {icalendar.__version__}"
 _NEVER_MODIFIED = datetime(2000, 1, 1, tzinfo=UTC)
 _ALL_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _BEGIN, _END = b"BEGIN:VEVENT\r\n", b"\r\nEND:VEVENT\r\n"
@@ -168,5 +168,11 @@ def _in_utc(when: date) -> date:
     return when.astimezone(UTC) if isinstance(when, datetime) else when
 
 
-def _text(text: str) -> icalendar.vText:
-    return icalendar.vText(_NOT_TEXT.sub("", _LINE_BREAK.sub("\n", text)))
+def _text(text: str) -> "_Text":
+    return _Text(_NOT_TEXT.sub("", _LINE_BREAK.sub("\n", text)))
+
+
+class _Text(icalendar.vText):
+    def to_ical(self) -> bytes:
+        # Left to icalendar, the backslash and N of C:\New would become a line break.
+        return b"\\\\".join(icalendar.vText(part).to_ical() for part in self.split("\\"))

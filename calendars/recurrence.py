@@ -18,6 +18,7 @@ from calendars.clock import YEARS
 from calendars.rule import Rule
 
 LONGEST_PAUSE_YEARS = 50
+LONGEST_COUNT_YEARS = 200
 
 
 def starts(rule: Rule, first: datetime, since: date = date.min) -> Iterator[datetime]:
@@ -55,7 +56,9 @@ def matches(rule: Rule, first: datetime, since: date = date.min) -> Iterator[dat
 
 @lru_cache(maxsize=256)
 def _last_counted(rule: Rule, first: datetime) -> datetime:
-    return max(islice(matches(rule, first), rule.count), default=first)
+    counted = islice(matches(rule, first), rule.count)
+    horizon = first.year + LONGEST_COUNT_YEARS
+    return max(takewhile(lambda start: start.year < horizon, counted), default=first)
 
 
 def _candidates(rule: Rule, first: datetime, since: date) -> Iterator[datetime]:

@@ -122,8 +122,9 @@ def _weekday(text: str) -> tuple[int, int]:
 
 def _check_density(rule: Rule) -> None:
     hourly = rule.frequency == "HOURLY"
-    if hourly and rule.positions:
-        raise CalendarError("BYSETPOS does not go with FREQ=HOURLY.")
     hours = len(rule.hours) or (max(24 // rule.interval, 1) if hourly else 1)
-    if hours * (len(rule.minutes) or 1) * (len(rule.seconds) or 1) > MAX_PER_DAY:
+    per_day = hours * (len(rule.minutes) or 1) * (len(rule.seconds) or 1)
+    if rule.positions and (hourly or per_day > 1):
+        raise CalendarError("BYSETPOS works only with one time a day.")
+    if per_day > MAX_PER_DAY:
         raise CalendarError(f"it repeats too often. The most is {MAX_PER_DAY} times a day.")

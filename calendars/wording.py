@@ -48,7 +48,8 @@ _EVERY = r"(?:(?P<INTERVAL>\d+) )?"
 _ENDING = r"(?:UNTIL (?P<UNTIL>\d{8}) |(?P<COUNT>\d+) TIMES )?"
 _SHAPES = (
     rf"{_EVERY}(?P<FREQ>{'|'.join(_UNITS)}) ",
-    rf"{_EVERY}(?:WEEKLY )?{_DAY_LIST}",
+    rf"{_EVERY}WEEKLY {_DAY_LIST}",
+    rf"(?!1 ){_EVERY}{_DAY_LIST}",  # "every first Monday" is not weekly
     rf"{_EVERY}(?P<FREQ>MONTHLY) {_NTH_DAY}",
     rf"{_NTH_DAY}(?P<FREQ>MONTHLY) ",
     rf"{_EVERY}(?P<FREQ>MONTHLY) (?P<BYMONTHDAY>-1|\d+) (?:DAILY )?",

@@ -1,0 +1,190 @@
+"""Sorts a file's entries into series, their changed occurrences and cancellations."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from calendars.clock import as_datetime, instant, stamp, zone
+from calendars.event import CalendarError, Event
+from calendars.importing.components import Component, read_calendars
+from calendars.importing.deadline import Deadline
+from calendars.importing.entry import Entry, modified_of, read_entry, read_time, sequence_of, uid_of
+from calendars.importing.series import Converter, ending_before
+from calendars.importing.zones import Zones
+
+_OTHER_KINDS = {"VTODO": "to-dos", "VJOURNAL": "journal entries"}
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What a file holds. `cancelled` and `skipped` concern events from earlier files."""
+
+    events: list[Event] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    cancelled: list[str] = field(default_factory=list)  # uids to remove
+    # Starts to add to `skip`, by uid, where the file changes occurrences but lacks their series.
+    skipped: dict[str, tuple[date, ...]] = field(default_factory=dict)
+
+
+def read_events(ics: bytes | str, default_zone: ZoneInfo | str) -> Imported:
+    """Read a file. A bad event is named in `problems`; a bad file raises CalendarError."""
+    default = zone(default_zone) if isinstance(default_zone, str) else default_zone
+    result = Imported()
+    deadline = Deadline()
+    try:
+        for calendar in read_calendars(ics):
+            _Reader(calendar, default, result, deadline).read()
+    except TimeoutError as error:
+        raise CalendarError(f"{error} Export a shorter period.") from None
+    if not (result.events or result.cancelled or result.problems):
+        result.problems.append("The file holds no events.")
+    # Several calendars in one file may each have a version of the same event.
+    latest = {event.uid: event for event in sorted(result.events, key=lambda e: e.sequence)}
+    events = sorted(latest.values(), key=lambda event: (instant(event.start), event.uid))
+    return replace(result, events=events, problems=list(dict.fromkeys(result.problems)))
+
+
+class _Reader:
+    def __init__(
+        self, calendar: Component, default: ZoneInfo, result: Imported, deadline: Deadline
+    ) -> None:
+        self._deadline = deadline
+        self._calendar = calendar
+        self._result = result
+        self._zones = Zones(calendar, default, result.problems, deadline)
+        self._convert = Converter(self._zones.home, result.problems, deadline)
+        self._all_cancelled = calendar.text("METHOD").upper() == "CANCEL"
+
+    def read(self) -> None:
+        by_uid: dict[str, list[Component]] = {}
+        for component in sorted(self._calendar.parts("VEVENT"), key=_version):
+            by_uid.setdefault(uid_of(component), []).append(component)
+        for uid, versions in by_uid.items():
+            with self._reporting(versions[-1]):
+                self._read_versions(uid, versions)
+        for kind, name in _OTHER_KINDS.items():
+            if self._calendar.parts(kind):
+                self._result.problems.append(f"The file's {name} were left out: not events.")
+
+    def _read_versions(self, uid: str, versions: list[Component]) -> None:
+        main = next((one for one in reversed(versions) if "RECURRENCE-ID" not in one.lines), None)
+        if main and self._is_cancelled(main):
+            changed = (_changed_uid(uid, start) for start in self._changes(versions, None))
+            self._result.cancelled.extend([uid, *changed])
+            return
+        entry = read_entry(main, self._zones) if main else None
+        changes = self._changes(versions, entry)
+        if entry:
+            with self._reporting(entry.component):
+                self._add_series(uid, entry, changes)
+                return
+        elif changes:
+            self._result.skipped[uid] = tuple(changes)
+        for start, change in changes.items():
+            self._add_change(uid, start, change)
+
+    def _changes(self, versions: list[Component], entry: Entry | None) -> dict[date, Component]:
+        """The latest version of each changed occurrence, by its original start."""
+        changes = {}
+        for version in versions:
+            with self._reporting(version):
+                if written := version.first("RECURRENCE-ID"):
+                    start = self._convert.occurrence_named(read_time(written, self._zones), entry)
+                    changes[stamp(start)] = start, version
+        return dict(changes[key] for key in sorted(changes))
+
+    def _add_series(self, uid: str, entry: Entry, changes: dict[date, Component]) -> None:
+        whole = self._convert.series(uid, entry, entry.removed)
+        changes = dict(self._still_valid(whole, changes))
+        replaced = (self._convert.occurrence_named(start, entry) for start, _ in entry.periods)
+        series = replace(whole, skip=(*whole.skip, *changes, *replaced))
+        onward = [start for start, change in changes.items() if _reaches_onward(change)]
+        self._result.events.append(ending_before(series, onward[0]) if onward else series)
+        ends = dict(pairwise(onward))
+        for start, change in changes.items():
+            self._add_change(uid, start, change, series, ends.get(start))
+        for start, end in entry.periods:
+            named = self._convert.occurrence_named(start, entry)
+            if named not in changes and named not in whole.skip:
+                period = replace(entry, start=start, end=end)
+                self._result.events.append(self._convert.single(_changed_uid(uid, named), period))
+        if "EXRULE" in entry.component.lines:
+            self._result.problems.append(
+                f"{_name(entry.component)} has an EXRULE, which is obsolete and was ignored."
+            )
+
+    def _add_change(
+        self,
+        uid: str,
+        start: date,
+        change: Component,
+        series: Event | None = None,
+        until: date | None = None,
+    ) -> None:
+        own_uid = _changed_uid(uid, start)
+        if _reaches_onward(change) and series is None:
+            self._result.problems.append(
+                f"{_name(change)} changes the rest of a series that is not in the file. "
+                "Only one occurrence was changed."
+            )
+        if self._is_cancelled(change):
+            self._result.cancelled.append(own_uid)
+            return
+        with self._reporting(change):
+            event = self._convert.single(own_uid, read_entry(change, self._zones))
+            if series and _reaches_onward(change):
+                event = self._convert.shifted(series, start, until, event)
+            self._result.events.append(event)
+
+    def _still_valid(
+        self, series: Event, changes: dict[date, Component]
+    ) -> Iterator[tuple[date, Component]]:
+        deleted = set(map(stamp, series.skip))
+        for start, change in changes.items():
+            self._deadline.check()
+            if stamp(start) not in deleted and not _is_outdated(series, start, change):
+                yield start, change
+
+    def _is_cancelled(self, component: Component) -> bool:
+        return self._all_cancelled or component.text("STATUS").upper() == "CANCELLED"
+
+    @contextmanager
+    def _reporting(self, component: Component) -> Iterator[None]:
+        self._deadline.check()
+        try:
+            yield
+        except CalendarError as error:
+            self._result.problems.append(f"{_name(component)} was left out. {error}")
+        except OverflowError:
+            self._result.problems.append(f"{_name(component)} was left out. It is too long.")
+
+
+def _is_outdated(series: Event, start: date, change: Component) -> bool:
+    # Some programs copy the series' rule into a change, and leave it behind when the rule moves on.
+    has_rule = bool({"RRULE", "RDATE", "EXDATE"} & change.lines.keys())
+    if not has_rule or sequence_of(change) >= series.sequence:
+        return False
+    following = series.upcoming(as_datetime(start, UTC) - timedelta(seconds=1), 1)
+    return [stamp(one.start) for one in following] != [stamp(start)]
+
+
+def _reaches_onward(change: Component) -> bool:
+    written = change.first("RECURRENCE-ID")
+    return written is not None and written.parameters.get("RANGE", "").upper() == "THISANDFUTURE"
+
+
+def _version(component: Component) -> tuple[int, float]:
+    modified = modified_of(component)
+    return sequence_of(component), modified.timestamp() if modified else 0
+
+
+def _changed_uid(uid: str, original_start: date) -> str:
+    return f"{uid}-changed-{stamp(original_start)}"
+
+
+def _name(component: Component) -> str:
+    title = component.text("SUMMARY")
+    return repr(title[:60]) if title else "An event without a title"

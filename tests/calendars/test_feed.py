@@ -1,0 +1,118 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import icalendar
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calendars import CalendarError, Event, feed, zone
+from calendars.feed import render
+from calendars.importing import read_events
+
+NOW = datetime(2027, 1, 11, 8, tzinfo=UTC)
+DENTIST = Event("dentist", "Dentist", datetime(2027, 1, 15, 9, tzinfo=zone("Europe/Berlin")))
+BINS = Event("bins", "Bins", date(2020, 1, 7), repeat="FREQ=WEEKLY")
+
+
+def entries(*events, now=NOW):
+    return icalendar.Calendar.from_ical(render("Home", events, now=now)).events
+
+
+def test_an_entry_comes_from_the_event_alone():
+    changed = datetime(2027, 1, 2, tzinfo=UTC)
+    [entry] = entries(replace(DENTIST, alarm=True, sequence=3, modified=changed))
+    assert (entry.uid, entry.sequence) == ("dentist", 3)
+    assert entry["DTSTAMP"].dt == entry["LAST-MODIFIED"].dt == changed
+    assert entry["DTSTART"].to_ical() == b"20270115T080000Z"
+    assert entry["DTEND"].to_ical() == b"20270115T090000Z"
+    assert entry.walk("VALARM")[0]["TRIGGER"].dt == timedelta(0)
+
+
+def test_bytes_depend_on_neither_order_nor_day_of_the_month():
+    later = NOW.replace(day=31)
+    assert render("Home", [DENTIST, BINS], now=NOW) == render("Home", [BINS, DENTIST], now=later)
+
+
+@pytest.mark.parametrize("today", [date(2027, 3, 1), date(2027, 3, 31)])
+def test_series_reach_90_days_back_and_a_year_ahead(today):
+    now = datetime.fromordinal(today.toordinal()).replace(tzinfo=UTC)
+    days = [entry.start for entry in entries(replace(BINS, repeat="FREQ=DAILY"), now=now)]
+    assert 90 <= (today - days[0]).days < 130
+    assert 366 <= (days[-1] - today).days < 410
+
+
+def test_occurrences_keep_their_uids_as_the_window_moves():
+    early, late = (
+        {entry.start: entry.uid for entry in entries(BINS, now=NOW.replace(month=month))}
+        for month in (1, 6)
+    )
+    assert early[date(2027, 8, 3)] == late[date(2027, 8, 3)]
+    assert len(set(early.values())) == len(early)
+
+
+def test_distant_events_are_shown():
+    passport = Event("a", "Passport", date(2027, 1, 5), repeat="FREQ=YEARLY;INTERVAL=10")
+    found = entries(passport, Event("b", "Eclipse", date(2081, 9, 3)))
+    assert [entry.start.year for entry in found] == [2027, 2037, 2081]
+
+
+def test_an_empty_feed_has_a_name_and_a_component_but_no_event():
+    calendar = icalendar.Calendar.from_ical(render("Home", [], now=NOW))
+    assert calendar["X-WR-CALNAME"] == "Home"
+    assert [part.name for part in calendar.subcomponents] == ["VTIMEZONE"]
+
+
+def test_two_events_with_one_uid_are_named():
+    with pytest.raises(CalendarError, match="'Dentist' and 'Copy'"):
+        entries(DENTIST, replace(DENTIST, title="Copy"))
+
+
+def test_a_feed_has_a_size_limit(monkeypatch):
+    monkeypatch.setattr(feed, "MAX_ENTRIES", 10)
+    with pytest.raises(CalendarError, match="more than 10 entries"):
+        entries(BINS)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"title": "B"}, {"location": "B"}, {"description": "B"}, {"uid": "b"}, {"alarm": True}),
+        *({"sequence": 1}, {"modified": NOW}, {"end": DENTIST.start}),
+    ],
+)
+def test_only_the_changed_event_is_written_again(change, monkeypatch):
+    previous = render("Home", [DENTIST, BINS], now=NOW)
+    events = [replace(DENTIST, **change), BINS]
+    fresh = render("Home", events, now=NOW)
+    written, serialise = [], feed._serialise
+    monkeypatch.setattr(feed, "_serialise", lambda *args: written.append(1) or serialise(*args))
+    assert render("Home", events, now=NOW, previous=previous) == fresh != previous
+    assert len(written) == 1
+
+
+@given(st.integers(0, 600), st.integers(0, 50), st.binary(max_size=5))
+def test_a_damaged_previous_feed_changes_nothing(position, lost, junk):
+    events = [DENTIST, replace(DENTIST, uid="other")]
+    fresh = render("Home", events, now=NOW)
+    damaged = fresh[:position] + junk + fresh[position + lost :]
+    assert render("Home", events, now=NOW, previous=damaged) == fresh
+
+
+def test_control_characters_are_dropped_and_line_breaks_kept():
+    [entry] = entries(replace(DENTIST, title="a\x00\x1b\ud800b\r\nBEGIN:VEVENT\rc"))
+    assert entry["SUMMARY"] == "ab\nBEGIN:VEVENT\nc"
+
+
+PIECES = st.characters(categories=["L", "N", "P", "S", "Zs"]) | st.sampled_from(
+    ["\n", "\\", "\\N", "\\n", ";", ",", '"', "%2C", "\nEND:VEVENT\n", "🎂" * 20]
+)
+
+
+@given(st.lists(PIECES, max_size=60).map("".join).map(str.strip))
+def test_text_survives_the_round_trip(text):
+    event = replace(DENTIST, title=text, location=text, description=text)
+    rendered = render(text, [event], now=NOW)
+    [read] = read_events(rendered, zone("UTC")).events
+    assert read.title == read.location == read.description == text
+    assert max(map(len, rendered.split(b"\r\n"))) <= 75
