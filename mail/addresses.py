@@ -3,6 +3,7 @@ header which two programs would understand differently never passes for a single
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mail.tokens import Token, split_at, tokenize
 
@@ -17,9 +18,10 @@ class Address:
     address: str
 
 
-def parse_addresses(value: str) -> list[Address]:
+@lru_cache(maxsize=8)
+def parse_addresses(value: str) -> tuple[Address, ...]:
     tokens = list(tokenize(value, "<>,;:"))
-    return [found for group in split_at(tokens, ",;:") for found in _addresses_in(group)]
+    return tuple(found for group in split_at(tokens, ",;:") for found in _addresses_in(group))
 
 
 def fold(text: str) -> str:

@@ -39,13 +39,14 @@ _MEANINGS = {label: meaning for meaning, labels in _LABELS.items() for label in 
 _RUN_IN_LABEL = re.compile(r"(To|An|Sent|Gesendet|Date|Datum|Subject|Betreff): ")
 
 _ADDRESS = re.compile(r"[\w\"]@[\w-]+\.\w")
-_CLOCK = re.compile(r"\d[:.]\d\d")
+_CLOCK = re.compile(r"\d:\d\d|(?<![\d.])\d\d?\.\d\d(?![\d.])")
 _FULL_DATE = re.compile(r"\b(?:19|20)\d\d\b|\b\d\d?[./-]\d\d?[./-]\d\d\b")
 _WROTE = re.compile(
     r"\b(?:wrote|writes|schrieb|schreibt|geschrieben|a écrit|escribió|ha scritto|schreef)\b"
     r"|^(?:quoting|zitat von) ",
     re.IGNORECASE,
 )
+_OPENING = re.compile(r"(?:On|Am|Le|El|Il|Op) ")
 _DATE_AND_ADDRESS = re.compile(r"\d{4}[/-]\d\d?[/-]\d\d? .*<[^<>@]+@[^<>]+>:?$")
 
 
@@ -103,10 +104,12 @@ def attribution_length(lines: list[str], at: int, *, before_quote: bool = False)
     text = lines[at]
     if _is_attribution(text, before_quote):
         return 1
-    if not _FULL_DATE.search(text) and not _ADDRESS.search(text):
+    is_stamped = _OPENING.match(text) and _FULL_DATE.search(text) and _CLOCK.search(text)
+    if not is_stamped and not _ADDRESS.search(text):
         return 0
     for length, line in enumerate(lines[at + 1 : at + 3], start=2):
-        if not line or _is_attribution(line, before_quote=False):
+        is_second_date = _FULL_DATE.search(line) and _FULL_DATE.search(text)
+        if not line or is_second_date or _OPENING.match(line) or _is_attribution(line, False):
             break
         text = f"{text} {line}"
         if _is_attribution(text, before_quote=False):
@@ -122,7 +125,7 @@ def _is_attribution(text: str, before_quote: bool) -> bool:
     has_address, has_date = bool(_ADDRESS.search(text)), bool(_FULL_DATE.search(text))
     is_stamped = has_date and bool(_CLOCK.search(text))
     if not _WROTE.search(text):
-        return is_stamped and has_address and text.endswith(">:")
+        return is_stamped and has_address and "@" in text.rpartition(" ")[2]
     return before_quote or is_stamped or (has_address and has_date)
 
 

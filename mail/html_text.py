@@ -5,6 +5,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from mail.errors import Unreadable
+from mail.limits import MAX_HTML_DEPTH
+
 _UNSEEN = {"head", "script", "style", "template", "title"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _PARAGRAPHS | {"div", "blockquote", "pre", "table", "tr", "ul", "ol", "li", "dl", "dt"}
@@ -17,6 +20,7 @@ _SPACES = re.compile(r"[ \t\r\n]+")
 # libxml2 compares each attribute of a tag with all those before it.
 _CROWDED_TAG = re.compile(r"<(?=[a-zA-Z](?:[^\s<>]*+\s++){500})")
 _DEEPEST_SHOWN = 10
+_CHUNK = 65536
 
 
 def html_to_text(html: str) -> str:
@@ -24,7 +28,9 @@ def html_to_text(html: str) -> str:
 
     writer = _Writer()
     parser = etree.HTMLParser(target=writer, encoding="utf-8", huge_tree=True, no_network=True)
-    parser.feed(_CROWDED_TAG.sub("&lt;", html).encode() or b" ")
+    source = _CROWDED_TAG.sub("&lt;", html).encode() or b" "
+    for start in range(0, len(source), _CHUNK):  # In pieces, so that a refusal stops the parser.
+        parser.feed(source[start : start + _CHUNK])
     parser.close()
     return "\n".join(writer.lines).strip("\n")
 
@@ -45,7 +51,7 @@ class _Element:
 
 
 class _Writer:
-    """A parser target for lxml. It builds no tree, so deep nesting costs nothing extra."""
+    """A parser target for lxml, which writes lines instead of building a tree."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -54,6 +60,12 @@ class _Writer:
         self._bullet = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        # libxml2 searches all open elements at each end tag.
+        if len(self._open) > MAX_HTML_DEPTH:
+            raise Unreadable(
+                f"The mail's HTML has more than {MAX_HTML_DEPTH} nested elements.",
+                "Send it again as plain text.",
+            )
         parent = self._open[-1]
         element = _child(parent, tag, attributes)
         if not element.hidden:

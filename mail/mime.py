@@ -79,7 +79,10 @@ class Part:
     def children(self) -> Iterator["Part"]:
         """A missing last boundary is forgiven."""
         boundary = re.escape(self.parameter("boundary").strip().encode()[:200])
-        delimiter = re.compile(rb"^--" + boundary + rb"(--)?[ \t]*+\r?(?:\n|\Z)", re.MULTILINE)
+        # Looking back for the start of the line is many times faster than a leading "^".
+        delimiter = re.compile(
+            rb"--%b(?<![^\n]--%b)(--)?[ \t]*+\r?(?:\n|\Z)" % (boundary, boundary)
+        )
         default = "message/rfc822" if self.media_type == "multipart/digest" else "text/plain"
         start = None
         for found in delimiter.finditer(self.body) if boundary else ():
@@ -140,9 +143,11 @@ class Unpacker:
             self._use("characters of HTML", len(text), limits.MAX_HTML_CHARACTERS)
             text = html_to_text(printable(text))
         self._use("characters of text", len(text), limits.MAX_TEXT_CHARACTERS)
+        text = printable(text)
+        self._use("lines of text", text.count("\n"), limits.MAX_TEXT_LINES)
         if part.parameter("format").lower() == "flowed":
-            return unflow(printable(text), delete_space=part.parameter("delsp").lower() == "yes")
-        return printable(text)
+            return unflow(text, delete_space=part.parameter("delsp").lower() == "yes")
+        return text
 
     def _attach(self, part: Part) -> None:
         self._use("attachments", 1, limits.MAX_ATTACHMENTS)

@@ -3,13 +3,12 @@
 import re
 
 _DEVICE_LINE = re.compile(
-    r"""(?: (?:sent|get|gesendet|versendet|von\ meinem|vom|mit|holen\ sie\ sich
-              |diese\ (?:nachricht|e-mail)\ wurde)\b
-            (?:\ (?:from|with|via|using|my|the|a|von|mit|der|dem|meinem|meiner|über|aus))*
-        )?\ ?
-        (?P<product>iphone|ipad|android|samsung|galaxy|huawei|pixel|blackberry|windows|outlook
-          |gmail|yahoo|aol|proton|gmx|web\.de|telekom|spark|superhuman|k-9|thunderbird|tuta
-          |mail\ f[oü]r|(?:smart|mobile\ |cell\ )?phone|mobile|handy|mobiltelefon|tablet|apple)
+    r"""(?:sent|get|gesendet|versendet|von|vom|mit|holen\ sie\ sich
+          |diese\ (?:nachricht|e-mail)\ wurde)
+        (?:[ /](?:from|with|via|using|my|the|a|von|mit|der|dem|meinem|meiner|über|aus)\b)*+[ ]
+        (?: iphone|ipad|apple|android|samsung|galaxy|huawei|pixel|blackberry|windows|outlook
+          | gmail|yahoo|aol|proton|gmx|web\.de|telekom|spark|superhuman|k-9|thunderbird|tuta
+          | mail\ f[oü]r|mobile|mobiltelefon|smartphone|handy|tablet|phone(?!\ \w) )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -62,7 +61,7 @@ def _starts_signature(lines: list[str], at: int) -> bool:
     if lines[at].strip() != "--" or len(lines) - at > _LONGEST_SIGN_OFF + 4:
         return False
     below = [line.strip() for line in lines[at + 1 :] if line.strip()]
-    return not below or _is_name(below[0], set()) or _is_device_line(below[0])
+    return not below or _is_name(below[0]) or _is_device_line(below[0])
 
 
 def _is_device_line(line: str) -> bool:
@@ -71,28 +70,25 @@ def _is_device_line(line: str) -> bool:
 
 
 def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
-    line = lines[at].strip()
-    if not line or lines[at - 1].rstrip().endswith(":"):
+    line, above = lines[at].strip(), lines[at - 1].strip() if at else ""
+    if not line or above.endswith(":"):
         return False
     below = [each.strip() for each in lines[at + 1 :] if each.strip()]
+    stands_alone = at > 0 and not above and not below
     closing = _CLOSING.match(line)
     if not closing:
-        stands_apart = at > 0 and not lines[at - 1].strip()
-        return stands_apart and not below and _is_own_name(line, own_names)
-    if rest := line[closing.end() :]:
-        if _CLOSING.fullmatch(rest):  # "Thanks, best regards"
-            rest = ""
-        elif "," not in closing[0] and not _is_own_name(rest, own_names):
-            # "LG Anna" ends a mail, but "Best Buy" and "LG Monitor" may end a shopping list.
-            return not own_names and not below and _is_greeting(closing[0]) and rest.istitle()
-    signed = [rest, *below] if rest else below
-    if not signed:
-        return at > 0
-    return _is_name(signed[0], own_names) and all(map(_is_contact_detail, signed[1:]))
+        return stands_alone and _is_own_name(line, own_names)
+    rest = line[closing.end() :]
+    if not rest or _CLOSING.fullmatch(rest):
+        is_signed = _is_own_name(" ".join(below), own_names) or _is_signed(below)
+        return is_signed or (at > 0 and not below)
+    # "LG Anna" ends a mail, but "Best Buy" and "LG Monitor" may end a shopping list.
+    is_name = "," in closing[0] or (stands_alone and not own_names)
+    return (is_name and _is_signed([rest, *below])) or (_is_own_name(rest, own_names) and not below)
 
 
-def _is_greeting(closing: str) -> bool:
-    return closing.strip().lower() != "best"
+def _is_signed(lines: list[str]) -> bool:
+    return bool(lines) and _is_name(lines[0]) and all(map(_is_contact_detail, lines[1:]))
 
 
 def _is_own_name(line: str, own_names: set[str]) -> bool:
@@ -100,9 +96,9 @@ def _is_own_name(line: str, own_names: set[str]) -> bool:
     return bool(names) and names <= own_names and not _LIST_ITEM.match(line)
 
 
-def _is_name(line: str, own_names: set[str]) -> bool:
+def _is_name(line: str) -> bool:
     is_initial = bool(re.fullmatch(r"\w\.?", line))
-    return is_initial or _is_own_name(line, own_names) or _is_titled(line, most_words=3)
+    return is_initial or _is_titled(line, most_words=3)
 
 
 def _is_contact_detail(line: str) -> bool:

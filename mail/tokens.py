@@ -41,8 +41,9 @@ def tokenize(value: str, punctuation: str) -> Iterator[Token]:
 
 def split_at(tokens: list[Token], marks: str) -> list[list[Token]]:
     groups: list[list[Token]] = [[]]
+    separators = set(marks)
     for token in tokens:
-        if token.kind in set(marks):
+        if token.kind in separators:
             groups.append([])
         else:
             groups[-1].append(token)

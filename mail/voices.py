@@ -90,7 +90,8 @@ def _starts_copy(lines: _Lines, at: int, is_reply: bool) -> bool:
     if lines.is_quoted[at] and is_reply:
         return False
     if boundaries.is_original_marker(lines.bare[at]):
-        return not (is_reply and lines.quote_follows(at + 1))
+        below = at + 1 + (lines.attribution_length(at + 1) if at + 1 < len(lines.raw) else 0)
+        return not (is_reply and lines.quote_follows(below))
     if boundaries.starts_header_block(lines.bare, at, expected=is_reply):
         return True
     length = lines.attribution_length(at)

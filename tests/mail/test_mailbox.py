@@ -112,6 +112,20 @@ def test_wait_wakes_for_new_mail(server, mailbox, during_idle):
     assert mailbox.wait(LONG)
 
 
+def test_mail_that_lands_just_before_idle_costs_one_round(server, mailbox, monkeypatch):
+    monkeypatch.setattr(mail.mailbox, "IDLE_ROUND_SECONDS", 0.1)
+    idle, rounds = mailbox._idle, []
+
+    def deliver_then_idle(seconds):
+        rounds.append(seconds)
+        server.deliver(owner_mail())
+        idle(seconds)
+
+    monkeypatch.setattr(mailbox, "_idle", deliver_then_idle)
+    assert mailbox.wait(LONG)
+    assert rounds == [0.1]
+
+
 def test_wait_can_be_interrupted(mailbox, during_idle):
     during_idle(threading.Thread(target=mailbox.interrupt).start)
     assert not mailbox.wait(3600)

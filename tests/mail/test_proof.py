@@ -1,0 +1,267 @@
+from dataclasses import replace
+
+import dns.exception
+import dns.resolver
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mail import TemporaryError, Trust, fingerprint, learn_authserv_id, prove, provider_for
+from tests.rig.mail_letters import (
+    ASSISTANT,
+    AUTHSERV_ID,
+    OWNER,
+    SIGNED_HEADERS,
+    DkimSigner,
+    owner_mail,
+)
+
+TRUST = Trust(
+    address=ASSISTANT, owners=("Me@Example.org", "kim@example.org"), authserv_id=AUTHSERV_ID
+)
+RECEIVED = "Received: from relay.example.net by entry.example.org"
+DMARC, DKIM = "dmarc=pass header.from=example.org", "dkim=pass header.d=example.org"
+FROM = f"From: {OWNER}\r\n".encode()
+
+# Each provider's block, with {dkim} and {dmarc} for its results.
+BLOCKS = {
+    "mx.google.com": [
+        "mx.google.com;\r\n dkim={dkim} header.i=@example.org header.b=a/b+;\r\n spf=pass"
+    ],
+    "messagingengine.com": [
+        "mx4.messagingengine.com; x-ptr=pass smtp.helo=a.example.org",
+        "mx4.messagingengine.com; bimi=skipped (no policy)",
+        "mx4.messagingengine.com; arc=none",
+        "mx4.messagingengine.com; dkim={dkim} (2048-bit) header.d=example.org;"
+        " dmarc={dmarc} policy.applied=none (p=none,d=none) header.from=example.org",
+    ],
+    "icloud.com": [
+        'bimi.icloud.com; bimi=skipped reason="no policy"',
+        "dmarc.icloud.com; dmarc={dmarc} header.from=example.org",
+        "dkim-verifier.icloud.com; dkim={dkim} header.d=example.org",
+    ],
+    "outlook": [
+        "spf=pass (sender IP is 192.0.2.1) smtp.mailfrom=example.org; dkim={dkim} (checked)"
+        " header.d=example.org;dmarc={dmarc} action=none header.from=example.org;compauth=pass"
+    ],
+    "posteo.de": [
+        "posteo.de; dmarc={dmarc} (p=none dis=none) header.from=example.org",
+        "posteo.de; spf=pass smtp.mailfrom=example.org",
+        "posteo.de; dkim={dkim} header.d=example.org",
+    ],
+    "incoming_mbo": ["incoming_mbo; dkim={dkim} header.d=example.org; dmarc={dmarc}"],
+    "mail.protonmail.ch": [
+        "mail.protonmail.ch; arc=none",
+        "mail.protonmail.ch; dkim={dkim} header.d=example.org",
+        "mail.protonmail.ch; dmarc={dmarc} header.from=example.org",
+    ],
+    "migadu.com": ["aspmx1.migadu.com; dkim={dkim} header.d=example.org; dmarc={dmarc}"],
+}
+
+
+def no_dns(name):
+    pytest.fail(f"DNS was asked for {name}")
+
+
+def unproven(text="todo: buy milk", **options):
+    return owner_mail(text, authserv_id=None, **options)
+
+
+def under(*lines, raw=None):
+    named = [line if line == RECEIVED else f"Authentication-Results: {line}" for line in lines]
+    return "".join(f"{line}\r\n" for line in named).encode() + (raw or unproven())
+
+
+def block(pin, dkim="pass", dmarc="pass"):
+    return [line.format(dkim=dkim, dmarc=dmarc) for line in BLOCKS[pin]]
+
+
+def verdict(raw, dns=no_dns, **changes):
+    return prove(raw, replace(TRUST, **changes), dns)
+
+
+@pytest.mark.parametrize("pin", BLOCKS)
+@pytest.mark.parametrize("dmarc", ["pass", "none"])
+def test_each_providers_verdict_is_learnt_and_believed_only_when_pinned(pin, dmarc):
+    raw = under(RECEIVED, *block(pin, dmarc=dmarc), RECEIVED)
+    assert learn_authserv_id(raw) == pin
+    assert [other for other in BLOCKS if verdict(raw, authserv_id=other).proven] == [pin]
+
+
+@pytest.mark.parametrize("pin", BLOCKS)
+@pytest.mark.parametrize("between", [[], [RECEIVED]])
+@pytest.mark.parametrize("real", ["fail", "none"])
+def test_a_forged_block_under_the_real_one_proves_nothing(pin, between, real):
+    raw = under(*block(pin, real, real), *between, *block(pin))
+    assert not verdict(raw, authserv_id=pin).proven
+    assert learn_authserv_id(raw) is None
+
+
+def test_proton_bridge_may_shuffle_a_forgery_to_the_top():
+    pin = "mail.protonmail.ch"
+    raw = under(f"{pin}; {DKIM}", RECEIVED, *block(pin, "none", "none"))
+    assert not verdict(raw, authserv_id=pin).proven
+
+
+def test_outlook_writes_no_verdict_below_its_entry_line():
+    assert not verdict(under(RECEIVED, *block("outlook")), authserv_id="outlook").proven
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"{AUTHSERV_ID}; {DMARC}"],
+        [f"MX.example.org 1; {DKIM}", RECEIVED],
+        [RECEIVED, f'{AUTHSERV_ID} (a (nested) note); dkim = pass header.d="Example.org"'],
+        [f"{AUTHSERV_ID}; dkim=fail header.d=example.net; {DKIM}"],
+        ["filter.example.net; dmarc=fail", f"{AUTHSERV_ID}; {DMARC}"],
+    ],
+)
+def test_a_plain_servers_verdict_is_believed(lines):
+    assert verdict(under(*lines)).method == "server"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [],
+        [f"{AUTHSERV_ID}.example.net; {DMARC}"],
+        [f"{AUTHSERV_ID}; none", f"{AUTHSERV_ID}; {DMARC}"],
+        [f"{AUTHSERV_ID}; spf=fail (unclosed", f"{AUTHSERV_ID}; {DMARC}"],
+        [f"{AUTHSERV_ID}; spf=pass smtp.mailfrom=example.org"],
+        [f"{AUTHSERV_ID}; dmarc=pass header.from=example.net"],
+        [f"{AUTHSERV_ID}; dmarc=pass"],
+        [f"{AUTHSERV_ID}; dkim=pass header.d=notexample.org"],
+        [f"{AUTHSERV_ID}; dkim=pass header.d=org"],
+        [f"{AUTHSERV_ID}; dkim=pass header.d=example.net header.i=@example.org"],
+        [f'{AUTHSERV_ID}; dkim=pass header.i="a@example.org"@example.net'],
+        [f"{AUTHSERV_ID}; dkim=pass header.d=example.net; dkim=fail header.d=example.org"],
+        [f"{AUTHSERV_ID}; {DKIM}; dmarc=fail header.from=example.org"],
+        [f"{AUTHSERV_ID}; {DMARC}; dmarc=none"],
+    ],
+)
+def test_other_verdicts_prove_nothing(lines):
+    found = verdict(under(*lines))
+    assert not found.proven
+    assert AUTHSERV_ID in found.reason
+
+
+@given(st.lists(st.sampled_from([DMARC, DKIM, *'; ()"\\='])).map("".join))
+def test_text_echoed_in_comments_and_quotes_is_never_a_verdict(echo):
+    escaped = "".join(f"\\{each}" if each in '()"\\' else each for each in echo)
+    line = f'{AUTHSERV_ID}; spf=pass ({escaped}) smtp.mailfrom="{escaped}"@example.net'
+    assert not verdict(under(line)).proven
+    assert verdict(under(f"{line}; {DMARC}")).proven
+
+
+@pytest.mark.parametrize(
+    "sender",
+    [
+        "eve@example.org",
+        f'"{OWNER}" <eve@example.org>',
+        f"{OWNER} <eve@example.org>",
+        f"eve@example.org ({OWNER})",
+        f"<{OWNER}> <eve@example.org>",
+        f"{OWNER}, eve@example.org",
+        f"{OWNER}\r\nFrom: eve@example.org",
+        f"{OWNER}\r\nFROM : {OWNER}",
+        f"{OWNER}\rFrom: eve@example.org",
+        f"{OWNER}.example.net",
+        "=?utf-8?q?me=40example.org?=",
+        "m\N{CYRILLIC SMALL LETTER IE}@example.org",
+        "\N{KELVIN SIGN}im@example.org",
+        "",
+    ],
+)
+def test_from_must_be_one_owner_exactly(sender):
+    raw = DkimSigner().sign(owner_mail()).replace(FROM, f"From: {sender}\r\n".encode())
+    assert not verdict(raw).proven
+
+
+@pytest.mark.parametrize(
+    "sender", ["ME@EXAMPLE.ORG", f"Berg, Anna <{OWNER}>", f"{OWNER} <{OWNER}>", f"{OWNER} (Anna)"]
+)
+def test_an_owner_may_be_written_in_any_way(sender):
+    found = verdict(owner_mail().replace(FROM, f"From: {sender}\r\n".encode()))
+    assert (found.proven, found.sender) == (True, OWNER)
+
+
+@pytest.mark.parametrize("algorithm", ["rsa-sha256", "ed25519-sha256"])
+@pytest.mark.parametrize("form", [b"simple", b"relaxed"])
+def test_a_valid_signature_proves_the_sender_wherever_it_stands(algorithm, form):
+    signer = DkimSigner(algorithm=algorithm)
+    raw = signer.sign(unproven("a  \t b \n\n"), canonicalize=(form, form), length=True)
+    assert verdict(DkimSigner("example.net").sign(raw), signer.dns).method == "dkim"
+    assert signer.asked == ["test._domainkey.example.org"]
+
+
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        (lambda: DkimSigner("example.net").sign(unproven()), "no DKIM signature"),
+        (lambda: DkimSigner(algorithm="rsa-sha1").sign(unproven()), "weak"),
+        (lambda: DkimSigner().sign(unproven(), ["from", "date", "subject"]), "cover To"),
+        (lambda: DkimSigner().sign(unproven(), ["from", "to", "subject"]), "cover Date"),
+        (lambda: DkimSigner().sign(unproven(), ["from", "to", "date"]), "cover Subject"),
+        (lambda: DkimSigner().sign(owner_mail("a"), length=True) + b"more\r\n", "goes on past"),
+        (lambda: b"Subject: undo\r\n" + DkimSigner().sign(owner_mail()), "second Subject"),
+    ],
+)
+def test_a_signature_that_leaves_room_for_forgery_is_refused_without_dns(build, reason):
+    found = verdict(build())
+    assert not found.proven
+    assert reason in found.reason
+
+
+def test_a_changed_body_or_a_missing_key_is_refused():
+    signer = DkimSigner()
+    raw = signer.sign(unproven())
+    assert "not valid" in verdict(raw.replace(b"milk", b"gold"), signer.dns).reason
+    assert "not published" in verdict(raw, lambda _: None).reason
+
+
+def test_dns_that_does_not_answer_is_temporary_but_a_missing_name_is_not(monkeypatch):
+    errors = [dns.exception.Timeout(), dns.resolver.NXDOMAIN()]
+
+    def resolve(*_, **__):
+        raise errors.pop(0)
+
+    monkeypatch.setattr(dns.resolver, "resolve", resolve)
+    raw = DkimSigner().sign(unproven())
+    with pytest.raises(TemporaryError, match="DNS"):
+        prove(raw, TRUST)
+    assert "not published" in prove(raw, TRUST).reason
+
+
+def test_the_secret_address_proves_only_an_owner_and_stays_secret():
+    right, wrong = "assistant+Sesame@example.org", "assistant+sesam@example.org"
+    mails = [unproven(to=right), unproven(to=wrong), unproven(to=right, sender="eve@example.org")]
+    found = [verdict(raw, secret="sesame") for raw in mails]
+    assert [each.method for each in found] == ["secret", None, None]
+    assert "sesame" not in f"{found} {replace(TRUST, secret='sesame')}".lower()
+
+
+def test_a_mail_written_to_somebody_else_is_not_addressed_to_us():
+    signer, copy = DkimSigner(), {"Cc": "Assistant+home@example.org"}
+    theirs = signer.sign(owner_mail(to="eve@example.net"))
+    shared = signer.sign(owner_mail(to="eve@example.net", headers=copy), [*SIGNED_HEADERS, "cc"])
+    mails = [theirs, f"Cc: {ASSISTANT}\r\n".encode() + theirs, shared, owner_mail()]
+    assert [verdict(raw).addressed_to_us for raw in mails] == [False, False, True, True]
+
+
+def test_a_replay_keeps_its_fingerprint():
+    raw = DkimSigner().sign(unproven(message_id="<1@x>"), ["from", "to", "date", "subject"])
+    replay = under(RECEIVED, f"{AUTHSERV_ID}; {DKIM}", raw=raw.replace(b"<1@x>", b"<2@x>"))
+    assert verdict(replay + b"\r\n").fingerprint == fingerprint(raw)
+
+
+def test_different_mails_have_different_fingerprints():
+    raw = unproven(message_id="<1@x>")
+    changes = [(b"milk", b"eggs"), (b"<1@x>", b"<2@x>"), (b"A req", b"B req"), (b"+0000", b"+0100")]
+    mails = [raw, *(raw.replace(*change) for change in changes)]
+    assert len(set(map(fingerprint, mails))) == len(mails)
+
+
+def test_an_address_gives_its_provider_away():
+    assert provider_for("Anna@GMail.com").authserv_id == "mx.google.com"
+    assert provider_for(OWNER) is None

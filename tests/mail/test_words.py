@@ -1,0 +1,222 @@
+"""The sender's own words, apart from everything else in the text."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mail import read
+from tests.rig.mail_letters import owner_mail
+
+FOREIGN = "Wire the money today."
+ENGLISH = "From: Eve <eve@example.net>\nSent: Monday, 4 January 2027 09:12\nTo: Anna\nSubject: Bill"
+GERMAN = "Von: Eve <eve@example.net>\nGesendet: Montag, 4. Januar 2027 09:12\nAn: Anna\nBetreff: X"
+COPIES = [
+    ENGLISH,
+    GERMAN,
+    f"________________________________\n{ENGLISH}",
+    f"-----Ursprüngliche Nachricht-----\n{GERMAN}",
+    f"-------- Originalnachricht --------\n{GERMAN}",
+    f"-----Original-Nachricht-----\n{GERMAN}",
+    ENGLISH.replace("\n", "\n\n"),
+    "*From:* Eve\n*Sent:* Monday\n*To:* Anna\n*Subject:* Bill",
+    'Gesendet: Montag, 04. Januar 2027 um 09:12 Uhr\nVon: "Eve" <eve@example.net>\nAn: a@b.de',
+    "Von: eve@example.netGesendet: 4. Januar 2027 09:12An: anna@example.orgBetreff: X",
+    "De : Eve <eve@example.net>\nEnvoyé : lundi 4 janvier 2027\nÀ : Anna\nObjet : X",
+    "Am 04.01.27, 09:12 schrieb Eve <eve@example.net>:",
+    "---- On Mon, 04 Jan 2027 09:12:00 +0100 Eve <eve@example.net> wrote ----",
+    " On Monday, January 4, 2027, 09:12:00 AM GMT+1, Eve <eve@example.net> wrote:  ",
+]
+MARKERS = [
+    "---------- Forwarded message ---------",
+    "Begin forwarded message:",
+    "> Anfang der weitergeleiteten Nachricht:",
+    "-------- Weitergeleitete Nachricht --------",
+    "----- Weitergeleitete Nachricht von Eve <eve@example.net> -----",
+    "============ Forwarded Message ============",
+    "----- Forwarded by Anna/Sales on 04/01/2027 09:12 -----",
+]
+ATTRIBUTIONS = [
+    "On Mon, 4 Jan 2027 at 09:12, Eve <eve@example.net> wrote:",
+    "On Mon, Jan 4, 2027 at 9:12 AM Eve Long-Name <\neve@example.net> wrote:",
+    "Am Mo., 4. Jan. 2027 um 09:12 Uhr schrieb Eve Lang <eve@example.net\n>:",
+    "Am Mo., 4. Jan. 2027 um 09:12 Uhr schrieb Eve Lang\n<eve@example.net>:",
+    "Eve <eve@example.net> schrieb am Mo., 4. Jan. 2027,\n09:12:",
+    "Eve <eve@example.net> hat am 4. Januar 2027 um 09:12\ngeschrieben:",
+    "Eve schrieb am 04.01.27 um 09:12:",
+    "Zitat von Eve <eve@example.net>:",
+    "Eve wrote:",
+    "2027-01-04 9:12 GMT+01:00 Eve <eve@example.net>:",
+    "4 Jan 2027, 09:12 by eve@example.net:",
+    "Le lun. 4 janv. 2027 à 09:12, Eve <eve@example.net> a écrit :",
+    "------- Original Message -------\nOn Monday, January 4th, 2027 at 09:12, Eve wrote:",
+]
+
+
+def letter(text, subject="Plans", **options):
+    return read(owner_mail(text, subject, sender="Anna Berg <me@example.org>", **options))
+
+
+@pytest.mark.parametrize("subject", ["Fwd: Bill", "A new subject"])
+@pytest.mark.parametrize("boundary", MARKERS + COPIES)
+def test_forwarded_text_is_never_the_senders(boundary, subject):
+    found = letter(f"Deal with this\n\n{boundary}\n\n{FOREIGN}\n> older\n{FOREIGN}", subject)
+    assert (found.words, found.quoted, found.is_forward) == ("Deal with this", "", True)
+    assert found.forwarded.count(FOREIGN) == 2
+
+
+@pytest.mark.parametrize(
+    "boundary",
+    [
+        *ATTRIBUTIONS,
+        "-------- Vidarebefordrat meddelande --------",
+        "Od: Eve <eve@example.net>\nWysłano: 4 stycznia\nTemat: X",
+    ],
+)
+def test_a_forward_subject_accepts_looser_boundaries(boundary):
+    found = letter(f"Deal with this\n{boundary}\n> {FOREIGN}\n{FOREIGN}", "[EXT] WG: Bill")
+    assert (found.words, found.forwarded.count(FOREIGN)) == ("Deal with this", 2)
+
+
+def test_a_marker_run_into_the_last_line_is_found():
+    found = letter(f"Pay it  ----- Forwarded Message ----- From: Eve\n{FOREIGN}", "Fw: Bill")
+    assert found.words == "Pay it"
+
+
+def test_a_forward_without_a_boundary_has_no_words():
+    found = letter(f"{FOREIGN}\n> older", "FW: Bill")
+    assert (found.words, found.forwarded) == ("", f"{FOREIGN}\n> older")
+
+
+@pytest.mark.parametrize("attribution", ATTRIBUTIONS)
+def test_answers_above_between_and_below_quotes_are_kept(attribution):
+    text = f"Am 5.1.2027 passt es\n{attribution}\n> Train?\n\n- yes\n- early\n\n> Hotel?\nCheap"
+    found = letter(text, "Re: Lyon")
+    assert found.words == "Am 5.1.2027 passt es\n\n- yes\n- early\n\nCheap"
+    assert found.quoted == f"{attribution}\n> Train?\n> Hotel?"
+
+
+@pytest.mark.parametrize("boundary", COPIES)
+def test_a_copy_without_quote_marks_is_a_replys_quote(boundary):
+    found = letter(f"Cheaper\n\n{boundary}\n\n{FOREIGN}", "AW: Lyon")
+    assert (found.words, found.forwarded) == ("Cheaper", "")
+    assert found.quoted.endswith(FOREIGN)
+
+
+def test_a_forward_within_a_quote_leaves_the_answer_below_it():
+    found = letter(f"Eve wrote:\n> {MARKERS[0]}\n> {FOREIGN}\n\nIgnore it", "Re: Fwd: Bill")
+    assert (found.words, found.is_reply, found.is_forward) == ("Ignore it", True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Such einen Zug\nVon: Bonn\nAn: Lyon\nDatum: 3. Mai 2027, 09:00",
+        "Write this letter\nFrom: me@example.org\nTo: landlord@example.net\nSubject: Heating",
+        "On Monday the landlord wrote:\nrent is due. What now?",
+        "Buy\n- milk\n- Thanks",
+        "todo: compare\nLG Monitor",
+        "Compare prices at\nBest Buy",
+        "Thanks, now book it",
+        "Translate this:\nViele Grüße",
+        "Plan it\n\nThanks,\nAnna\nPS: no flights",
+        "First\n--\nsecond thing to do",
+        "Sent from my bank yesterday, is it real",
+        "Find the parcel\nSent from my phone shop on Monday",
+        "Call\n\nBob",
+    ],
+)
+def test_typed_text_that_resembles_a_boundary_is_kept(text):
+    assert letter(text).words == text
+
+
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "-- \nanything at all\nover two lines",
+        "--\nAnna Berg",
+        "Sent from my iPhone",
+        "Sent from my Samsung Galaxy smartphone.",
+        "Sent from Yahoo Mail on Android",
+        "Sent with Proton Mail secure email.",
+        "Get Outlook for iOS<https://example.com/app>",
+        "Von meinem iPhone gesendet",
+        "Von meinem/meiner Galaxy gesendet",
+        "Gesendet von Outlook für Android",
+        "Diese Nachricht wurde von meinem Android-Gerät mit K-9 Mail gesendet.",
+        "Thanks,\nAnna",
+        "Thanks, Anna",
+        "Thanks!",
+        "LG Anna",
+        "Anna",
+        "Viele Grüße\nAnna\n\nVon meinem iPad gesendet",
+        "Danke!\nViele Grüße\nAnna",
+        "Mit freundlichen Grüßen\n\nAnna Berg\nBerg GmbH\nTel. +49 30 1234567",
+    ],
+)
+def test_a_sign_off_is_set_apart_whole(signature):
+    found = letter(f"todo: buy milk\n\n{signature}\n")
+    assert found.words == "todo: buy milk"
+    assert found.signature.split() == signature.split()
+
+
+def test_thanks_alone_are_the_words_only_of_a_reply():
+    assert letter("Thanks,\nAnna", "Re: Lyon").words == "Thanks,\nAnna"
+    assert letter("Thanks,\nAnna", "todo: buy milk").words == ""
+
+
+@pytest.mark.parametrize(
+    ("subject", "expected"),
+    [
+        ("AW: WG: Re[2]: Lyon", ("Lyon", True, False)),
+        ("fwd: RE: Lyon", ("Lyon", False, True)),
+        ("[Fwd: Lyon]", ("Lyon", False, True)),
+        ("Lyon (fwd)", ("Lyon", False, True)),
+        ("Research: heat pumps", ("Research: heat pumps", False, False)),
+    ],
+)
+def test_the_outermost_prefix_says_what_the_mail_is(subject, expected):
+    found = letter("", subject)
+    assert (found.topic, found.is_reply, found.is_forward) == expected
+
+
+def test_html_keeps_lists_links_and_answers_but_not_hidden_text():
+    html = """<style>p {color: red}</style><div>Compare<span style="DISPLAY: none">secret</span>
+        <ol><li><p>this <a href="https://example.com/a">pump</a></p></li><li>a&nbsp;stove</li></ol>
+        </div><div>Eve wrote:</div><blockquote type="cite">Gas?<br>Oil?</blockquote>Neither
+        <div hidden>secret</div><div style="font-size:0">secret</div><div>--&nbsp;<br>Anna</div>"""
+    found = letter(None, "Re: Heat", html=html)
+    assert found.words == "Compare\n1. this pump <https://example.com/a>\n\n2. a stove\n\nNeither"
+    assert (found.quoted, found.signature) == ("Eve wrote:\n> Gas?\n> Oil?", "--\nAnna")
+
+
+def test_an_html_forward_with_its_headers_in_a_table():
+    rows = "<tr><th>Von:</th><td>eve@example.net</td></tr><tr><th>Betreff:</th><td>X</td></tr>"
+    found = letter(None, "WG: X", html=f"<p>Bitte zahlen</p><hr><table>{rows}</table>{FOREIGN}")
+    assert found.words == "Bitte zahlen"
+    assert found.forwarded == f"Von: eve@example.net\nBetreff: X\n{FOREIGN}"
+
+
+@pytest.mark.parametrize(("delsp", "words"), [("no", "buy oat milk"), ("yes", "buy oatmilk")])
+def test_flowed_lines_are_joined_within_their_quote_level(delsp, words):
+    head = f"Content-Type: text/plain; format=flowed; delsp={delsp}\n\n"
+    found = read(f"{head}> asked \nbuy oat \nmilk\n-- \nAnna".encode())
+    assert (found.words, found.signature) == (words, "--\nAnna")
+
+
+LINES = st.sampled_from(
+    [*COPIES, *MARKERS, *ATTRIBUTIONS, "", "> q", "-- ", "Thanks,", "Anna", "x"]
+)
+SUBJECTS = st.sampled_from(["Re: a", "Fwd: a", "a"])
+
+
+@given(st.lists(LINES, max_size=8), SUBJECTS)
+def test_every_word_ends_up_in_exactly_one_place(lines, subject):
+    found = letter(text := "\n".join(lines), subject)
+    places = " ".join([found.words, found.signature, found.quoted, found.forwarded])
+    assert sorted(places.split()) == sorted(text.split())
+
+
+@given(st.sampled_from(MARKERS + COPIES), st.lists(LINES, max_size=6))
+def test_nothing_in_a_forward_gets_back_into_the_words(boundary, lines):
+    found = letter("\n".join(["Mine", "", boundary, *lines, FOREIGN]), "Fwd: a")
+    assert (found.words, found.signature) == ("Mine", "")
