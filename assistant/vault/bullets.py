@@ -1,0 +1,47 @@
+"""The many ways in which people start a list item."""
+
+import re
+from typing import NamedTuple
+
+from assistant.vault.lines import trim
+
+# In "3. Mai Zahnarzt" the number is a day, not a bullet.
+_GERMAN_MONTH = (
+    r"(?:jan(?:uar)?|jänner|feb(?:ruar)?|märz|apr(?:il)?|mai|ju[nl]i?|aug(?:ust)?"
+    r"|sept?(?:ember)?|okt(?:ober)?|nov(?:ember)?|dez(?:ember)?)\b"
+)
+_MARKERS = re.compile(
+    rf"""
+    (?: (?: [-*+–—](?:\s++|$) | [-–](?=[^\W\d_]|\[) | [•◦▪‣·●○⁃]\s*+ )+
+      | \d{{1,3}}(?:\)|\.(?!\s+{_GERMAN_MONTH}))(?:\s++|$) )?
+    (?: \[(?P<box>[^\]\d]?)\](?:\s++|$) | \[(?P<tight>[ x])\](?![(\[])
+      | (?P<sign>[☐□◻⬜☑☒])\ufe0f?\s*+ )?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Jotting(NamedTuple):
+    words: str
+    listed: bool
+    """It has a bullet, a number or a box."""
+    ticked: bool
+    """Done or cancelled."""
+
+
+def read_jotting(line: str) -> Jotting:
+    line = trim(line)
+    found = _MARKERS.match(line)
+    if not found or not found[0]:
+        return Jotting(line, False, False)
+    mark = found["box"] or found["tight"] or found["sign"]
+    return Jotting(trim(line[found.end() :]), True, mark in ("x", "X", "-", "☑", "☒"))
+
+
+def is_callout(line: str) -> bool:
+    return line.startswith(">") and line.lstrip("> \t").startswith("[!")
+
+
+def is_decoration(words: str) -> bool:
+    """Empty, or a hand-drawn rule such as "--" or "====="."""
+    return not words.strip("-–—=_*`~% ")
