@@ -1,0 +1,189 @@
+"""One task line in the Tasks plugin's format."""
+
+import hashlib
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Literal
+
+from assistant.domain.effects import AddTodo, Priority
+from assistant.domain.errors import AssistantError
+from assistant.vault.addresses import BREAK
+from assistant.vault.inert import inert_line, readable
+from assistant.vault.lines import indent_of
+from assistant.vault.recurrence import read_recurrence
+from assistant.vault.task_fields import (
+    Style,
+    read_tail,
+    with_field,
+    without_block_id,
+    without_field_marks,
+)
+
+GOALS_NOTE = "Goals.md"
+
+_BOX = re.compile(r"[ \t>]*+(?:[-*+]|\d{1,9}[.)]) ++\[(.)\](?=\s|$)")
+_LAST_LINK = re.compile(r"\[\[([^\[\]#|]*+)([^\[\]]*+)\]\]$")
+_SECTION_FOR: dict[str | None, Priority] = {
+    "highest": "high",
+    "high": "high",
+    "low": "low",
+    "lowest": "low",
+}
+_DATES = ("due", "scheduled", "start")  # The first that a task has is the one its rule counts from.
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    line: int
+    raw: str
+    """The line without its ending."""
+    description: str
+    """As written, with its tags but without fields, goal link and block id."""
+    status: str
+    """The character in the box."""
+    priority: Priority
+    due: date | None
+    repeat: str | None
+    done_on: date | None
+    block_id: str | None
+    goal: str | None
+    """The whole wikilink, which `find_goal` takes."""
+    indent: int
+
+    @property
+    def done(self) -> bool:
+        return self.status in "xX"
+
+    @property
+    def is_open(self) -> bool:
+        """Neither done nor cancelled."""
+        return self.status not in "xX-"
+
+    @property
+    def ref(self) -> str:
+        """Survives a tick, a move and a new date. Without a block id, equal tasks share it."""
+        return self.block_id or hashlib.sha256(task_key(self.description).encode()).hexdigest()[:6]
+
+
+def read_task(raw: str, line: int, section: Priority | None, goals_note: str) -> Task | None:
+    task = _read_task(raw, goals_note) if "[" in raw else None
+    # Spelled out, because dataclasses.replace would double the time for a long list.
+    return task and Task(
+        line,
+        raw,
+        task.description,
+        task.status,
+        section or task.priority,
+        task.due,
+        task.repeat,
+        task.done_on,
+        task.block_id,
+        task.goal,
+        task.indent,
+    )
+
+
+def task_key(description: str) -> str:
+    """Equal for two wordings that would be the same task twice."""
+    words, _ = _split_goal(description.strip(), GOALS_NOTE)
+    words = readable(inert_line(html.unescape(readable(words))))
+    words = unicodedata.normalize("NFKC", re.sub(r"\\(?=\W)", "", words)).casefold()
+    return " ".join(words.split()).rstrip(".,;:!?… ")
+
+
+def format_task(todo: AddTodo, *, block_id: str, goal_link: str | None, style: Style) -> list[str]:
+    """The task's line and its details, without endings. `goal_link` is a `Goal.link`.
+
+    A rule that the plugin would not understand stays in the title, as words.
+    """
+    repeat = " ".join((todo.repeat or "").split())
+    understood = repeat.isascii() and read_recurrence(repeat)
+    title = _as_text(todo.title if understood or not repeat else f"{todo.title} ({repeat})")
+    line = " ".join(filter(None, ["- [ ]", title or "Untitled", goal_link]))
+    fields = {
+        "priority": None if todo.priority == "medium" else todo.priority,
+        "repeat": repeat if understood else None,
+        "due": todo.due.isoformat() if todo.due else None,
+    }
+    for name, value in fields.items():
+        line = with_field(line, name, value, style)
+    details = filter(None, map(_as_text, todo.details))
+    return [f"{line} ^{block_id}", *(f"    - {detail}" for detail in details)]
+
+
+def finished(raw: str, status: Literal["done", "cancelled"], today: date, style: Style) -> str:
+    """The line ticked or cancelled, with the date."""
+    done = status == "done"
+    line = _BOX.sub(lambda box: box[0][:-2] + ("x]" if done else "-]"), raw, count=1)
+    line = with_field(line, "cancelled" if done else "completion", None, style)
+    return with_field(line, "completion" if done else "cancelled", today.isoformat(), style)
+
+
+def next_occurrence(task: Task, today: date) -> str:
+    """The line that follows a recurring task: its dates moved together, and with no ids."""
+    tail = read_tail(task.raw)
+    dates = {name: day for name in _DATES if (day := _date(tail.value(name)))}
+    reference = next(iter(dates.values()), today)
+    rule = read_recurrence(task.repeat or "")
+    following = rule.after(today if rule.when_done else reference) if rule else None
+    if not following:
+        raise AssistantError(
+            f"The next date for “{task.repeat}” could not be worked out.",
+            fix="Tick the task in Obsidian, or reword its rule.",
+        )
+    line = _BOX.sub(lambda box: box[0][:-2] + " ]", without_block_id(task.raw), count=1)
+    for name, day in dates.items():
+        line = with_field(line, name, (following + (day - reference)).isoformat(), "emoji")
+    for name in ("id", "dependsOn", "created", "cancelled", "completion"):
+        line = with_field(line, name, None, "emoji")
+    return line
+
+
+@lru_cache(maxsize=4096)
+def _read_task(raw: str, goals_note: str) -> Task | None:
+    box = _BOX.match(raw)
+    if not box:
+        return None
+    tail = read_tail(raw)
+    words, goal = _split_goal(tail.words[box.end() :].strip(), goals_note)
+    return Task(
+        line=0,
+        raw=raw,
+        description=" ".join([words, *tail.tags]).strip(),
+        status=box[1],
+        priority=_SECTION_FOR.get(tail.value("priority"), "medium"),
+        due=_date(tail.value("due")),
+        repeat=tail.value("repeat"),
+        done_on=_date(tail.value("completion")),
+        block_id=tail.block_id,
+        goal=goal,
+        indent=indent_of(raw),
+    )
+
+
+def _split_goal(words: str, goals_note: str) -> tuple[str, str | None]:
+    """A bare link to the note is part of the wording, as in "Review [[Goals]]"."""
+    link = _LAST_LINK.search(words)
+    if link and link[2] and _stem(link[1]) == _stem(goals_note):
+        return words[: link.start()].rstrip(), link[0]
+    return words, None
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].casefold().removesuffix(".md")
+
+
+def _as_text(words: str) -> str:
+    # An arrow could close an HTML comment that the owner left open further up.
+    return without_field_marks(inert_line(words)).replace("-->", f"--{BREAK}>")
+
+
+def _date(value: str | None) -> date | None:
+    try:
+        return date.fromisoformat(value) if value else None
+    except ValueError:
+        return None

@@ -1,0 +1,126 @@
+"""Edits to the to-do note. Each touches as few lines as it can, because sync merges by patching."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal
+
+from assistant.domain.effects import Priority
+from assistant.vault.blocks import Block
+from assistant.vault.lines import join_lines, replace_line, splice, without_ending
+from assistant.vault.task_fields import Style, read_tail, with_field
+from assistant.vault.tasks import GOALS_NOTE, Task, finished, next_occurrence
+from assistant.vault.todo_note import TodoNote, section_priority
+
+
+def parse_tasks(text: str, goals_note: str = GOALS_NOTE) -> list[Task]:
+    """Every task outside code, comments and properties, subtasks included."""
+    return list(TodoNote(text, goals_note).tasks.values())
+
+
+def detect_style(text: str) -> Style | None:
+    """The format that most fields are written in, or None if no task has any."""
+    fields = (field for task in parse_tasks(text) for field in read_tail(task.raw).fields.values())
+    counts = Counter(field.style for field in fields)
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def add_task(text: str, lines: Sequence[str], priority: Priority) -> str:
+    """Inserts at the end of the priority's section, which is appended if there is none.
+
+    A subheading ends the section. So does a fence or comment that is never closed.
+    """
+    note = TodoNote(text)
+    visible = note.visible_end()
+    for part in note.parts():
+        if part.start < visible and section_priority(note.blocks[part.start]) == priority:
+            at, gap = _section_end(note, range(part.start, min(part.stop, visible)))
+            return splice(text, at, at, [*gap, *lines])
+    above = note.blocks[:visible]
+    at = above[-1].end if above else 0
+    gap = [""] if above and above[-1].kind != "blank" else []
+    return splice(text, at, at, [*gap, _new_heading(above, priority), *lines])
+
+
+def set_status(text: str, task: Task, status: Literal["done", "cancelled"], today: date) -> str:
+    """Ticking a recurring task puts its next occurrence above it. Cancelling ends the series."""
+    task = _current(text, task)
+    if task.done if status == "done" else task.status == "-":
+        return text
+    edited = replace_line(text, task.line, finished(task.raw, status, today, _style(text)))
+    if status == "done" and task.repeat:
+        return splice(edited, task.line, task.line, [next_occurrence(task, today)])
+    return edited
+
+
+def set_due(text: str, task: Task, due: date | None) -> str:
+    task = _current(text, task)
+    line = with_field(task.raw, "due", due.isoformat() if due else None, _style(text))
+    return replace_line(text, task.line, line)
+
+
+def set_priority(text: str, task: Task, priority: Priority) -> str:
+    """Moves the task with its children to the end of that section, and corrects its sign."""
+    note = TodoNote(text)
+    index = note.find(task)
+    task, end = note.tasks[index], note.end_of(index)
+    if task.priority == priority:
+        return text
+    margin = task.raw[: len(task.raw) - len(task.raw.lstrip(" \t>"))]
+    moved = [without_ending(line).removeprefix(margin) for line in note.lines[task.line : end]]
+    sign = None if priority == "medium" else priority
+    moved[0] = with_field(moved[0], "priority", sign, _style(text))
+    return add_task(splice(text, task.line, end), moved, priority)
+
+
+def sort_tasks(text: str) -> str:
+    """Orders the tasks under each heading by due date, undated last. Other lines stay put."""
+    note = TodoNote(text)
+    lines: list[str] = []
+    position = 0
+    for part in note.parts():
+        slots = list(note.entries(part))
+        ordered = sorted(slots, key=lambda entry: entry.task.due or date.max)
+        for slot, entry in zip(slots, ordered, strict=True):
+            lines += note.lines[position : slot.task.line] + note.lines[entry.task.line : entry.end]
+            position = slot.end
+    return join_lines(lines + note.lines[position:], like=text)
+
+
+def take_finished(text: str) -> tuple[str, list[str]]:
+    """The note without its done and cancelled tasks, and their lines without endings.
+
+    Children go with their task. A task with an open subtask stays, as do subtasks of an open task.
+    """
+    note = TodoNote(text)
+    taken = {
+        number
+        for entry in note.entries(range(len(note.blocks)))
+        if not any(task.is_open for task in [entry.task, *entry.subtasks])
+        for number in range(entry.task.line, entry.end)
+    }
+    kept = (line for number, line in enumerate(note.lines) if number not in taken)
+    return join_lines(kept, like=text), [without_ending(note.lines[n]) for n in sorted(taken)]
+
+
+def _current(text: str, task: Task) -> Task:
+    note = TodoNote(text)
+    return note.tasks[note.find(task)]
+
+
+def _style(text: str) -> Style:
+    return detect_style(text) or "emoji"
+
+
+def _section_end(note: TodoNote, part: range) -> tuple[int, list[str]]:
+    """Where a task goes, and the blank line that it needs after anything but a list or heading."""
+    if entries := list(note.entries(part)):
+        return entries[-1].end, []
+    blocks = [note.blocks[index] for index in part]
+    last = next(block for block in reversed(blocks) if block.kind not in ("blank", "rule"))
+    return last.end, [] if last.kind == "heading" else [""]
+
+
+def _new_heading(blocks: Sequence[Block], priority: Priority) -> str:
+    level = next((block.level for block in blocks if section_priority(block)), 2)
+    return f"{'#' * level} {priority.capitalize()}"
