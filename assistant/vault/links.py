@@ -1,0 +1,80 @@
+"""Links from one note to another, or to an attachment."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from assistant.vault.blocks import read_blocks
+from assistant.vault.lines import split_lines
+from assistant.vault.store import Vault
+
+_LINK_OR_CODE = re.compile(
+    r"""
+      \\. | ``(?:[^`]|`(?!`))*+`` | `[^`]*+`
+    | (?P<embed>!)?
+      (?: \[\[(?P<wiki>[^\[\]]++)\]\]
+        | \[[^\[\]]*+\]\(\ *+
+          (?: <(?P<spaced>[^<>]++)> | (?P<path>(?:[^\s()]|\([^\s()]*+\))++) )
+          (?:\ ++"[^"]*+")?\ *+\) )
+    """,
+    re.VERBOSE,
+)
+_REMOTE = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+    """The name or path, without heading, block or alias."""
+    embed: bool
+
+
+def find_links(text: str) -> list[Link]:
+    """Each wikilink and local Markdown link once, in order, outside code and comments."""
+    links = []
+    for block in read_blocks(split_lines(text)):
+        for found in _LINK_OR_CODE.finditer("" if block.kind == "fence" else block.text):
+            path = found["spaced"] or found["path"] or ""
+            target = _note_part(found["wiki"] or ("" if _REMOTE.match(path) else unquote(path)))
+            if target:
+                links.append(Link(target, bool(found["embed"])))
+    return list(dict.fromkeys(links))
+
+
+def resolve(vault: Vault, target: str) -> str | None:
+    """The file that a link means: that very path, else the shallowest one that ends in it."""
+    name = _note_part(target.strip().removeprefix("![[").removeprefix("[[").removesuffix("]]"))
+    path = posixpath.normpath(name).lstrip("/")
+    wanted = (f"/{_folded(path)}.md", f"/{_folded(path)}")
+    matches = [rel for rel in vault.files() if f"/{_folded(rel)}".endswith(wanted)]
+
+    def remoteness(rel: str) -> tuple[int, bool, bool]:
+        return rel.count("/"), not rel.endswith(".md"), path not in rel
+
+    return min(matches, key=remoteness, default=None)
+
+
+def is_clipping(rel: str, properties: Mapping[str, object]) -> bool:
+    """Whether the note came from the Web Clipper, and so holds a stranger's words."""
+    sources = _values(properties, "source") + _values(properties, "url")
+    tags = re.findall(r"[\w-]+", " ".join(_values(properties, "tags")))
+    labels = {label.casefold() for label in [*tags, *rel.split("/")[:-1]]}
+    return any(map(_ADDRESS.search, sources)) or bool(labels & {"clippings", "clipping"})
+
+
+def _values(properties: Mapping[str, object], key: str) -> list[str]:
+    value = properties.get(key)
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, str)]
+
+
+def _note_part(target: str) -> str:
+    return re.split(r"\\?\||#", target, maxsplit=1)[0].strip()
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).replace("\u00a0", " ").casefold()
