@@ -59,7 +59,7 @@ class Task:
         return self.status in "xX"
 
     @property
-    def is_open(self) -> bool:
+    def open(self) -> bool:
         """Neither done nor cancelled."""
         return self.status not in "xX-"
 
