@@ -1,8 +1,8 @@
 """Requests that a rule can answer, in English and German. Pure functions; `now` is passed in."""
 
 from assistant.capture.jots import is_jot
-from assistant.capture.phrases import capture, follow_up
+from assistant.capture.phrases import capture, follow_up, heads_list
 from assistant.capture.todos import jotted_todos
 from assistant.capture.values import Locale, Unclear
 
-__all__ = ["Locale", "Unclear", "capture", "follow_up", "is_jot", "jotted_todos"]
+__all__ = ["Locale", "Unclear", "capture", "follow_up", "heads_list", "is_jot", "jotted_todos"]

@@ -12,6 +12,7 @@ from assistant.domain.effects import (
     Control,
     Effect,
     ImportEvents,
+    ImportInbox,
     Remember,
     ShowStatus,
     TidyTodos,
@@ -73,6 +74,8 @@ PHRASES: tuple[tuple[str, str, Rule], ...] = (
     (ANY, r"remember ?:(.*)", _remember),
     ("de", r"(?:merke? dir(?: bitte)?|merken?) ?:(.*)", _remember),
     (ANY, rf"status\??{_END}", _just(ShowStatus)),
+    (ANY, rf"import (?:the |my )?inbox{_END}", _just(ImportInbox)),
+    ("de", rf"(?:inbox|eingang) importieren{_END}", _just(ImportInbox)),
     (ANY, _with_id("cancel"), _control("cancel")),
     (ANY, _with_id("retry"), _control("retry")),
     (ANY, _with_id("undo"), _control("undo")),
@@ -107,6 +110,11 @@ def capture(words: str, locale: Locale) -> tuple[Effect, ...] | Unclear | None:
         return _effects(lines_of(words), locale)
     except Doubt as doubt:
         return Unclear(str(doubt))
+
+
+def heads_list(line: str) -> bool:
+    """Whether a list right below this line is part of its request, as below "todos:"."""
+    return re.match(_LIST_HEADING, line, re.IGNORECASE) is not None
 
 
 def follow_up(words: str) -> tuple[str, str] | None:

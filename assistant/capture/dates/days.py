@@ -75,7 +75,11 @@ def spoken(day: date) -> str:
 def _candidates(parts: Parts, slots: set[str], today: date) -> list[date]:
     if slots == {"day_word"}:
         return [today + timedelta(parts["day_word"])]
-    if slots - {"year", "years_ahead"} == {"holiday"}:
+    if slots == {"day_word", "day", "month"}:
+        named = today + timedelta(parts["day_word"])
+        if (named.month, named.day) == (parts["month"], parts["day"]):
+            return [named]
+    if slots - {"year", "years_ahead", "which"} == {"holiday"} and parts.get("which", 0) < 2:
         if year := _year(parts, today):
             return [parts["holiday"](year)]
         both = map(parts["holiday"], (today.year, today.year + 1))

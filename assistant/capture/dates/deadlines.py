@@ -27,16 +27,21 @@ class Due(NamedTuple):
 def find_due(words: str, locale: Locale) -> Due:
     """Raises Doubt only where the owner plainly gave a date, as after "by", that is not sure."""
     line = Line(words[-WINDOW:], locale)
-    span = _deadline(line, whole=len(words) <= WINDOW)
+    found = _candidate(line, whole=len(words) <= WINDOW)
+    span = _as_deadline(line, found) if found else None
     if span is None:
-        if _promises_date(line.tokens):
+        only_a_time = found and line.tokens[found.start].has("by") and found.end == len(line.tokens)
+        if _promises_date(line.tokens) and not only_a_time:
             raise Doubt(_UNREAD)
         return Due(words)
+    announced = line.tokens[span.start].has("by", "on", "every")
     try:
         day, repeat = only_result(span.readings, lambda parts: _resolve(parts, locale))
     except Doubt:
-        if line.tokens[span.start].has("by", "on", "every"):
+        if announced:
             raise
+        return Due(words)
+    if not announced and any(_may_be_past(parts, day, locale) for parts in span.readings):
         return Due(words)
     # A to-do has no field for a time of day, so the words that give one stay.
     keep = any(map(_gives_time, span.readings))
@@ -51,35 +56,39 @@ def read_due(words: str, locale: Locale) -> date:
     return only_result(span.readings, lambda parts: _resolve(parts, locale))[0]
 
 
-def _deadline(line: Line, *, whole: bool) -> Span | None:
-    span = line.closing()
-    if span is None and whole and line.tokens and line.tokens[0].has("by", "on", "day_word"):
-        span = line.opening()
-    if span is None:
-        return None
+def _candidate(line: Line, *, whole: bool) -> Span | None:
+    if span := line.closing() or line.inner("by") or line.before_verb():
+        return span
+    opens = whole and line.tokens and line.tokens[0].has("by", "on", "day_word")
+    return line.opening() if opens else None
+
+
+def _as_deadline(line: Line, span: Span) -> Span | None:
     span = line.keeping_particle(span)
     inside = line.tokens[span.start : span.end]
     title = line.tokens[: span.start] + line.tokens[span.end :]
     dated = [parts for parts in span.readings if names_day(parts) or repeats(parts)]
     if not title or not dated or not _is_announced(inside, dated[0]):
         return None
-    if inside[0].has("by") and span.start:
-        return span._replace(readings=dated)
-    sure = cut_is_sure(line.tokens, span)
-    if not sure or names_another_time(title, has_day=True, has_time=True):
-        return None
-    return span._replace(readings=dated)
+    closes = inside[0].has("by") and span.end == len(line.tokens)
+    disputed = names_another_time(title, has_day=True, has_time=True)
+    sure = closes or (cut_is_sure(line.tokens, span) and not disputed)
+    return span._replace(readings=dated) if sure else None
 
 
 def _is_announced(inside: list[Token], parts: Parts) -> bool:
-    """Whether these words say when, unlike those in "plan Christmas" or "add 1/2"."""
+    """Whether these words say when, unlike those in "plan Christmas" or "install 1.2.30"."""
     if inside[0].has("by", "on", "every") or repeats(parts):
         return True
     if inside[0].has("from", "between") or "holiday" in parts or "shift" in parts:
         return False
-    by_name = any(token.has("month") for token in inside) or "year" in parts
-    dotted = "month" in parts and inside[-1].has("dot")
-    return by_name or dotted or not parts.keys().isdisjoint({"day_word", "weekday", "ahead"})
+    spelled_out = any(token.has("month", "year") for token in inside)
+    return spelled_out or not parts.keys().isdisjoint({"day_word", "weekday", "ahead"})
+
+
+def _may_be_past(parts: Parts, day: date, locale: Locale) -> bool:
+    """On 13 January, "file minutes 12 January" speaks of yesterday and not of next year."""
+    return "month" in parts and "year" not in parts and (day - locale.now.date()).days > 270
 
 
 def _promises_date(tokens: list[Token]) -> bool:
@@ -87,14 +96,9 @@ def _promises_date(tokens: list[Token]) -> bool:
     tail = tokens[-12:]
     marks = [position for position, token in enumerate(tail) if token.has("by")]
     words = tail[marks[-1] + 1 :] if marks else []
-    if words and all(token.has("digital", "at", "figure", *_CLOCK_WORDS) for token in words):
-        return False
-    numbers = sum(token.has("figure", "year") for token in words)
-    named = any(_is_date_word(token) for token in words[:4])
-    return named or (numbers > 1 and all(token.tags for token in words))
-
-
-_CLOCK_WORDS = ("meridiem", "oclock", "named_time")
+    if any(map(_is_date_word, words[:6])) or (len(words) == 1 and words[0].has("month", "year")):
+        return True
+    return sum(token.has("figure") for token in words) > 1 and all(token.tags for token in words)
 
 
 def _is_date_word(token: Token) -> bool:

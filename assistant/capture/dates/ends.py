@@ -75,12 +75,7 @@ def _last_day(parts: Parts, first: date, today: date, *, series: bool = False) -
     wrapped = not series and "year" not in until and last - first > _LONGEST_WITHOUT_A_YEAR
     if last < first or wrapped:
         raise Doubt(_BACKWARDS)
-    if (
-        "year" in until
-        and "year" not in parts
-        and not series
-        and last.year > first.year + ((last.month, last.day) < (first.month, first.day))
-    ):
+    if not series and "year" not in parts and (last - first).days > 365:
         raise Doubt("The start has no year. Give one for both days.")
     return last
 

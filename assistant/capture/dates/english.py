@@ -89,7 +89,7 @@ def _amounts() -> Iterator[Meaning]:
     }
     yield from valued("fraction_unit", fractions)
     yield "count", 1, "a, an"
-    yield from plain(and_a_half="and a half", later="later, from now, hence", time="time")
+    yield from plain(and_a_half="and a half", later="later, from now, hence", time_word="time")
 
 
 def _repeats() -> Iterator[Meaning]:
@@ -137,7 +137,8 @@ def _warnings() -> Iterator[Meaning]:
         "weekend, weekends, weekday, spring, summer, autumn, fall, winter, seconds, secs, hourly, "
         "biweekly, twice, once, alternate, nxt, now, ish, approx, lunchtime, dawn, dusk, sunrise, "
         "sunset, business day, business days, working day, working days, cet, cest, gmt, bst, "
-        "est, edt, cst, pst, pdt, local time, bank holiday, mothers day, fathers day, labour day",
+        "est, edt, cst, pst, pdt, local time, bank holiday, mothers day, fathers day, labour day, "
+        "plough monday, fat tuesday, super tuesday, giving tuesday, remembrance sunday",
         also_a_word="sun, sat, may, march, mar, april, june, august, jan, a, an, h, time, day, "
         "night, morning, afternoon, evening, quarter, half, other, times, fall, spring, dawn, eve",
         label="chapter, page, pages, section, part, room, gate, platform, flat, floor, no, number, "

@@ -125,7 +125,7 @@ def _small_words() -> Iterator[Meaning]:
         at="um, gegen",
         by="bis, bis spätestens, spätestens, spätestens bis, fällig, fällig bis, frist",
         the="der, den, dem, des, die, das",
-        dem="am, zum, vom, der, den, dem, jeden, jedem, bis",
+        dem="am, zum, vom, der, den, dem, bis",
         of="im, in, des",
         in_="in",
         for_="für",

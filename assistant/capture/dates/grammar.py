@@ -1,8 +1,8 @@
 """How dates are put together, in tags that both languages share.
 
 A pattern is a row of items. An item names a token's tag or another rule: `a|b` is either, `a?` is
-optional, `slot=a` stores its value and `@a` is short for `a=a`. A rule that is not stored adds its
-own slots. A reading that would fill a slot twice is dropped.
+optional, `!a` must not come next, `slot=a` stores its value and `@a` is short for `a=a`. A rule
+that is not stored adds its own slots. A reading that would fill a slot twice is dropped.
 """
 
 GRAMMAR: dict[str, tuple[str, ...]] = {
@@ -16,9 +16,9 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
     "piece": (
         "on? the? date",
         "@from on? the? date",
-        "lone_day",
+        "lone_day !weekday",
         "@from? time",
-        "on? the? repeat",
+        "on? repeat",
         "distance",
         "@all_day",
     ),
@@ -26,8 +26,7 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
     "follower": (
         "part=part_noun",
         "of? the? year_unit? @year",
-        "of? the? years_ahead=which year_unit",
-        "of the? weeks_ahead=which week_unit",
+        "of the? years_ahead=which year_unit",
         "clock=dotted_time",
         "clock=figures to end_clock=figures",
         "for duration=amount",
@@ -41,11 +40,13 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
         "@day_word",
         "@day_word clock=loose_time",
         "idiom",
+        "of the? idiom",
         "named_weekday",
         "named_weekday part=morgen",
         "named_weekday comma? the day=day_number",
         "named_weekday comma? bare_day=day_number dot?",
-        "which? @holiday",
+        "@which? @holiday",
+        "years_ahead=which year_unit",
         "of? the? weeks_ahead=which week_unit",
         "day_of_month of|dash|slash? the? @month",
         "@month comma|dash|slash? the? day_of_month",
@@ -84,19 +85,20 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
     ),
     # Distances from now or from another day
     "distance": (
-        "in ahead=amount time|later?",
+        "in ahead=amount time_word|later?",
         "ahead=amount later",
         "shift=amount|one_unit after anchor",
         "shift=amount|one_unit @before anchor",
     ),
     "anchor": ("the? date", "lone_day"),
     "one_unit": ("the|on? unit=day_unit|week_unit",),
-    "amount": (
+    "amount": ("one_amount", "@count @unit comma|and? plus=one_amount|two_amounts"),
+    "two_amounts": ("@count @unit comma|and? plus=one_amount",),
+    "one_amount": (
         "@count half=and_a_half? @unit",
         "@count @unit half=and_a_half",
         "count=figure dot|comma half=five @unit",
         "@count? unit=fraction_unit",
-        "@count @unit comma|and? plus=amount",
     ),
     # Times
     "time": (
@@ -114,6 +116,7 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
     "exact_time": (
         "@digital oclock? @meridiem?",
         "@named_time",
+        "digital=run_together @meridiem",
         "loose_time oclock? @meridiem",
         "loose_time oclock",
         "@hour oclock @minute",
@@ -125,7 +128,9 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
         "short_of=fraction|spelled minutes? short_of @hour",
         "short_of=count minutes short_of @hour",
         "short_of=fraction|count minutes? vor @hour",
-        "past=half_hour @hour",
+        "@half_hour @hour",
+        "short_of=count minutes? vor @half_hour @hour",
+        "past=count minutes? past @half_hour @hour",
     ),
     "dotted_time": ("hour=hour_figure dot @minute",),
     "figures": ("hour=hour_figure", "dotted_time"),
@@ -140,9 +145,10 @@ GRAMMAR: dict[str, tuple[str, ...]] = {
         "@every nth_weekday of? the? which_month|named_month",
         "@every day_of_month of? @month",
         "@every @month day_of_month",
-        "@every day=ordinal",
+        "@every day=ordinal !weekday",
+        "@every day=day_number dot !weekday",
         "@every day_of_month of? the? which_month",
-        "nth_weekday|day_of_month|month_end of? @every period=month_unit",
+        "the? nth_weekday|day_of_month|month_end of? @every period=month_unit",
         "@every interval? period=month_unit on? the? nth_weekday|month_end",
         "@frequency on? the? nth_weekday|month_end",
     ),

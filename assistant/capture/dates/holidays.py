@@ -46,7 +46,7 @@ _HOLIDAYS: tuple[tuple[Holiday, str, str], ...] = (
     (_fixed(2, 2), "groundhog day, candlemas", "lichtmess, mariä lichtmess"),
     (_fixed(2, 14), "valentines day, valentines, st valentines day", "valentinstag"),
     (_fixed(3, 8), "international womens day", "frauentag, weltfrauentag"),
-    (_fixed(3, 17), "st patricks day, saint patricks day", ""),
+    (_fixed(3, 17), "st patricks day, saint patricks day, saint patrick", ""),
     (_fixed(3, 19), "", "josefstag"),
     (_fixed(4, 1), "april fools day, april fools", ""),
     (_fixed(4, 22), "earth day", ""),

@@ -8,6 +8,7 @@ WINDOW = 300
 """No more characters than this are searched for a date, so the time does not grow with the text."""
 
 _LONGEST_DATE = 30
+_GERMAN_OPENERS = ("am", "um", "heute", "morgen", "uebermorgen")
 
 
 class Line:
@@ -38,6 +39,19 @@ class Line:
             if readings := [r for s in parser.spans(start) if s.end in ends for r in s.readings]:
                 return Span(first + start, end, readings)
         return None
+
+    def inner(self, *openers: str) -> Span | None:
+        """The first date phrase after the first word that opens with one of these tags."""
+        starts = [n for n, token in enumerate(self.tokens) if n and token.has(*openers)]
+        return next((span for start in starts[:4] for span in self.spans(start)), None)
+
+    def before_verb(self) -> Span | None:
+        """German puts the verb last: "Zahnarzt am Freitag anrufen"."""
+        if not self.tokens or not self.tokens[-1].word.endswith(("en", "ern", "eln")):
+            return None
+        span = self.inner("on", "at", "day_word")
+        fits = span and span.end == len(self.tokens) - 1
+        return span if span and fits and self.tokens[span.start].word in _GERMAN_OPENERS else None
 
     def without(self, span: Span) -> str:
         """The owner's other words, as they were typed."""

@@ -5,7 +5,7 @@ import re
 from assistant.capture.dates.days import names_day
 from assistant.capture.dates.lexicon import Parts
 from assistant.capture.dates.line import WINDOW, Line
-from assistant.capture.dates.neighbours import cut_is_sure, names_another_time
+from assistant.capture.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
 from assistant.capture.dates.parser import Span
 from assistant.capture.dates.repeats import repeats
 from assistant.capture.dates.resolve import Purpose, When, only_result, resolve
@@ -21,7 +21,7 @@ def find_when(words: str, purpose: Purpose, locale: Locale) -> tuple[str, When]:
     if len(words) > WINDOW:
         raise Doubt(f"The line is longer than {WINDOW} characters. Indent the details below it.")
     line = Line(words, locale)
-    span = line.closing() or _before_place(line) or line.opening()
+    span = line.closing() or _before_place(line) or line.before_verb() or line.opening()
     if span is None:
         raise Doubt(f"No date was found for the {purpose.value}. {_EXAMPLE}")
     if purpose is Purpose.REMINDER:
@@ -39,10 +39,21 @@ def find_when_before(link: re.Pattern[str], words: str, locale: Locale) -> tuple
     line = Line(words[:WINDOW], locale)
     for span in line.spans(0):
         if found := link.match(words, line.tokens[span.end - 1].end):
-            if "," in found[0] and found[0].strip() == "," and not cut_is_sure(line.tokens, span):
+            title = words[found.end() :]
+            if _date_goes_on(found[0].strip().lower(), title, line, span):
                 return None
-            return _completed(span.readings, words[found.end() :], locale)
+            return _completed(span.readings, title, locale)
     return None
+
+
+def _date_goes_on(link: str, title: str, line: Line, span: Span) -> bool:
+    """Whether the link is part of a date that we cannot read: "Monday of Holy Week to call"."""
+    if link in (",", ":") and not cut_is_sure(line.tokens, span):
+        return True
+    linked_later = re.search(r" (?:to|an|daran)\b", title[:WINDOW], re.IGNORECASE)
+    following = [token for token in line.tokens[span.end + 1 :][:2] if not token.has("the")]
+    temporal = any(looks_temporal(token) for token in following[:1])
+    return bool(linked_later) and (link in (",", "of") or (link in ("about", "an") and temporal))
 
 
 def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, When]:
@@ -64,12 +75,9 @@ def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, 
 
 def _before_place(line: Line) -> Span | None:
     """As in "Lunch on Friday at 12 with Anna"."""
-    for start, token in enumerate(line.tokens):
-        if start and token.has("on", "at", "from", "every", "day_word", "weekday", "which"):
-            for span in line.spans(start)[:1]:
-                placed = span.end < len(line.tokens) and line.tokens[span.end].has("place")
-                return span if placed else None
-    return None
+    span = line.inner("on", "at", "from", "every", "day_word", "weekday", "which")
+    placed = span and span.end < len(line.tokens) and line.tokens[span.end].has("place")
+    return span if placed else None
 
 
 def _resolved(readings: list[Parts], title: list[Token], purpose: Purpose, locale: Locale) -> When:

@@ -45,7 +45,7 @@ def names_another_time(title: list[Token], *, has_day: bool, has_time: bool) -> 
             return True
         if not has_day and looks_temporal(token) and token.has(*_DAYS, "ordinal", "frequency"):
             return True
-        if not has_day and before and before.has("figure") and token.has("dot", "slash", "month"):
+        if not has_day and before and before.word.isdigit() and token.word in ("-", ".", "/"):
             return True
         if not has_time and token.has("digital", "meridiem", "oclock") and looks_temporal(token):
             return True
@@ -66,7 +66,7 @@ def _opens_weakly(inside: list[Token]) -> bool:
     if first.has("the") and rest and rest[0].has("also_a_word") and rest[0].has("weekday"):
         return True
     if first.has("weekday") and first.has("also_a_word"):
-        return not (rest and rest[0].has("figure", "digital", "comma"))
+        return not (rest and rest[0].has("figure", "digital", "ordinal", "comma"))
     if not first.has("figure"):
         return False
     if len(inside) <= 3 and rest and rest[0].has("dot") and not inside[-1].has("month"):
@@ -82,13 +82,13 @@ def _leads_in(before: list[Token], first: Token) -> bool:
     if not words:
         return False
     last, earlier = words[-1], words[-2] if len(words) > 1 else None
-    if last.has("topic"):
+    if last.has("topic", "the") or last.word == "of":
         return True
     if earlier and earlier.has("topic") and last.has("month", "holiday", "weekday", "year"):
         return False
     if earlier and earlier.has("of", "the") and last.has("month", "vague", "unit", "part_noun"):
         return True
-    if earlier and earlier.has("on") and first.has("weekday"):
+    if earlier and earlier.has("on", "by") and first.has("weekday"):
         return True  # "on Plough Monday"
     if last.has("unit", "part_noun") and earlier and earlier.has("count", "which", "every"):
         return True

@@ -22,6 +22,7 @@ class _Item(NamedTuple):
     slot: str
     symbols: tuple[str, ...]
     optional: bool
+    forbidden: bool
 
 
 class Parser:
@@ -60,6 +61,10 @@ class Parser:
 
     def _extend(self, match: Match, item: _Item) -> Iterator[Match]:
         parts, position = match
+        if item.forbidden:
+            if not any(self._matches(symbol, position) for symbol in item.symbols):
+                yield match
+            return
         for symbol in item.symbols:
             for value, end in self._matches(symbol, position):
                 new = {item.slot: value} if item.slot else value if isinstance(value, dict) else {}
@@ -77,8 +82,9 @@ def _patterns(rule: str) -> list[tuple[tuple[_Item, ...], frozenset[str]]]:
 
 
 def _item(text: str) -> _Item:
-    slot, _, symbols = text.strip("@?").rpartition("=")
-    return _Item(symbols if text[0] == "@" else slot, tuple(symbols.split("|")), text[-1] == "?")
+    slot, _, symbols = text.strip("@!?").rpartition("=")
+    slot = symbols if text[0] == "@" else slot
+    return _Item(slot, tuple(symbols.split("|")), text[-1] == "?", text[0] == "!")
 
 
 def _openers(items: tuple[_Item, ...]) -> Iterator[str]:

@@ -63,7 +63,9 @@ def find_repeat(parts: Parts, today: date, earliest: date) -> Repeat:
     interval = _interval(parts, weekdays) * period.size
     if "holiday" in parts and "from" not in parts:
         raise Doubt("A holiday cannot be repeated by name. Write its date.")
-    if period.name == "week" and not weekdays and DAY_SLOTS & parts.keys() == {"weekday"}:
+    starts_later = "from" in parts and "day" in parts and "weekday" in parts
+    only_weekday = DAY_SLOTS & parts.keys() == {"weekday"}
+    if period.name == "week" and not weekdays and (only_weekday or starts_later):
         weekdays, parts = (parts["weekday"],), without(parts, "weekday")
     first = _first_day(parts, today, earliest)
     if weekdays:
@@ -114,7 +116,7 @@ def _period(parts: Parts, weekdays: tuple[int, ...]) -> Unit:
 
 
 def _interval(parts: Parts, weekdays: tuple[int, ...]) -> int:
-    interval = parts.get("interval", parts.get("every_nth", 1))
+    interval: float = parts.get("interval") or parts.get("every_nth", 1)
     if weekdays and "period" not in parts and interval > 2:
         raise Doubt(
             f"That can be every {interval} weeks or once a month. "

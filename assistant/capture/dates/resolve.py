@@ -81,35 +81,41 @@ def _tidied(parts: Parts, locale: Locale) -> Parts:
     if "until" not in parts:
         return parts
     until = in_date_order(parts["until"], locale.date_order)
+    if "month" in until and DAY_SLOTS & parts.keys() == {"day"} and not repeats(parts):
+        raise Doubt("The start has no month. Give one for both days.")
     # These stand at the end of the phrase but speak of all of it: "daily until Friday at 9".
     shared = {"zone", "all_day"} | ({"clock", "end_clock", "part"} if repeats(parts) else set())
     moved = {slot: until[slot] for slot in shared & until.keys() - parts.keys()}
     return parts | moved | {"until": without(until, *moved)}
 
 
-def _check_fit(parts: Parts, purpose: Purpose) -> None:
-    lasting = {"end_clock", "last", "all_day"} | (
-        set() if repeats(parts) else {"until", "duration"}
-    )
-    if purpose is Purpose.REMINDER and lasting & parts.keys():
+def _check_reminder(parts: Parts) -> None:
+    hours = "duration" in parts and is_elapsed(parts["duration"])
+    # An end in days is fine where it limits a recurrence, as in "daily for 2 weeks".
+    ends = {"until", "duration"} & parts.keys() and not repeats(parts)
+    if hours or ends or {"end_clock", "last", "all_day"} & parts.keys():
         raise Doubt("A reminder rings at one moment. Give one time, or make it an event.")
-    if purpose is Purpose.REMINDER and "from" in parts and not repeats(parts):
+    if "from" in parts and not repeats(parts):
         raise Doubt("It is not clear when to remind you. Write the day after “on”.")
-    if purpose is Purpose.EVENT and "by" in parts:
+
+
+def _check_fit(parts: Parts, purpose: Purpose) -> None:
+    if purpose is Purpose.REMINDER:
+        _check_reminder(parts)
+    elif "by" in parts:
         raise Doubt("The event has no start. Write it like “from Monday to Friday”.")
     if "all_day" in parts and {"clock", "part"} & parts.keys():
         raise Doubt("The event is both all day and at a time. Keep one.")
-    recurs = {"every", "frequency"} & parts.keys()
     if "repetitions" in parts and not repeats(parts):
         raise Doubt("It is not clear how often. Write it like “every week, 5 times”.")
-    if "weekday" in parts and "weekdays" in parts and not recurs:
+    if {"weekday", "weekdays"} <= parts.keys():
         raise Doubt("That names several days. Write one line for each, or begin with “every”.")
     if not (names_day(parts) or repeats(parts) or "clock" in parts):
         raise Doubt("The day is missing. Add one, such as “tomorrow” or “on 14 March”.")
 
 
 def _minutes(parts: Parts, purpose: Purpose) -> list[int]:
-    """The possible times of day, the likelier first. None at all for an all-day event."""
+    """The possible times of day, the likelier first. Empty for an all-day event."""
     if "clock" in parts:
         return times.start_times(parts)
     if purpose is Purpose.REMINDER or parts.get("part") == "midday":

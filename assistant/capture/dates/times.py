@@ -18,7 +18,7 @@ class _PartOfDay(NamedTuple):
 _PARTS_OF_DAY = {
     "morning": _PartOfDay(9, range(1, 12)),
     "midday": _PartOfDay(12, range(11, 15)),
-    "afternoon": _PartOfDay(15, range(12, 19)),
+    "afternoon": _PartOfDay(15, range(12, 20)),
     "evening": _PartOfDay(18, range(16, 24)),
     "night": _PartOfDay(20, range(18, 25)),
 }
@@ -80,7 +80,8 @@ def _as_written(clock: Parts) -> int:
         hour, minute = map(int, clock["digital"].split(":")[:2])
     else:
         hour = int(clock.get("named_time") or clock["hour"])
-        minute = clock.get("minute", 0) + clock.get("past", 0) - clock.get("short_of", 0)
+        onward = sum(clock.get(slot, 0) for slot in ("minute", "past", "half_hour"))
+        minute = onward - clock.get("short_of", 0)
     time = hour * HOUR + minute
     if abs(minute) >= HOUR or minute != int(minute) or not 0 <= time <= WHOLE_DAY:
         raise Doubt("That time does not exist. Write it like 16:30.")

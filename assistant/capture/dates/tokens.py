@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from assistant.capture.dates.vocabulary import Tags, Vocabulary, fold, number_tags, vocabulary
 
@@ -16,7 +17,8 @@ _TOKEN = re.compile(
     r"|\S",
     re.IGNORECASE,
 )
-_NUMERIC = {"figure", "count", "year", "ordinal"}
+_FULL_DATE = re.compile(r"\d+([./-])\d+\1")
+_GERMAN_DAY_ENDINGS = ("tag", "mittwoch", "abend", "sten", "iten", "ende")
 
 
 @dataclass
@@ -35,8 +37,8 @@ def tokenize(line: str, languages: Sequence[str]) -> list[Token]:
     known = vocabulary(tuple(languages))
     words = [token for found in _TOKEN.finditer(line) for token in _read(found, known)]
     tokens = list(_joined(words, known))
-    _untag_labelled_numbers(tokens, line)
     _settle_am(tokens)
+    _untag_labelled_numbers(tokens, line)
     return tokens
 
 
@@ -63,9 +65,11 @@ def _literal_tags(kind: str, text: str) -> Tags:
 
 def _digit_tags(text: str) -> Tags:
     value = int(text)
-    if len(text) == 4:
-        return {"year": value} if 1900 <= value < 2200 else {"vague": True} if value < 1900 else {}
     tags = number_tags(value)
+    if len(text) > 2 and value < 1300:
+        tags["run_together"] = f"{text[:-2]}:{text[-2:]}"
+    if len(text) == 4 and 1900 <= value < 2200:
+        tags["year"] = value
     if len(text) <= 2:
         tags["figure"] = value
     if len(text) == 2:
@@ -110,40 +114,37 @@ def _longest_entry(words: list[Token], start: int, known: Vocabulary) -> tuple[T
 
 def _untag_labelled_numbers(tokens: list[Token], line: str) -> None:
     """The number in "chapter 3.4", "B12" or "Anna's 30th" belongs to the word before it."""
-    inside = False
-    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
-        glued = before.end == token.start
-        if inside and glued and (token.has("figure") or token.word in (".", "-", "/")):
+    labelled = False
+    for position, (before, token) in enumerate(pairwise(tokens), 1):
+        goes_on = before.end == token.start and (token.word.isdigit() or token.word in ".-/")
+        following = tokens[position + 1 : position + 2]
+        opens_date = any(t.has("month", "oclock", "meridiem") for t in following)
+        labelled = (labelled and goes_on) or (_labels(before, token, line) and not opens_date)
+        if labelled:
             token.tags = {}
-            continue
-        owned = token.has("ordinal") and line[: before.end].lower().endswith(("'s", "’s"))
-        named = (
-            before.has("label") or owned or (glued and before.word.isalpha() and not before.tags)
-        )
-        opens_date = after is not None and after.has("month", "meridiem", "oclock")
-        inside = (
-            named and token.has(*_NUMERIC) and not (opens_date and after and after.word != "am")
-        )
-        if inside:
-            token.tags = {}
+
+
+def _labels(before: Token, token: Token, line: str) -> bool:
+    if token.has("ordinal") and line[before.start : before.end].lower().endswith(("'s", "’s")):
+        return True
+    glued = before.end == token.start and before.word.isalpha() and not before.tags
+    follows_label = before.has("label") and not _FULL_DATE.match(line, token.start)
+    return token.word.isdigit() and (glued or follows_label)
 
 
 def _settle_am(tokens: list[Token]) -> None:
-    """ "Am" is the morning in "at 3 am Friday" and a preposition in "um 3 am Freitag"."""
+    """In "at 3 am Friday" it is the morning, in "um 3 am Freitag" a preposition."""
     for position, token in enumerate(tokens):
         if token.word == "am" and token.has("meridiem") and token.has("on"):
             before, after = tokens[max(position - 2, 0) : position], tokens[position + 1 :][:2]
-            tags = dict(token.tags)
-            del tags["meridiem"]
-            token.tags = tags if _is_german_am(before, after) else {"meridiem": 0}
+            token.tags = {"on": True, "dem": True} if _is_german(before, after) else {"meridiem": 0}
 
 
-def _is_german_am(before: list[Token], after: list[Token]) -> bool:
-    if not before or not before[-1].has("figure", "digital", "spelled", "oclock"):
+def _is_german(before: list[Token], after: list[Token]) -> bool:
+    if not before or not before[-1].has("hour", "minute", "digital", "run_together", "oclock"):
         return True
-    german, english = vocabulary(("de",)).tags, vocabulary(("en",)).tags
-    neighbours = [token.word for token in before + after[:1]]
-    dotted_day = len(after) == 2 and after[0].has("day_number") and after[1].has("dot")
-    preceded = any(word in ("um", "uhr", "gegen") for word in neighbours)
-    followed = any(token.word in german and token.word not in english for token in after[:1])
-    return dotted_day or preceded or followed
+    if any(token.word in ("um", "uhr", "gegen") for token in before):
+        return True
+    if len(after) == 2 and after[0].has("day_number") and after[1].has("dot"):
+        return True
+    return bool(after and after[0].tags and after[0].word.endswith(_GERMAN_DAY_ENDINGS))

@@ -1,0 +1,70 @@
+import pytest
+
+from assistant.capture import capture, follow_up
+from assistant.domain.effects import (
+    AddTodo,
+    Control,
+    ImportEvents,
+    Remember,
+    ShowStatus,
+    TidyTodos,
+)
+from tests.capture.support import effect, locale, reason
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("\ufeffTO-DO:\u00a0Buy milk.", AddTodo(title="Buy milk")),
+        ("Please add Buy milk to my todo list!", AddTodo(title="Buy milk")),
+        ("füge Milch zu meiner Aufgabenliste hinzu", AddTodo(title="Milch")),
+        ("Calendar.", ImportEvents()),
+        ("Remember: Anna’s size is 38.", Remember(text="Anna’s size is 38.")),
+        ("Status?", ShowStatus()),
+        ("Cancel K7MQ, please", Control(action="cancel", target="k7mq")),
+        ("k7mq retry", Control(action="retry", target="k7mq")),
+        ("mach k7mq rückgängig", Control(action="undo", target="k7mq")),
+        ("genehmige k7mq", Control(action="approve", target="k7mq")),
+        ("k7mq bitte ablehnen", Control(action="reject", target="k7mq")),
+        ("Sort my to-do list", TidyTodos(action="sort")),
+        ("archive completed tasks", TidyTodos(action="archive")),
+    ],
+)
+def test_phrases(words, expected):
+    assert effect(words) == expected
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("", "buy milk", "cancel gym", "approve k7mq if it is cheap", "do not approve k7mq"),
+        *("approve k7mq?", "approve k7mq\n  but only the first", "status of the tax return"),
+        *("calendar for the kitchen", "remember to buy milk", "research this\ntodo: milk"),
+    ],
+)
+def test_other_words_are_no_phrase(words):
+    assert capture(words, locale()) is None
+
+
+def test_every_line_must_be_a_phrase():
+    both = capture("todo: milk\n\nremind me tomorrow to call Ben", locale())
+    assert [added.title for added in both] == ["milk", "call Ben"]
+    assert "and research pumps" in reason("todo: milk\nand research pumps")
+
+
+def test_only_the_owners_languages_are_read():
+    assert capture("Termin: Arzt morgen 9:00", locale(languages=["en"])) is None
+    assert effect("todo: Steuer bis morgen", languages=["en"]).due is None
+
+
+def test_a_follow_up_begins_with_an_id():
+    assert follow_up("K7MQ: cheaper,\nand drop Sunday") == ("k7mq", "cheaper,\nand drop Sunday")
+    assert follow_up("note: cheaper") is None
+    assert follow_up("k7mq: ") is None
+
+
+def test_the_longest_request_keeps_its_words_and_its_date():
+    title = " ".join(["word"] * 19_990)
+    added = effect(f"todo: {title} by Friday")
+    assert (added.title, str(added.due)) == (title, "2027-01-15")
+    assert "longer than" in reason(f"event: {title} on Friday")
