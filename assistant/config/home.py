@@ -1,6 +1,9 @@
 """Where state lives. Nothing here is inside the vault, so none of it syncs."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +38,21 @@ class Home:
     @property
     def log(self) -> Path:
         return self.root / "assistant.log"
+
+    @property
+    def bell(self) -> Path:
+        return self.root / "wake.fifo"
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool) -> Iterator[bool]:
+        """Yields whether the lock was got. The kernel frees it when its holder dies."""
+        with (self.root / f"{name}.lock").open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+                held = True
+            except BlockingIOError:
+                held = False
+            yield held
 
     @property
     def runs(self) -> Path:

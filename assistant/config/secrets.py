@@ -13,10 +13,6 @@ SECRETS = (*WORKER_SECRETS, "MAIL_PASSWORD", "MAIL_PLUS_SECRET", "TELEGRAM_TOKEN
 
 # Blanking a shorter value would garble ordinary words, and show what the value is.
 _SHORTEST_REDACTED = 6
-_CHILD_VARIABLES = (
-    *("PATH", "HOME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "PYTHON", "SSL_CERT_"),
-    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
-)
 
 
 class Secrets:
@@ -49,8 +45,3 @@ class Secrets:
             if len(value) >= _SHORTEST_REDACTED:
                 text = text.replace(value, f"[{name}]")
         return text
-
-
-def child_environment() -> dict[str, str]:
-    """What a child process needs to run and to reach the network, and no secret."""
-    return {k: v for k, v in os.environ.items() if k.upper().startswith(_CHILD_VARIABLES)}

@@ -118,6 +118,12 @@ class ShowStatus(Value):
     kind: Literal["show_status"] = "show_status"
 
 
+class ImportInbox(Value):
+    """Take what the inbox already held at `init` as requests after all."""
+
+    kind: Literal["import_inbox"] = "import_inbox"
+
+
 Effect = Annotated[
     AddTodo
     | ChangeTodo
@@ -131,6 +137,7 @@ Effect = Annotated[
     | AskOwner
     | Draft
     | Control
-    | ShowStatus,
+    | ShowStatus
+    | ImportInbox,
     Field(discriminator="kind"),
 ]

@@ -4,6 +4,8 @@
 class AssistantError(Exception):
     """Something could not be done, and repeating it unchanged will not help."""
 
+    exit_code = 1
+
     def __init__(self, cause: str, *, fix: str = "") -> None:
         super().__init__(f"{cause} {fix}".strip())
 
@@ -11,6 +13,11 @@ class AssistantError(Exception):
 class UsageError(AssistantError):
     """The command line or the settings are wrong."""
 
+    exit_code = 2
+
 
 class Unavailable(AssistantError):
     """A server, folder or note is out of reach for now. The work is kept and tried again."""
+
+    retry_after = 0.0
+    """Seconds, where the server named them."""

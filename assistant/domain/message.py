@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from assistant.domain.effects import Draft
+from assistant.domain.effects import AskOwner, Draft
 from assistant.domain.value import Value
 
 
@@ -11,6 +11,8 @@ class Receipt(Value):
 
     text: str
     """One line of plain text."""
+    details: tuple[str, ...] = ()
+    """Further lines of plain text."""
     note: str | None = None
     """The note that it made or changed."""
     events: tuple[str, ...] = ()
@@ -27,6 +29,10 @@ class Message(Value):
     subject: str = ""
     text: str
     """Inert Markdown in an answer, plain text in a ping."""
+    problem: str = ""
+    """Why the request failed, or why its result is partial."""
+    failed: bool = False
+    question: AskOwner | None = None
     receipts: tuple[Receipt, ...] = ()
     drafts: tuple[Draft, ...] = ()
     proposal: tuple[str, ...] = ()

@@ -1,21 +1,30 @@
 """Everything that must be transactional, in one SQLite file. All SQL lives in this package."""
 
+from datetime import datetime
 from pathlib import Path
 
+from assistant.domain.request import State
 from assistant.ledger.attempts import Attempts
 from assistant.ledger.database import Database
 from assistant.ledger.events import Events
+from assistant.ledger.faults import Faults
+from assistant.ledger.jottings import Jottings
+from assistant.ledger.journal import Journal
 from assistant.ledger.marks import Marks
+from assistant.ledger.notices import Notices
 from assistant.ledger.origins import Origins
 from assistant.ledger.outbox import Effects, Messages
+from assistant.ledger.refusals import Refusals
 from assistant.ledger.requests import Requests
 from assistant.ledger.spend import Spend
+from assistant.ledger.task_history import TaskHistory
 
 
 class Ledger:
     def __init__(self, file: Path) -> None:
         database = Database(file)
         self.transaction = database.transaction
+        self.revision = database.revision
         self.close = database.close
         self.requests = Requests(database)
         self.attempts = Attempts(database)
@@ -25,3 +34,16 @@ class Ledger:
         self.spend = Spend(database)
         self.events = Events(database)
         self.marks = Marks(database)
+        self.journal = Journal(database)
+        self.jottings = Jottings(database)
+        self.task_history = TaskHistory(database)
+        self.notices = Notices(database)
+        self.faults = Faults(database)
+        self.refusals = Refusals(database)
+
+    def withdraw(self, request: str, state: State, reason: str, now: datetime) -> None:
+        """Ends a request at once. Its worker is stopped, and what it has not done is dropped."""
+        with self.transaction():
+            self.effects.move(request, "pending", "dropped")
+            self.effects.move(request, "held", "dropped")
+            self.requests.move(request, state, now, ending=state, reason=reason)

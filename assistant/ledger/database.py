@@ -76,11 +76,20 @@ class Database:
         with self._lock:
             return self._connection.execute(sql, parameters).fetchall()
 
+    def pairs(self, sql: str, *parameters: Any) -> dict[Any, Any]:
+        """The second column by the first."""
+        return {row[0]: row[1] for row in self.rows(sql, *parameters)}
+
     def value(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
         with self._lock:
             row = self._connection.execute(sql, parameters).fetchone()
         return row[0] if row else None
+
+    def revision(self) -> tuple[int, int]:
+        """Differs after any change, by this process or another."""
+        with self._lock:
+            return self._connection.total_changes, self.value("PRAGMA data_version")
 
     def close(self) -> None:
         with self._lock:

@@ -29,23 +29,49 @@ class Events:
         self._db = database
 
     def put(self, row: EventRow) -> None:
-        values = {
-            field.name: getattr(row.event, field.name) for field in fields(Event) if field.init
-        }
-        self._db.run(
-            "INSERT OR REPLACE INTO events"
-            " (path, calendar, uid, signature, gone, reminded_until, remind_at, event)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(row.path, row.calendar, row.event.uid, row.signature, row.gone),
-            *(row.reminded_until, row.remind_at, json.dumps(values, default=_encode_time)),
-        )
+        event = row.event
+        values = {field.name: getattr(event, field.name) for field in fields(Event)}
+        # Rough bounds for `around`. A series may fall on any day.
+        first, last = (None, None) if event.is_series else (event.start, event.end or event.start)
+        with self._db.transaction():
+            old = self.at(row.path)
+            if old is None or old.gone or old.event != event:
+                self._revise(row.calendar)
+            self._db.run(
+                "INSERT OR REPLACE INTO events (path, calendar, uid, signature, first_day,"
+                " last_day, reminded_until, remind_at, event) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(row.path, row.calendar, event.uid, row.signature),
+                *(first and first.toordinal(), last and last.toordinal()),
+                *(row.reminded_until, row.remind_at, json.dumps(values, default=_encode_time)),
+            )
 
     def remove(self, path: str) -> None:
-        self._db.run("UPDATE events SET gone = 1, remind_at = NULL WHERE path = ?", path)
+        with self._db.transaction():
+            if (old := self.at(path)) and not old.gone:
+                self._db.run("UPDATE events SET gone = 1, remind_at = NULL WHERE path = ?", path)
+                self._revise(old.calendar)
+
+    def _revise(self, calendar: str) -> None:
+        self._db.run(
+            "INSERT INTO calendars VALUES (?, 1)"
+            " ON CONFLICT (name) DO UPDATE SET revision = revision + 1",
+            calendar,
+        )
+
+    def revisions(self) -> dict[str, int]:
+        """For each calendar, a number that rises whenever its events change."""
+        return self._db.pairs("SELECT * FROM calendars")
+
+    def around(self, first: date, last: date) -> list[EventRow]:
+        """At least those that fall on these days, in whatever zone."""
+        return self._select(
+            "NOT gone AND (first_day IS NULL OR first_day <= ? AND last_day >= ?)",
+            *(last.toordinal() + 2, first.toordinal() - 2),
+        )
 
     def signatures(self) -> dict[str, str]:
         sql = "SELECT path, signature FROM events WHERE NOT gone"
-        return {path: signature for path, signature in self._db.rows(sql)}
+        return self._db.pairs(sql)
 
     def at(self, path: str) -> EventRow | None:
         return next(iter(self._select("path = ?", path)), None)
@@ -78,7 +104,7 @@ class Events:
 
 def _event_row(row: sqlite3.Row) -> EventRow:
     values = json.loads(row["event"], object_hook=_decode_time)
-    event = Event(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+    event = Event(**values | {"skip": tuple(values["skip"]), "also": tuple(values["also"])})
     return EventRow(
         *(row["path"], row["calendar"], event, row["signature"]),
         *(row["reminded_until"], row["remind_at"], row["gone"]),

@@ -55,17 +55,18 @@ class Effects:
             )
         ]
 
+    def of_round(self, request: str, round: int) -> list[EffectRow]:
+        return [row for row in self.of(request) if row.round == round]
+
     def settle(self, row: EffectRow, state: EffectState, receipt: Receipt | None) -> None:
         self._db.run(
             "UPDATE effects SET state = ?, receipt = ? WHERE request = ? AND number = ?",
             *(state, receipt and receipt.model_dump_json(), row.request, row.number),
         )
 
-    def move(self, request: str, old: EffectState, new: EffectState, round: int) -> None:
-        self._db.run(
-            "UPDATE effects SET state = ?, round = ? WHERE request = ? AND state = ?",
-            *(new, round, request, old),
-        )
+    def move(self, request: str, old: EffectState, new: EffectState) -> None:
+        sql = "UPDATE effects SET state = ? WHERE request = ? AND state = ?"
+        self._db.run(sql, new, request, old)
 
 
 class Messages:
@@ -79,16 +80,27 @@ class Messages:
         )
 
     def pending(self, channel: str) -> list[Message]:
-        sql = "SELECT message FROM messages WHERE state = 'pending' AND channel = ? ORDER BY seq"
+        """One that was tried in vain goes to the back, so that it blocks no other."""
+        sql = (
+            "SELECT message FROM messages"
+            " WHERE state = 'pending' AND channel = ? ORDER BY changed, seq"
+        )
         return [Message.model_validate_json(row[0]) for row in self._db.rows(sql, channel)]
 
-    def count_pending(self) -> dict[str, int]:
-        sql = "SELECT channel, count(*) FROM messages WHERE state = 'pending' GROUP BY channel"
-        return {channel: count for channel, count in self._db.rows(sql)}
+    def delayed(self) -> dict[str, int]:
+        """How many wait on each channel that has been tried in vain."""
+        sql = (
+            "SELECT channel, count(*) FROM messages WHERE state = 'pending'"
+            " GROUP BY channel HAVING max(reason) != ''"
+        )
+        return self._db.pairs(sql)
 
     def settle(self, key: str, state: MessageState, now: datetime, reason: str = "") -> None:
         sql = "UPDATE messages SET state = ?, changed = ?, reason = ? WHERE key = ?"
         self._db.run(sql, state, now, reason, key)
+
+    def delay(self, key: str, reason: str) -> None:
+        self._db.run("UPDATE messages SET reason = ?1 WHERE key = ?2 AND reason != ?1", reason, key)
 
     def count_sent(self, channel: str, since: datetime, until: datetime) -> int:
         count: int = self._db.value(

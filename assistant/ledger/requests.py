@@ -14,7 +14,16 @@ from assistant.domain.request import Matter, Request, State
 from assistant.ledger.database import Database
 
 Awaits = Literal[
-    "setup", "model", "key", "budget", "attachment", "answer", "follow-up", "approval", "flood"
+    "worker",  # queued, and no rule answers it
+    "setup",  # no model is configured
+    "model",
+    "key",
+    "budget",
+    "attachment",
+    "answer",
+    "follow-up",  # the answer came, and is being worked on
+    "approval",
+    "flood",
 ]
 
 # No 0, 1, i, l or o: ids are read off one screen and typed on another.
@@ -40,6 +49,8 @@ class Record:
     awaits: Awaits | None
     reason: str
     """Why it waits, failed or is partial, in words for the owner."""
+    obstacle: str
+    """What keeps its outcome from being delivered."""
     ending: State | None
     """Set while its outcome is being delivered: the state that follows."""
     round: int
@@ -106,11 +117,18 @@ class Requests:
 
     def move(self, id: str, state: State, now: datetime, **changes: Unpack[Changes]) -> None:
         """What belonged to the old state (`awaits`, `reason`, `ending`) goes unless it is given."""
-        values = {"awaits": None, "reason": "", "ending": None, **changes}
+        values = {"awaits": None, "reason": "", "obstacle": "", "ending": None, **changes}
         assignments = "".join(f", {name} = ?" for name in values)
         self._db.run(
             f"UPDATE requests SET state = ?, changed = ?{assignments} WHERE id = ?",
             *(state, now, *values.values(), id),
+        )
+
+    def block(self, id: str, obstacle: str) -> None:
+        self._db.run(
+            "UPDATE requests SET obstacle = ?1, state = replace(state, 'running', 'waiting')"
+            " WHERE id = ?2 AND obstacle != ?1",
+            *(obstacle, id),
         )
 
     def find(self, id: str) -> Record | None:
@@ -131,21 +149,35 @@ class Requests:
     def all(self) -> list[Record]:
         return self._select("ORDER BY seq")
 
-    def in_state(self, state: State) -> list[Record]:
-        return self._select("WHERE state = ? ORDER BY seq", state)
+    def in_state(self, state: State, limit: int = -1) -> list[Record]:
+        return self._select("WHERE state = ? ORDER BY seq LIMIT ?", state, limit)
 
-    def awaiting(self, *causes: Awaits) -> list[Record]:
+    def queued(self, awaits: Awaits | None, limit: int = -1) -> list[Record]:
+        where = "WHERE state = 'queued' AND awaits IS ? ORDER BY seq LIMIT ?"
+        return self._select(where, awaits, limit)
+
+    def in_delivery(self) -> list[Record]:
+        return self._select("WHERE ending IS NOT NULL ORDER BY seq")
+
+    def count_open(self) -> dict[Awaits | None, int]:
+        sql = (
+            "SELECT awaits, count(*) FROM requests"
+            " WHERE state IN ('queued', 'running', 'waiting') GROUP BY awaits"
+        )
+        return self._db.pairs(sql)
+
+    def awaiting(self, *causes: Awaits, limit: int = -1) -> list[Record]:
         """Those that have waited longest come first."""
         marks = ", ".join("?" * len(causes))
-        where = f"WHERE state = 'waiting' AND awaits IN ({marks}) ORDER BY changed, seq"
-        return self._select(where, *causes)
+        where = f"WHERE state = 'waiting' AND awaits IN ({marks}) ORDER BY changed, seq LIMIT ?"
+        return self._select(where, *causes, limit)
 
-    def ended_since(self, moment: datetime, limit: int) -> list[Record]:
+    def ended_since(self, moment: datetime, limit: int, *states: State) -> list[Record]:
         """Newest first."""
+        marks = ", ".join("?" * len(states))
         return self._select(
-            "INDEXED BY requests_by_change WHERE changed >= ?"
-            " AND state IN ('done', 'failed', 'cancelled') ORDER BY changed DESC, seq DESC LIMIT ?",
-            *(moment, limit),
+            f"WHERE state IN ({marks}) AND changed >= ? ORDER BY changed DESC, seq DESC LIMIT ?",
+            *(*states, moment, limit),
         )
 
     def thread_before(self, record: Record) -> list[Record]:

@@ -21,6 +21,7 @@ MIGRATIONS = (
         changed MOMENT NOT NULL,
         tainted FLAG NOT NULL,
         reason TEXT NOT NULL DEFAULT '',
+        obstacle TEXT NOT NULL DEFAULT '',
         note TEXT,
         model TEXT NOT NULL DEFAULT '',
         subject TEXT NOT NULL,
@@ -30,8 +31,8 @@ MIGRATIONS = (
         matter TEXT NOT NULL,
         UNIQUE (channel, key)
     );
-    CREATE INDEX requests_by_state ON requests (state, seq);
-    CREATE INDEX requests_by_change ON requests (changed);
+    CREATE INDEX requests_by_state ON requests (state, changed);
+    CREATE INDEX requests_in_delivery ON requests (seq) WHERE ending IS NOT NULL;
     CREATE INDEX requests_by_thread ON requests (thread);
 
     CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
@@ -80,7 +81,6 @@ MIGRATIONS = (
         UNIQUE (key, path)
     );
     CREATE INDEX writes_by_request ON writes (request);
-    CREATE INDEX writes_by_path ON writes (path, seq);
 
     CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 
@@ -109,17 +109,19 @@ MIGRATIONS = (
     );
     CREATE INDEX jottings_by_place ON jottings (path, place);
     CREATE INDEX jottings_by_digest ON jottings (digest);
+    CREATE INDEX jottings_untaken ON jottings (place) WHERE request IS NULL;
 
     CREATE TABLE task_lines (
         line TEXT PRIMARY KEY,
+        ref TEXT NOT NULL,
         ours FLAG NOT NULL,
+        shared FLAG NOT NULL,
         since MOMENT NOT NULL
     ) WITHOUT ROWID;
 
     CREATE TABLE ticks (
         seq INTEGER PRIMARY KEY,
         at MOMENT NOT NULL,
-        ref TEXT NOT NULL,
         description TEXT NOT NULL
     );
     CREATE INDEX ticks_by_time ON ticks (at);
@@ -130,12 +132,16 @@ MIGRATIONS = (
         uid TEXT NOT NULL,
         signature TEXT NOT NULL,
         gone FLAG NOT NULL DEFAULT 0,
+        first_day INTEGER,
+        last_day INTEGER,
         reminded_until MOMENT NOT NULL,
         remind_at MOMENT,
         event TEXT NOT NULL
     );
     CREATE INDEX events_by_uid ON events (uid);
     CREATE INDEX events_by_reminder ON events (remind_at) WHERE remind_at IS NOT NULL;
+
+    CREATE TABLE calendars (name TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID;
 
     CREATE TABLE occurrences (
         item TEXT NOT NULL,

@@ -1,0 +1,26 @@
+"""How dates, money and long texts are shown to the owner, everywhere alike."""
+
+from datetime import date, datetime
+
+
+def show_time(moment: date, today: date) -> str:
+    """ "Thu 14 Jan 16:30". The weekday lets the owner catch a misread date at a glance."""
+    year = f" {moment.year}" if moment.year != today.year else ""
+    clock = f" {moment:%H:%M}" if isinstance(moment, datetime) else ""
+    return f"{moment:%a} {moment.day} {moment:%b}{year}{clock}"
+
+
+def show_dollars(amount: float) -> str:
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+
+
+def show_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shorten(text: str, width: int) -> str:
+    """One line of at most `width` characters."""
+    line = " ".join(text[: width * 4].split())
+    return (
+        line if len(line) <= width and len(text) <= width * 4 else f"{line[: width - 1].rstrip()}…"
+    )

@@ -1,0 +1,47 @@
+"""What is wrong right now. A fault's row goes when the fault does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from assistant.ledger.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    key: str
+    since: datetime
+    urgent_at: datetime | None
+    text: str
+
+
+class Faults:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def report(
+        self, key: str, text: str, now: datetime, urgent_after: timedelta | None = None
+    ) -> None:
+        """A fault that lasts keeps its first moment, and so is pinged about once."""
+        self._db.run(
+            "INSERT INTO faults (key, since, urgent_at, text) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (key) DO UPDATE SET text = excluded.text WHERE text != excluded.text",
+            *(key, now, None if urgent_after is None else now + urgent_after, text),
+        )
+
+    def clear(self, key: str) -> None:
+        if self._db.value("SELECT 1 FROM faults WHERE key = ?", key):
+            self._db.run("DELETE FROM faults WHERE key = ?", key)
+
+    def replace(self, group: str, problems: Mapping[str, str], now: datetime) -> None:
+        """Makes these the only faults of the group. None of them becomes urgent."""
+        for fault in self.all():
+            prefix, _, name = fault.key.partition(":")
+            if prefix == group and name not in problems:
+                self.clear(fault.key)
+        for name, text in problems.items():
+            self.report(f"{group}:{name}", text, now)
+
+    def all(self) -> list[Fault]:
+        sql = "SELECT key, since, urgent_at, text FROM faults ORDER BY since, key"
+        return [Fault(*row) for row in self._db.rows(sql)]

@@ -1,0 +1,50 @@
+"""Things that the owner should hear of, and whether they rang or wait for the digest."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from assistant.ledger.database import Database
+
+NoticeKind = Literal["reminder", "urgent", "trouble", "news"]
+"""An owner's reminder always rings, and urgent things ring within the limits. Trouble is silent
+but stands at the top of Status.md. News waits for the digest."""
+NoticeState = Literal["new", "rung", "held"]
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    key: str
+    at: datetime
+    kind: NoticeKind
+    state: NoticeState
+    deadline: datetime | None
+    text: str
+
+
+_SELECT = "SELECT key, at, kind, state, deadline, text FROM notices"
+
+
+class Notices:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(
+        self, key: str, kind: NoticeKind, text: str, now: datetime, deadline: datetime | None = None
+    ) -> None:
+        """`text` is plain text. A key that is known adds nothing."""
+        if not self._db.value("SELECT 1 FROM notices WHERE key = ?", key):
+            sql = "INSERT INTO notices (key, at, kind, deadline, text) VALUES (?, ?, ?, ?, ?)"
+            self._db.run(sql, key, now, kind, deadline, text)
+
+    def new(self) -> list[Notice]:
+        return [
+            Notice(*row) for row in self._db.rows(f"{_SELECT} WHERE state = 'new' ORDER BY seq")
+        ]
+
+    def since(self, moment: datetime) -> list[Notice]:
+        sql = f"{_SELECT} WHERE at >= ? ORDER BY at, seq"
+        return [Notice(*row) for row in self._db.rows(sql, moment)]
+
+    def settle(self, key: str, state: NoticeState) -> None:
+        self._db.run("UPDATE notices SET state = ? WHERE key = ?", state, key)

@@ -1,0 +1,48 @@
+"""The lines that the to-do list has held, and the ticks that were seen on it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from assistant.ledger.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class KnownLine:
+    ref: str
+    ours: bool
+    """We wrote it."""
+    shared: bool
+    """It stood in a version that the owner saved, so their device had it."""
+    since: datetime
+
+
+class TaskHistory:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def note_ours(self, refs_by_line: Mapping[str, str], now: datetime) -> None:
+        with self._db.transaction():
+            for line, ref in refs_by_line.items():
+                sql = "INSERT OR REPLACE INTO task_lines VALUES (?, ?, 1, 0, ?)"
+                self._db.run(sql, line, ref, now)
+
+    def note_owners(self, refs_by_line: Mapping[str, str], now: datetime) -> None:
+        with self._db.transaction():
+            for line, ref in refs_by_line.items():
+                self._db.run(
+                    "INSERT INTO task_lines VALUES (?, ?, 0, 1, ?)"
+                    " ON CONFLICT (line) DO UPDATE SET shared = 1 WHERE NOT shared",
+                    *(line, ref, now),
+                )
+
+    def lines(self) -> dict[str, KnownLine]:
+        sql = "SELECT line, ref, ours, shared, since FROM task_lines"
+        return {line: KnownLine(*rest) for line, *rest in self._db.rows(sql)}
+
+    def add_tick(self, description: str, now: datetime) -> None:
+        self._db.run("INSERT INTO ticks (at, description) VALUES (?, ?)", now, description)
+
+    def ticks_since(self, moment: datetime) -> list[tuple[datetime, str]]:
+        sql = "SELECT at, description FROM ticks WHERE at >= ? ORDER BY at, seq"
+        return [(at, description) for at, description in self._db.rows(sql, moment)]
