@@ -61,3 +61,8 @@ def indent_of(line: str) -> int:
     if line[:1] not in SPACES:
         return 0
     return len(line[: len(line) - len(line.lstrip(SPACES))].expandtabs(4))
+
+
+def append_lines(text: str, new: Iterable[str]) -> str:
+    end = len(split_lines(text))
+    return splice(text, end, end, new)

@@ -62,3 +62,10 @@ def _portable(character: str) -> str:
         return character
     is_accent = unicodedata.category(character) in ("Mn", "Mc") and character not in "\ufe0e\ufe0f"
     return character if is_accent else " "
+
+
+def mailto_url(to: str, subject: str, body: str = "") -> str:
+    """Opens a filled-in mail in the owner's mail app. No part can add a field."""
+    lines = "\r\n".join(body.splitlines())
+    query = f"subject={quote(' '.join(subject.split()), safe='')}&body={quote(lines, safe='')}"
+    return f"mailto:{quote(to, safe='@')}?{query.removesuffix('&body=')}"

@@ -66,6 +66,20 @@ class Vault:
                 self.require()
                 return None
 
+    def signature(self, rel: str) -> str | None:
+        """Differs once the file has changed. None if it is missing. For paths that we chose."""
+        with _explained("look at", rel), suppress(FileNotFoundError, NotADirectoryError):
+            status = os.stat(f"{self.root}/{rel}")  # noqa: PTH116 - thousands are scanned at once
+            return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return None
+
+    def beside(self, rel: str) -> list[str]:
+        """The files and folders in the same folder as `rel`."""
+        folder = rel[: rel.rfind("/") + 1]
+        with _explained("list", folder or "the vault"), suppress(FileNotFoundError):
+            return sorted(folder + entry.name for entry in self.path(folder).iterdir())
+        return []
+
     def write(self, rel: str, text: str, *, expected: str | None) -> None:
         """Writes durably, if the note still holds `expected`. None: it must not exist yet."""
         path = self._note_path(rel)

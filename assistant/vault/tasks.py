@@ -59,7 +59,7 @@ class Task:
         return self.status in "xX"
 
     @property
-    def open(self) -> bool:
+    def is_open(self) -> bool:
         """Neither done nor cancelled."""
         return self.status not in "xX-"
 

@@ -96,7 +96,7 @@ def take_finished(text: str) -> tuple[str, list[str]]:
     taken = {
         number
         for entry in note.entries(range(len(note.blocks)))
-        if not any(task.open for task in [entry.task, *entry.subtasks])
+        if not any(task.is_open for task in [entry.task, *entry.subtasks])
         for number in range(entry.task.line, entry.end)
     }
     kept = (line for number, line in enumerate(note.lines) if number not in taken)

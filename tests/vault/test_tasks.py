@@ -36,8 +36,8 @@ def test_fields_are_read_from_the_end_in_any_order():
     )
     assert (a.description, a.due, a.priority) == ("a #home", DUE, "low")
     assert (a.done, a.done_on) == (True, date(2027, 1, 2))
-    assert (b.description, b.due, b.open) == ("b 📅 2027-03-31 is text", None, True)
-    assert (c.due, c.open, c.done, c.indent) == (None, False, False, 4)
+    assert (b.description, b.due, b.is_open) == ("b 📅 2027-03-31 is text", None, True)
+    assert (c.due, c.is_open, c.done, c.indent) == (None, False, False, 4)
 
 
 def test_a_rule_that_the_plugin_would_not_know_stays_words():

@@ -81,7 +81,7 @@ def tidy_todos(run: Run, action: Literal["sort", "archive"]) -> str:
 def _open(run: Run) -> list[Task]:
     paths = run.settings.paths
     tasks = parse_tasks(run.vault.read(paths.todo) or "", paths.goals)
-    return [task for task in tasks if task.open]
+    return [task for task in tasks if task.is_open]
 
 
 def _line(run: Run, task: Task, open_foreign: bool) -> str:

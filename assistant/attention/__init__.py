@@ -1,0 +1,1 @@
+"""What the owner sees, and what may interrupt them: Status, Today and pings."""

@@ -1,0 +1,76 @@
+"""Deciding what may ring. What does not is held for the digest."""
+
+from datetime import datetime, time, timedelta
+
+from assistant.domain.message import Message
+from assistant.domain.wording import shorten, show_count
+from assistant.duty import Duty
+from assistant.ledger.notices import Notice
+
+
+class Pings(Duty):
+    name = "Pings"
+    needs_vault = False
+
+    def tend(self, now: datetime) -> None:
+        self._escalate_faults(now)
+        if not (notices := self.ledger.notices.new()):
+            return
+        with self.ledger.transaction():
+            # After a night switched off, the reminders that are late arrive in one message.
+            self._ring([notice for notice in notices if notice.kind == "reminder"], now)
+            for notice in notices:
+                if notice.kind == "urgent" and self._may_ring(notice, now):
+                    self._ring([notice], now)
+                elif notice.kind != "reminder":
+                    self.ledger.notices.settle(notice.key, "held")
+
+    def _escalate_faults(self, now: datetime) -> None:
+        for fault in self.ledger.faults.all():
+            if fault.urgent_at and fault.urgent_at <= now:
+                key = f"fault-{fault.key}-{fault.since.timestamp():.0f}"
+                self.ledger.notices.add(key, "urgent", fault.text, now)
+
+    def _may_ring(self, notice: Notice, now: datetime) -> bool:
+        attention = self.settings.attention
+        if notice.deadline and notice.deadline > next_at(attention.digest_at, now):
+            return False
+        today = self.ledger.notices.since(datetime.combine(now.date(), time(), now.tzinfo))
+        rung = sum(n.kind == "urgent" and n.state == "rung" and n.at <= now for n in today)
+        return rung < attention.pings_per_day and not is_within(attention.quiet_hours, now)
+
+    def _ring(self, notices: list[Notice], now: datetime) -> None:
+        if notices and (channel := self._channel(now)):
+            subject = shorten(notices[0].text, 80)
+            message = Message(
+                key=f"ping-{notices[0].key}",
+                channel=channel,
+                subject=subject if len(notices) == 1 else show_count(len(notices), "reminder"),
+                text="\n".join(notice.text for notice in notices),
+                ping=True,
+            )
+            self.ledger.messages.add(message, now)
+        for notice in notices:
+            self.ledger.notices.settle(notice.key, "rung")
+
+    def _channel(self, now: datetime) -> str | None:
+        """Mail stands in where there is no Telegram, or where it has been failing for long."""
+        telegram_is_down = any(
+            fault.key == "Telegram" and fault.urgent_at and fault.urgent_at <= now
+            for fault in self.ledger.faults.all()
+        )
+        if self.settings.mail and (telegram_is_down or not self.settings.telegram):
+            return "mail"
+        return "telegram" if self.settings.telegram else None
+
+
+def next_at(hour: time, now: datetime) -> datetime:
+    today = datetime.combine(now.date(), hour, now.tzinfo)
+    return today if today > now else today + timedelta(days=1)
+
+
+def is_within(span: tuple[time, time] | None, now: datetime) -> bool:
+    if span is None:
+        return False
+    start, end = span
+    return start <= now.time() < end if start <= end else not end <= now.time() < start

@@ -1,0 +1,164 @@
+"""Status.md: what needs the owner, what is being worked on, what is done, and what is wrong."""
+
+from datetime import datetime, time, timedelta
+
+from assistant.attention.summary import entry, headline, section
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.domain.request import State
+from assistant.domain.wording import shorten, show_count, show_dollars, show_time
+from assistant.duty import Duty
+from assistant.ledger.requests import Awaits, Record
+from assistant.vault.inert import inert_line
+
+_SHOWN = 20
+_RECENT = timedelta(days=7)
+_URGENT_FOR = timedelta(hours=24)
+_LAST_SEEN_EVERY = timedelta(hours=1)
+_NEEDS_OWNER: tuple[Awaits, ...] = ("answer", "approval", "setup", "key")
+_LAST_SEEN = "Last seen "
+
+
+class StatusNote(Duty):
+    """Every write is an upload and a chance of a conflict, so it writes only what is new."""
+
+    name = "Status note"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._basis: object = None
+
+    def tend(self, now: datetime) -> None:
+        path = self.settings.paths.status
+        if self._basis == self._current_basis(now):
+            return
+        body = "\n".join(_body(self.context, now))
+        old = self.vault.read(path)
+        written, seen = self.ledger.marks.get("status") or ("", 0)
+        fresh = 0 <= now.timestamp() - seen < _LAST_SEEN_EVERY.total_seconds()
+        if not (fresh and old and old.startswith(body) and written == digest(old)):
+            text = f"{body}\n{_LAST_SEEN}{show_time(now, now.date())}\n"
+            self.vault.write(path, text, expected=old)
+            self.ledger.marks.set("status", [digest(text), now.timestamp()])
+        self._basis = self._current_basis(now)
+
+    def _current_basis(self, now: datetime) -> object:
+        signature = self.vault.signature(self.settings.paths.status)
+        return self.ledger.revision(), signature, now.timestamp() // 600
+
+
+def _body(context: Context, now: datetime) -> list[str]:
+    requests = context.ledger.requests
+    ended = requests.ended_since(now - _RECENT, _SHOWN, State.DONE, State.CANCELLED)
+    failed = requests.ended_since(now - _RECENT, _SHOWN, State.FAILED)
+    done = [line for record in ended for line in entry(context, record)]
+    return [
+        *_urgent(context, now),
+        *section("Needs you", _needs_you(context, failed)),
+        *section("Working", _working(context)),
+        *section("Recently done", done),
+        *section("Refused mail", _refused(context, now)),
+        *section("Health", [f"- {inert_line(line)}" for line in health(context)] or ["All well."]),
+        f"{spending(context, now)}\n",
+    ]
+
+
+def _urgent(context: Context, now: datetime) -> list[str]:
+    notices = [n for n in context.ledger.notices.since(now - _URGENT_FOR) if n.kind != "news"]
+    lines = [
+        f"> - {show_time(n.at.astimezone(now.tzinfo), now.date())} · {inert_line(n.text)}"
+        for n in reversed(notices[-_SHOWN:])
+    ]
+    return ["> [!warning] Urgent", *lines, ""] if lines else []
+
+
+def _needs_you(context: Context, failed: list[Record]) -> list[str]:
+    ledger = context.ledger
+    counts = ledger.requests.count_open()
+    lines = []
+    for cause in _NEEDS_OWNER:
+        for record in ledger.requests.awaiting(cause, limit=_SHOWN):
+            lines += entry(context, record)
+        lines += _more(counts.get(cause, 0))
+    for record in ledger.requests.awaiting("flood", limit=1):
+        lines.append(f"- {inert_line(record.reason)}")
+    for record in failed:
+        first, *rest = entry(context, record)
+        lines += [f"{first} · **failed**", *rest]
+    if older := ledger.jottings.count_untaken():
+        lines.append(
+            f"- The inbox held {show_count(older, 'request')} before the assistant came."
+            " Write “import inbox” to have that run; otherwise it is left alone."
+        )
+    return lines
+
+
+def _working(context: Context) -> list[str]:
+    requests = context.ledger.requests
+    records = [
+        *requests.in_state(State.RUNNING, _SHOWN),
+        *(record for record in requests.in_delivery() if record.state == State.WAITING),
+        *requests.awaiting("model", "budget", "attachment", limit=_SHOWN),
+        *requests.in_state(State.QUEUED, _SHOWN),
+    ]
+    counts = requests.count_open()
+    elsewhere = (*_NEEDS_OWNER, "flood", "follow-up")
+    lines = []
+    for record in records[:_SHOWN]:
+        lines.append(f"- {headline(record)} · {record.state}")
+        if record.state == State.WAITING:
+            lines.append(f"\t- {inert_line(record.obstacle or record.reason)}")
+    return lines + _more(sum(count for cause, count in counts.items() if cause not in elsewhere))
+
+
+def _more(count: int) -> list[str]:
+    return [f"- and {count - _SHOWN:,} more"] if count > _SHOWN else []
+
+
+def _refused(context: Context, now: datetime) -> list[str]:
+    """A stranger wrote these, so not even a web link in them can be tapped."""
+    lines = []
+    for refusal in context.ledger.refusals.latest(10):
+        if refusal.at > now - _RECENT:
+            about = f"{refusal.sender or 'No sender'}: {shorten(refusal.subject, 60)}"
+            about = about.replace("[", "(").replace("]", ")").replace("#", "№")
+            lines.append(f"- {inert_line(about, lambda _: False)}")
+            lines.append(f"\t- {inert_line(refusal.reason, lambda _: False)}")
+    return lines
+
+
+def health(context: Context) -> list[str]:
+    """What is wrong, as plain text."""
+    faults = context.ledger.faults.all()
+    lines = list(dict.fromkeys(fault.text for fault in faults))
+    if len(lines) > _SHOWN:
+        lines[_SHOWN:] = [f"and {len(lines) - _SHOWN:,} more"]
+    # A message that is merely on its way is no news.
+    for channel, count in context.ledger.messages.delayed().items():
+        lines.append(f"{show_count(count, 'message')} by {channel} could not be sent yet.")
+    return lines
+
+
+def spending(context: Context, now: datetime) -> str:
+    midnight = datetime.combine(now.date(), time(), now.tzinfo)
+    end, budget = midnight + timedelta(days=1), context.settings.budget
+    day = context.ledger.spend.between(midnight, end)
+    month = context.ledger.spend.between(midnight.replace(day=1), end)
+    return (
+        f"Spent {show_dollars(day)} of {show_dollars(budget.per_day)} today,"
+        f" {show_dollars(month)} of {show_dollars(budget.per_month)} this month."
+    )
+
+
+def status_lines(context: Context, now: datetime, without: str) -> list[str]:
+    """The answer to "status", as plain text: a summary, then the open requests and the faults."""
+    requests = context.ledger.requests
+    states = (State.WAITING, State.RUNNING, State.QUEUED)
+    records = [r for s in states for r in requests.in_state(s, _SHOWN) if r.id != without]
+    count = sum(requests.count_open().values()) - 1
+    opened = f"{show_count(count, 'request')} open" if count > 0 else "nothing open"
+    return [
+        f"Status: {opened}. {spending(context, now)}",
+        *(f"{r.id} {r.state}: {shorten(r.text, 60)} {r.reason}".strip() for r in records),
+        *health(context),
+    ]

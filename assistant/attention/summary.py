@@ -1,0 +1,45 @@
+"""What became of a request, as lines for Status.md, Today.md and the log."""
+
+from assistant.context import Context
+from assistant.domain.effects import AskOwner, Draft, WriteReport
+from assistant.domain.wording import shorten, show_dollars
+from assistant.ledger.outbox import EffectRow
+from assistant.ledger.requests import Record
+from assistant.vault.inert import inert_line
+from assistant.vault.names import wikilink
+
+
+def headline(record: Record) -> str:
+    words = record.text or record.subject or "Forwarded mail or a clipping"
+    return f"`{record.id}` {inert_line(shorten(words, 90))}"
+
+
+def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:
+    """Inert Markdown, one item to a line."""
+    lines = []
+    applied = [row for row in rows if row.state == "applied" and row.receipt]
+    if record.answer and not any(isinstance(row.effect, WriteReport) for row in applied):
+        lines.append(inert_line(record.answer.replace("```text", "").replace("```", "")))
+    for row in applied:
+        assert row.receipt
+        if isinstance(row.effect, WriteReport | Draft) and row.receipt.note:
+            lines.append(wikilink(row.receipt.note, row.receipt.text))
+        elif not isinstance(row.effect, AskOwner) or record.awaits != "answer":
+            lines.append(inert_line(row.receipt.text))
+    if why := record.obstacle or record.reason:
+        lines.insert(0, inert_line(why))
+    if (cost := context.ledger.spend.of(record.id)) is not None:
+        lines.append(f"Cost: {show_dollars(cost)}")
+    return lines
+
+
+def entry(context: Context, record: Record, most: int = 6) -> list[str]:
+    """A list item with the summary nested under it."""
+    lines = summary_lines(context, record, context.ledger.effects.of_round(record.id, record.round))
+    if len(lines) > most + 1:
+        lines[most:] = [f"and {len(lines) - most} more, in the log"]
+    return [f"- {headline(record)}", *(f"\t- {line}" for line in lines)]
+
+
+def section(title: str, lines: list[str]) -> list[str]:
+    return [f"## {title}", "", *lines, ""] if lines else []

@@ -1,0 +1,125 @@
+"""Today.md: the agenda, the ranked to-dos, and what happened since yesterday. No model helps."""
+
+from datetime import date, datetime, time, timedelta
+
+from assistant.attention.summary import entry, section
+from assistant.context import Context
+from assistant.domain.request import State
+from assistant.domain.wording import show_time
+from assistant.duty import Duty
+from assistant.vault.goals import Goal, find_goal, parse_goals
+from assistant.vault.inert import inert_line
+from assistant.vault.names import wikilink
+from assistant.vault.store import UnreadableNote
+from assistant.vault.tasks import Task
+from assistant.vault.todo_list import parse_tasks
+
+_TODOS_SHOWN = 50
+_FINISHED_SHOWN = 20
+_DUE_SOON = timedelta(days=7)
+_PRIORITIES = ("high", "medium", "low")
+
+
+class TodayNote(Duty):
+    name = "Today note"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        paths = self.settings.paths
+        self._sources = (paths.todo, paths.goals, paths.today)
+        context.changes.follow(lambda rel: rel in (paths.todo, paths.goals))
+        self._basis: object = None
+
+    def tend(self, now: datetime) -> None:
+        if self._basis == (basis := self._current_basis(now)):
+            return
+        problems: dict[str, str] = {}
+        todo, goals = (self._read(path, problems) for path in self._sources[:2])
+        self.ledger.faults.replace("today", problems, now)
+        text = "\n".join(today_lines(self.context, now, todo, goals))
+        if text != (old := self.vault.read(self.settings.paths.today)):
+            self.vault.write(self.settings.paths.today, text, expected=old)
+        self._basis = basis
+
+    def _read(self, path: str, problems: dict[str, str]) -> str:
+        try:
+            return self.vault.read(path) or ""
+        except UnreadableNote as error:
+            problems[path] = str(error)
+            return ""
+
+    def _current_basis(self, now: datetime) -> object:
+        return now.date(), self.ledger.revision(), *map(self.vault.signature, self._sources)
+
+
+def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[str]:
+    today, ledger, paths = now.date(), context.ledger, context.settings.paths
+    yesterday = _midnight(today - timedelta(days=1), now)
+    ended = ledger.requests.ended_since(yesterday, _FINISHED_SHOWN, State.DONE)
+    ticks = ledger.task_history.ticks_since(yesterday)
+    held = [notice for notice in ledger.notices.since(yesterday) if notice.state == "held"]
+    tasks = [task for task in parse_tasks(todo, paths.goals) if task.is_open]
+
+    def stamped(at: datetime, text: str) -> str:
+        return f"- {inert_line(text)} · {at.astimezone(now.tzinfo):%a %H:%M}"
+
+    return [
+        f"**{today:%A}, {today.day} {today:%B %Y}**",
+        "",
+        *section("Kept quiet", [stamped(notice.at, notice.text) for notice in held]),
+        *section("Agenda", _agenda(context, today, now) or ["Nothing today."]),
+        *section("Tomorrow", _agenda(context, today + timedelta(days=1), now)),
+        *section("To do", _ranked(tasks, parse_goals(goals, paths.goals), today, paths.todo)),
+        *section("Finished", [line for record in ended for line in entry(context, record, 3)]),
+        *section("Ticked since yesterday", [stamped(*tick) for tick in ticks]),
+    ]
+
+
+def _midnight(day: date, now: datetime) -> datetime:
+    return datetime.combine(day, time(), now.tzinfo)
+
+
+def _agenda(context: Context, day: date, now: datetime) -> list[str]:
+    opens, closes = _midnight(day, now), _midnight(day + timedelta(days=1), now)
+    lines = []
+    for row in context.ledger.events.around(day, day):
+        for occurrence in row.event.occurrences(opens, closes):
+            start, label = occurrence.start, "All day"
+            if isinstance(start, datetime):
+                label = f"{start.astimezone(now.tzinfo):%H:%M}" if start >= opens else "Still on"
+            bell = " (reminder)" if row.event.alarm else ""
+            lines.append(f"- {label} {wikilink(row.path, row.event.title)}{bell}")
+    return sorted(lines, key=lambda line: (line[2].isdigit(), line))
+
+
+def _ranked(tasks: list[Task], goals: list[Goal], today: date, note: str) -> list[str]:
+    """What is due within a week comes first. A far deadline does not outrank a high priority."""
+    ranks = {link: find_goal(goals, link) for link in {task.goal for task in tasks}}
+
+    def rank(task: Task) -> tuple[date, int, date, int]:
+        due, goal = task.due or date.max, ranks[task.goal]
+        pressing = due if due <= today + _DUE_SOON else date.max
+        return (
+            pressing,
+            _PRIORITIES.index(task.priority),
+            due,
+            goal.rank if goal else len(goals) + 1,
+        )
+
+    lines = []
+    # No checkboxes: a tick here would be lost, and task queries would count everything twice.
+    for number, task in enumerate(sorted(tasks, key=rank)[:_TODOS_SHOWN], start=1):
+        goal = ranks[task.goal]
+        parts = [f"{number}. {inert_line(task.description)}"]
+        parts += [_due(task.due, today)] if task.due else []
+        parts += ["high"] if task.priority == "high" else []
+        lines.append(" · ".join([*parts, goal.link] if goal else parts))
+    rest = f"{len(tasks) - _TODOS_SHOWN:,} more" if len(tasks) > _TODOS_SHOWN else "Tick them"
+    return [*lines, "", f"{rest} in {wikilink(note)}."] if lines else ["Nothing open."]
+
+
+def _due(due: date, today: date) -> str:
+    if due == today:
+        return "**due today**"
+    when = show_time(due, today)
+    return f"**overdue** since {when}" if due < today else f"due {when}"

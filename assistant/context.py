@@ -1,0 +1,52 @@
+"""One home, opened: what every part of the daemon and every command works with."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from assistant.bell import Bell
+from assistant.clock import Clock
+from assistant.config.home import Home
+from assistant.config.reading import read_settings
+from assistant.config.secrets import Secrets
+from assistant.config.settings import Model, Settings
+from assistant.ledger import Ledger
+from assistant.vault.changes import Changes
+from assistant.vault.store import Vault
+
+DEFAULT_MODEL = "claude-sonnet-5-5"
+
+
+@dataclass(frozen=True)
+class Context:
+    home: Home
+    settings: Settings
+    secrets: Secrets
+    ledger: Ledger
+    vault: Vault
+    clock: Clock
+    bell: Bell
+    changes: Changes = field(default_factory=Changes)
+
+    @classmethod
+    def open(cls, home: Home, now: datetime | None = None) -> "Context":
+        """`now` sets the clock. Without a zone, it is read in the owner's."""
+        settings = read_settings(home.config)
+        secrets = Secrets.read(home.secrets)
+        if not settings.models and secrets.get("ANTHROPIC_API_KEY"):
+            default = Model(provider="anthropic", name=DEFAULT_MODEL)
+            settings = settings.model_copy(update={"models": (default,)})
+        if now and not now.tzinfo:
+            now = now.replace(tzinfo=settings.zone)
+        return cls(
+            home=home,
+            settings=settings,
+            secrets=secrets,
+            ledger=Ledger(home.ledger),
+            vault=Vault(settings.vault),
+            clock=Clock(settings.zone, now),
+            bell=Bell(home.bell),
+        )
+
+    def close(self) -> None:
+        self.ledger.close()
+        self.bell.close()

@@ -1,0 +1,1 @@
+"""The only writer: the gate, applying effects, undo, and closing a request."""

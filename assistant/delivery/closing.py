@@ -1,0 +1,119 @@
+"""The last step of a delivery: the log, the final state, and the one answer."""
+
+import logging
+from dataclasses import replace
+from datetime import datetime
+
+from assistant.context import Context
+from assistant.delivery.handlers import handler_for
+from assistant.delivery.log import write_log
+from assistant.domain.effects import AskOwner, Draft, WriteReport
+from assistant.domain.message import Message
+from assistant.domain.request import State
+from assistant.ledger.outbox import EffectRow
+from assistant.ledger.requests import Record
+from assistant.vault.inert import inert
+
+log = logging.getLogger(__name__)
+
+
+def close(context: Context, record: Record, now: datetime) -> None:
+    ledger = context.ledger
+    rows = ledger.effects.of_round(record.id, record.round)
+    proposal = [
+        handler_for(context, record, row.effect, now).describe()
+        for row in rows
+        if row.state == "held"
+    ]
+    closed = _closed(record, rows, proposal)
+    write_log(context, closed, rows)
+    with ledger.transaction():
+        if ledger.requests.get(record.id).ending != record.ending:
+            return  # superseded meanwhile; the next turn closes it as that
+        ledger.requests.move(
+            closed.id,
+            closed.state,
+            now,
+            awaits=closed.awaits,
+            reason=closed.reason,
+            note=closed.note,
+        )
+        log.info("%s %s", closed.id, closed.state)
+        if record.parent and closed.state != State.SUPERSEDED:
+            _close_asker(context, closed, now)
+        if record.ending in (State.DONE, State.FAILED):
+            _answer(context, closed, rows, proposal, now)
+
+
+def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Record:
+    assert record.ending
+    applied = [row for row in rows if row.state == "applied" and row.receipt]
+    notes = (
+        r.receipt.note for r in applied if r.receipt and isinstance(r.effect, WriteReport | Draft)
+    )
+    record = replace(record, state=record.ending, awaits=None, note=next(notes, None))
+    if record.state not in (State.DONE, State.FAILED):
+        return record
+    if proposal:
+        choice = f"Write “approve {record.id}” or “reject {record.id}”."
+        reason = f"It read foreign text, so it only proposes: {'; '.join(proposal)}. {choice}"
+        return replace(record, state=State.WAITING, awaits="approval", reason=reason)
+    if failures := [row.receipt.text for row in rows if row.state == "failed" and row.receipt]:
+        return replace(record, state=State.FAILED, reason=" ".join(failures))
+    for row in applied:
+        if isinstance(row.effect, AskOwner) and row.receipt:
+            reason = f"{row.receipt.text} Answer with “{record.id}: …”."
+            return replace(record, state=State.WAITING, awaits="answer", reason=reason)
+    return record
+
+
+def _close_asker(context: Context, follow_up: Record, now: datetime) -> None:
+    """A request that asked a question ends with the request that brought the answer."""
+    for asker in context.ledger.requests.thread_before(follow_up):
+        if asker.awaits == "follow-up":
+            state = State.DONE if follow_up.is_open else follow_up.state
+            reason = f"Answered, and continued as {follow_up.id}."
+            context.ledger.requests.move(asker.id, state, now, reason=reason, note=follow_up.note)
+
+
+def _answer(
+    context: Context, record: Record, rows: list[EffectRow], proposal: list[str], now: datetime
+) -> None:
+    """An approval closes the same round again. Its key is taken, so only a failure is sent."""
+    route = _route(context, record)
+    if route is None:
+        return
+    applied = [row for row in rows if row.state == "applied"]
+    shown_whole = (WriteReport, Draft, AskOwner)
+    message = Message(
+        key=f"{record.id}-{record.round}" + ("-failed" if record.state == State.FAILED else ""),
+        channel=route.channel,
+        reply_to=route.reply_to,
+        request=record.id,
+        text=inert(record.answer),
+        problem="" if record.is_open else record.reason,
+        failed=record.state == State.FAILED,
+        question=next((r.effect for r in applied if isinstance(r.effect, AskOwner)), None),
+        receipts=tuple(
+            row.receipt
+            for row in applied
+            if row.receipt and not isinstance(row.effect, shown_whole)
+        ),
+        drafts=tuple(row.effect for row in applied if isinstance(row.effect, Draft)),
+        proposal=tuple(proposal),
+        note=record.note,
+        cost=context.ledger.spend.of(record.id),
+    )
+    context.ledger.messages.add(message, now)
+
+
+def _route(context: Context, record: Record) -> Record | None:
+    """A question that went out by mail gets its result there, wherever it was answered."""
+    if record.reply_to is not None:
+        return record
+    parent = context.ledger.requests.get(record.parent) if record.parent else None
+    if parent and parent.reply_to is not None:
+        rows = context.ledger.effects.of_round(parent.id, parent.round)
+        if any(isinstance(row.effect, AskOwner) for row in rows):
+            return parent
+    return None

@@ -1,0 +1,102 @@
+"""The owner's say over a request. Each action returns a sentence, or raises one."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from assistant.context import Context
+from assistant.delivery.undo import take_back
+from assistant.domain.effects import Action
+from assistant.domain.errors import AssistantError
+from assistant.domain.request import State
+from assistant.domain.wording import shorten, show_count, show_dollars
+from assistant.ledger.requests import Record
+
+
+def control(context: Context, action: Action, id: str, now: datetime) -> str:
+    with context.ledger.transaction():
+        return _ACTIONS[action](context, context.ledger.requests.get(id), now)
+
+
+def _cancel(context: Context, record: Record, now: datetime) -> str:
+    if record.state == State.CANCELLED:
+        return f"{record.id} was cancelled already."
+    if not record.is_open:
+        raise AssistantError(
+            f"{record.id} has ended ({record.state}).",
+            fix=f"“undo {record.id}” takes back what it did.",
+        )
+    context.ledger.withdraw(record.id, State.CANCELLED, "Cancelled by you.", now)
+    cost = context.ledger.spend.of(record.id)
+    return f"Cancelled {record.id}." + (
+        f" It cost {show_dollars(cost)}." if cost is not None else ""
+    )
+
+
+def _retry(context: Context, record: Record, now: datetime) -> str:
+    if record.state in (State.QUEUED, State.RUNNING) or record.ending:
+        return f"{record.id} is being worked on already."
+    if record.state in (State.DONE, State.SUPERSEDED):
+        raise AssistantError(
+            f"{record.id} is {record.state}, and a retry would do its work twice.",
+            fix=f"Write “{record.id}: …” to ask for a change, or undo it first.",
+        )
+    # One that only waits for a model goes on from its last step, within the same cap.
+    goes_on = record.awaits in ("setup", "model", "key", "budget")
+    context.ledger.effects.move(record.id, "held", "dropped")
+    context.ledger.requests.move(
+        record.id, State.QUEUED, now, round=record.round + (not goes_on), answer="", note=None
+    )
+    return f"{record.id} is queued again."
+
+
+def _undo(context: Context, record: Record, now: datetime) -> str:
+    if record.state == State.SUPERSEDED:
+        raise AssistantError(f"{record.id} was taken back already. {record.reason}")
+    applied = [row for row in context.ledger.effects.of(record.id) if row.state == "applied"]
+    if not record.is_open and not context.ledger.journal.of(record.id):
+        return f"{record.id} changed no note, so there is nothing to undo."
+    kept = take_back(context, record.id)
+    stays = "".join(f" Kept, as you changed it since: {shorten(line, 80)}." for line in kept[:5])
+    context.ledger.withdraw(record.id, State.CANCELLED, f"Undone.{stays}", now)
+    return f"Undid {record.id} ({show_count(len(applied), 'change')}).{stays}"
+
+
+def _approve(context: Context, record: Record, now: datetime) -> str:
+    requests = context.ledger.requests
+    if record.awaits == "flood":
+        flood = requests.awaiting("flood")
+        for each in flood:
+            requests.move(each.id, State.QUEUED, now)
+        return f"Queued {show_count(len(flood), 'request')}."
+    _require_proposal(record)
+    context.ledger.effects.move(record.id, "held", "pending")
+    requests.move(record.id, State.RUNNING, now, ending=State.DONE)
+    return f"Approved {record.id}."
+
+
+def _reject(context: Context, record: Record, now: datetime) -> str:
+    if record.awaits == "flood":
+        flood = context.ledger.requests.awaiting("flood")
+        for each in flood:
+            # Not logged, and so never swept: the lines stay where the owner put them.
+            context.ledger.requests.move(each.id, State.FAILED, now, reason="Rejected by you.")
+        return f"Rejected {show_count(len(flood), 'request')}."
+    _require_proposal(record)
+    context.ledger.effects.move(record.id, "held", "dropped")
+    reason = "You rejected its proposal."
+    context.ledger.requests.move(record.id, State.RUNNING, now, ending=State.DONE, reason=reason)
+    return f"Rejected {record.id}. Nothing of its proposal was done."
+
+
+def _require_proposal(record: Record) -> None:
+    if record.awaits != "approval":
+        raise AssistantError(f"{record.id} has no open proposal.")
+
+
+_ACTIONS: dict[Action, Callable[[Context, Record, datetime], str]] = {
+    "cancel": _cancel,
+    "retry": _retry,
+    "undo": _undo,
+    "approve": _approve,
+    "reject": _reject,
+}

@@ -1,0 +1,45 @@
+"""What every kind of effect has to say about itself."""
+
+from abc import ABC, abstractmethod
+from datetime import date, datetime
+from typing import Generic, TypeVar
+
+from assistant.context import Context
+from assistant.delivery.writer import Writer
+from assistant.domain.message import Receipt
+from assistant.domain.wording import show_time
+from assistant.ledger.requests import Record
+
+E = TypeVar("E")
+
+
+class Handler(ABC, Generic[E]):
+    def __init__(self, context: Context, record: Record, effect: E, now: datetime) -> None:
+        self.context = context
+        self.ledger = context.ledger
+        self.paths = context.settings.paths
+        self.record = record
+        self.effect = effect
+        self.now = now
+
+    @abstractmethod
+    def apply(self, writer: Writer) -> Receipt:
+        """A crash can cause a second call with the same key, which must change nothing more.
+
+        Raises Unavailable or UnreadableNote to wait, and any other AssistantError to fail.
+        """
+
+    @abstractmethod
+    def describe(self) -> str:
+        """What the owner is asked to approve, in full and as plain text."""
+
+    def is_safe_if_tainted(self) -> bool:
+        """Whether a run that read foreign text may do this unasked."""
+        return False
+
+    def made_in_this_thread(self, *items: str) -> bool:
+        maker = self.ledger.origins.of(*items)
+        return maker is not None and maker.thread == self.record.thread
+
+    def show(self, moment: date) -> str:
+        return show_time(moment, self.now.date())

@@ -1,0 +1,165 @@
+"""Effects on the to-do list."""
+
+from assistant.delivery.handlers.base import Handler
+from assistant.delivery.writer import Writer
+from assistant.domain.effects import AddTodo, ChangeTodo, TidyTodos
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Receipt
+from assistant.domain.wording import show_count
+from assistant.ledger.origins import task_items
+from assistant.templates import template
+from assistant.vault import todo_list
+from assistant.vault.goals import Goal, find_goal, goal_for, parse_goals
+from assistant.vault.inert import readable
+from assistant.vault.lines import append_lines
+from assistant.vault.store import UnreadableNote
+from assistant.vault.tasks import Task, format_task, task_key
+from assistant.vault.todo_list import parse_tasks
+
+
+class AddTodoHandler(Handler[AddTodo]):
+    def apply(self, writer: Writer) -> Receipt:
+        path, block_id = self.paths.todo, f"va-{writer.key}"
+        tasks = parse_tasks(self.context.vault.read(path) or "")
+        goal = self._goal()
+        if not writer.has_written(path) and all(task.block_id != block_id for task in tasks):
+            if twin := self._open_twin(tasks):
+                return self._update(twin, writer)
+            key = task_key(self.effect.title)
+            self.ledger.origins.record(self.record.id, *task_items(block_id, key))
+            writer.edit(
+                path,
+                lambda text: self._added(text, block_id, goal),
+                start=template("todo", self.paths),
+            )
+        serves = f", for “{goal.title}”" if goal else ""
+        return Receipt(text=f"To-do added: {self._summary()}{serves}", note=path)
+
+    def describe(self) -> str:
+        return " / ".join([f"Add the to-do {self._summary()}", *self.effect.details])
+
+    def is_safe_if_tainted(self) -> bool:
+        return True
+
+    def _added(self, text: str, block_id: str, goal: Goal | None) -> str:
+        style = self.context.settings.todo.format or todo_list.detect_style(text) or "emoji"
+        link = goal.link if goal else None
+        lines = format_task(self.effect, block_id=block_id, goal_link=link, style=style)
+        return todo_list.add_task(text, lines, self.effect.priority)
+
+    def _open_twin(self, tasks: list[Task]) -> Task | None:
+        """With details of its own it is another task, whose words must not be dropped."""
+        key = task_key(self.effect.title)
+        twins = (task for task in tasks if task.is_open and task_key(task.description) == key)
+        twin = next(twins, None)
+        text = readable(self.context.vault.read(self.paths.todo) or "") if twin else ""
+        return twin if all(detail.strip() in text for detail in self.effect.details) else None
+
+    def _update(self, twin: Task, writer: Writer) -> Receipt:
+        """Asking again with a date means that date. Foreign text gets no such say."""
+        due, said = self.effect.due, f"Already on the list: {self.effect.title}"
+        if due and due != twin.due and not self.record.tainted:
+            writer.edit(
+                self.paths.todo, lambda text: todo_list.set_due(text, _find(text, twin.ref), due)
+            )
+            said += f" (now due {self.show(due)})"
+        elif twin.due:
+            said += f" (due {self.show(twin.due)})"
+        return Receipt(text=said, note=self.paths.todo)
+
+    def _goal(self) -> Goal | None:
+        try:
+            goals = parse_goals(self.context.vault.read(self.paths.goals) or "", self.paths.goals)
+        except UnreadableNote:
+            return None  # Today.md needs the goals too, and names the note on Status.md
+        if self.effect.goal:
+            return find_goal(goals, self.effect.goal)
+        return goal_for(goals, self.effect.title)
+
+    def _summary(self) -> str:
+        todo = self.effect
+        facts = [
+            todo.priority != "medium" and todo.priority,
+            todo.due and f"due {self.show(todo.due)}",
+            todo.repeat,
+        ]
+        listed = ", ".join(fact for fact in facts if fact)
+        return f"{todo.title} ({listed})" if listed else todo.title
+
+
+class ChangeTodoHandler(Handler[ChangeTodo]):
+    def apply(self, writer: Writer) -> Receipt:
+        writer.edit(self.paths.todo, self._changed)
+        return Receipt(text=f"To-do {self._changes()}: {self._title()}", note=self.paths.todo)
+
+    def describe(self) -> str:
+        return f"Make the to-do “{self._title()}” {self._changes()}"
+
+    def is_safe_if_tainted(self) -> bool:
+        task = self._task()
+        return task is not None and self.made_in_this_thread(f"^{task.block_id}")
+
+    def _changed(self, text: str) -> str:
+        change = self.effect
+        if not _find(text, change.ref).is_open:
+            raise AssistantError(f"“{self._title()}” was finished meanwhile, and stays so.")
+        if change.due:
+            due = None if change.due == "none" else change.due
+            text = todo_list.set_due(text, _find(text, change.ref), due)
+        if change.priority:
+            text = todo_list.set_priority(text, _find(text, change.ref), change.priority)
+        if change.status:
+            task = _find(text, change.ref)
+            text = todo_list.set_status(text, task, change.status, self.now.date())
+        return text
+
+    def _changes(self) -> str:
+        change = self.effect
+        parts: list[str] = [change.status] if change.status else []
+        if change.due:
+            parts.append("undated" if change.due == "none" else f"due {self.show(change.due)}")
+        if change.priority:
+            parts.append(f"{change.priority} priority")
+        return ", ".join(parts) or "unchanged"
+
+    def _task(self) -> Task | None:
+        try:
+            return _find(self.context.vault.read(self.paths.todo) or "", self.effect.ref)
+        except AssistantError:
+            return None
+
+    def _title(self) -> str:
+        task = self._task()
+        return readable(task.description) if task else self.effect.ref
+
+
+class TidyTodosHandler(Handler[TidyTodos]):
+    def apply(self, writer: Writer) -> Receipt:
+        if self.effect.action == "sort":
+            writer.edit(self.paths.todo, todo_list.sort_tasks)
+            return Receipt(text="To-do list sorted by due date", note=self.paths.todo)
+        finished = todo_list.take_finished(self.context.vault.read(self.paths.todo) or "")[1]
+        # The archive first: a crash in between leaves two copies rather than none.
+        if finished:
+            heading = ["", f"## {self.now:%Y-%m-%d}", ""]
+            writer.edit(self.paths.archive, lambda text: append_lines(text, heading + finished))
+            writer.edit(self.paths.todo, self._without_archived)
+        count = len(parse_tasks("\n".join(finished)))
+        return Receipt(text=f"Archived {show_count(count, 'to-do')}", note=self.paths.archive)
+
+    def describe(self) -> str:
+        return "Sort the to-do list" if self.effect.action == "sort" else "Archive finished to-dos"
+
+    def _without_archived(self, text: str) -> str:
+        rest, finished = todo_list.take_finished(text)
+        archive = self.context.vault.read(self.paths.archive) or ""
+        if not set(finished) <= set(archive.splitlines()):
+            raise AssistantError("The list changed while it was being archived.", fix="Ask again.")
+        return rest
+
+
+def _find(text: str, ref: str) -> Task:
+    namesakes = [task for task in parse_tasks(text) if task.ref == ref]
+    if not namesakes:
+        raise AssistantError("A to-do that was to change has been reworded or deleted meanwhile.")
+    return max(namesakes, key=lambda task: task.is_open)

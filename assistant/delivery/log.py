@@ -1,0 +1,39 @@
+"""The monthly log: every request in the owner's words, with its answer beside it."""
+
+from assistant.attention.summary import summary_lines
+from assistant.context import Context
+from assistant.domain.request import MAX_REQUEST_CHARACTERS
+from assistant.domain.wording import show_time
+from assistant.ledger.outbox import EffectRow
+from assistant.ledger.requests import Record
+from assistant.vault.inert import inert_line
+from assistant.vault.lines import append_lines, split_lines
+
+# Phones open long notes slowly, and each entry rewrites the note.
+_PAGE_CHARACTERS = 300_000
+
+
+def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
+    """The entry's block id makes a repeat harmless."""
+    received = record.received.astimezone(context.settings.zone)
+    block_id = f"^{record.id}-{record.round}-{record.state}"
+    page = 1
+    while True:
+        suffix = f" ({page})" if page > 1 else ""
+        path = f"{context.settings.paths.log}/{received:%Y-%m}{suffix}.md"
+        text = context.vault.read(path)
+        if block_id in (text or ""):
+            return
+        if len(text or "") < _PAGE_CHARACTERS:
+            break
+        page += 1
+    when = show_time(received, received.date())
+    words = split_lines(f"{record.subject}\n{record.text[:MAX_REQUEST_CHARACTERS]}".strip())
+    entry = [
+        f"**{when}** · {record.channel} · `{record.id}` · {record.state} {block_id}",
+        *(f"> {inert_line(context.secrets.redact(line))}".rstrip() for line in words),
+        "",
+        *(f"- {line}" for line in summary_lines(context, record, rows)),
+        "",
+    ]
+    context.vault.write(path, append_lines(text or "", entry), expected=text)

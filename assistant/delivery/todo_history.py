@@ -1,0 +1,35 @@
+"""Remembering each version of the to-do list: its ticks, and the lines that the owner had."""
+
+from collections import Counter
+from datetime import datetime
+
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.vault.tasks import task_key
+from assistant.vault.todo_list import parse_tasks
+
+_SEEN, _OURS, _TICKED = "todo:seen", "todo:ours", "todo:ticked"
+
+
+def expect_ours(context: Context, text: str) -> None:
+    context.ledger.marks.set(_OURS, digest(text))
+
+
+def observe(context: Context, text: str | None, now: datetime) -> None:
+    """Call with every version that is read. An empty one is a download in progress."""
+    ledger = context.ledger
+    if not text or ledger.marks.get(_SEEN) == digest(text):
+        return
+    tasks = parse_tasks(text)
+    # Counted, because each round of a recurring task leaves one more ticked line.
+    ticked = [(digest(task_key(task.description))[:8], task) for task in tasks if task.done]
+    counts = Counter(key for key, _ in ticked)
+    with ledger.transaction():
+        if (before := ledger.marks.get(_TICKED)) is not None:
+            new = counts - Counter(before)
+            for description in dict.fromkeys(task.description for key, task in ticked if new[key]):
+                ledger.task_history.add_tick(description, now)
+        if ledger.marks.get(_OURS) != digest(text):
+            ledger.task_history.note_owners({task.raw: task.ref for task in tasks}, now)
+        ledger.marks.set(_TICKED, {**counts})
+        ledger.marks.set(_SEEN, digest(text))

@@ -1,0 +1,1 @@
+"""Calendars and reminders: event notes, the feeds made from them, and what falls due."""

@@ -1,0 +1,58 @@
+"""Firing reminders. This needs neither a model nor the vault."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+from assistant.domain.wording import show_time
+from assistant.duty import Duty
+from assistant.ledger.events import EventRow
+from calendars import Event
+
+ALL_DAY_RING = time(9)
+LATE_AFTER = timedelta(minutes=5)
+
+
+class Reminders(Duty):
+    name = "Reminders"
+    needs_vault = False
+
+    def tend(self, now: datetime) -> float | None:
+        for row in self.ledger.events.due_reminders(now):
+            with self.ledger.transaction():
+                self._fire(row, now)
+        upcoming = self.ledger.events.next_reminder()
+        return (upcoming - now).total_seconds() if upcoming else None
+
+    def _fire(self, row: EventRow, now: datetime) -> None:
+        """Of a series that was missed more than once, only the latest rings."""
+        events, uid = self.ledger.events, row.event.uid
+        assert row.remind_at
+        due, missed = row.remind_at, 0
+        while (following := next_ring(row.event, due.astimezone(now.tzinfo))) and following <= now:
+            missed += events.record_occurrence(uid, due, now, "skipped: a later one was due too")
+            due = following
+        late = now - due > LATE_AFTER
+        if events.record_occurrence(uid, due, now, "fired late" if late else "fired"):
+            when = show_time(due.astimezone(now.tzinfo), now.date())
+            earlier = f", and {missed} more before that" if missed else ""
+            text = row.event.title + (f" (late: it was due {when}{earlier})" if late else "")
+            tainted = self.ledger.origins.is_tainted(row.path)
+            key = f"{uid}-{due:%Y%m%dT%H%M%S}"
+            self.ledger.notices.add(
+                key, "urgent" if tainted else "reminder", f"Reminder: {text}", now
+            )
+        events.put(replace(row, reminded_until=due, remind_at=following))
+
+
+def next_ring(event: Event, after: datetime) -> datetime | None:
+    """In UTC. An all-day reminder rings in the morning, in the zone of `after`."""
+    if not event.alarm:
+        return None
+    search_from = after - timedelta(days=1) if event.all_day else after
+    rings = (_ring(each.start, after.tzinfo) for each in event.upcoming(search_from, 2))
+    return next((ring for ring in rings if ring.timestamp() > after.timestamp()), None)
+
+
+def _ring(start: date, zone: tzinfo | None) -> datetime:
+    moment = start if isinstance(start, datetime) else datetime.combine(start, ALL_DAY_RING, zone)
+    return moment.astimezone(UTC)

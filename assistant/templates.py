@@ -1,0 +1,16 @@
+"""The files that a vault and a home start with."""
+
+from importlib import resources
+from string import Template
+
+from assistant.config.settings import Paths
+
+
+def template_text(file: str) -> str:
+    return resources.files("vault_templates").joinpath(file).read_text(encoding="utf-8")
+
+
+def template(name: str, paths: Paths) -> str:
+    """A note, in which `$status` and the like stand for that path without ".md"."""
+    links = {key: path.removesuffix(".md") for key, path in paths}
+    return Template(template_text(name if "." in name else f"{name}.md")).safe_substitute(links)
