@@ -1,0 +1,60 @@
+"""Sending a channel's share of the outbox."""
+
+from abc import abstractmethod
+from datetime import datetime, timedelta
+
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.message import Message
+from assistant.duty import Duty
+
+
+class Courier(Duty):
+    """A message is marked only once it is sent, so one that was cut off is sent again."""
+
+    needs_vault = False
+    is_slow = True
+    channel: str
+    most_per_hour: int | None = None
+
+    @abstractmethod
+    def send(self, message: Message, now: datetime) -> None:
+        """Raises Unavailable if it may work later, and AssistantError if it never will."""
+
+    def after_sending(self, message: Message, now: datetime) -> None:
+        """For what must not cause a second send if it fails."""
+
+    def tend(self, now: datetime) -> None:
+        messages = self.ledger.messages
+        for message in messages.pending(self.channel):
+            now = self.context.clock.now()
+            if self._is_at_limit(now):
+                reason = f"{self.name}: the limit of {self.most_per_hour} an hour is reached."
+                self.ledger.faults.replace(self.channel, {"limit": reason}, now)
+                messages.delay(message.key, reason)
+                return
+            self._try(message, now)
+        self.ledger.faults.replace(self.channel, {}, now)
+
+    def _try(self, message: Message, now: datetime) -> None:
+        messages = self.ledger.messages
+        try:
+            self.send(message, now)
+        except Unavailable as error:
+            messages.settle(message.key, "pending", now, self.context.secrets.redact(str(error)))
+            raise
+        except AssistantError as error:
+            reason = self.context.secrets.redact(str(error))
+            what = f"The answer to {message.request}" if message.request else "A message"
+            with self.ledger.transaction():
+                messages.settle(message.key, "failed", now, reason)
+                text = f"{what} could not be sent by {self.channel}. {reason}"
+                self.ledger.notices.add(f"unsent-{message.key}", "trouble", text, now)
+        else:
+            messages.settle(message.key, "sent", now)
+            self.after_sending(message, now)
+
+    def _is_at_limit(self, now: datetime) -> bool:
+        if self.most_per_hour is None:
+            return False
+        sent = self.ledger.messages.count_sent(self.channel, now - timedelta(hours=1), now)
+        return sent >= self.most_per_hour

@@ -1,0 +1,1 @@
+"""The inbox note and the notes that are dropped into the inbox folder."""

@@ -1,0 +1,58 @@
+"""The inbox note and dropped notes as jottings: the owner's words, and what is foreign in them."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from assistant.capture import heads_list
+from assistant.domain.errors import AssistantError
+from assistant.domain.request import Matter
+from assistant.vault.inbox import Item, parse_inbox
+from assistant.vault.links import is_clipping
+from assistant.vault.properties import BrokenProperties, read_properties
+from assistant.vault.store import Vault
+
+MAX_INBOX_BYTES = 2 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Jot:
+    words: str
+    foreign: str = ""
+    title: str = ""
+
+    @property
+    def identity(self) -> str:
+        """What the ledger knows it by. Spacing is no part of it."""
+        return " ".join(f"{self.words} {self.foreign}".split())
+
+    @property
+    def matter(self) -> tuple[Matter, ...]:
+        return (Matter(name=self.title or "Quote", text=self.foreign),) if self.foreign else ()
+
+
+def read_note(vault: Vault, path: str) -> str:
+    return vault.read(path, MAX_INBOX_BYTES) or ""
+
+
+def lines_of(text: str) -> list[tuple[Item, Jot]]:
+    return [(item, Jot(item.text, item.quoted)) for item in parse_inbox(text, heads_list)]
+
+
+def dropped_note(path: str, text: str) -> Jot | None:
+    """None while it holds no words."""
+    try:
+        properties, body = read_properties(text)
+    except BrokenProperties as error:
+        raise AssistantError(f"{path}: {error}") from None
+    body, title = body.replace("\r\n", "\n").strip(), PurePosixPath(path).stem
+    if not body:
+        return None
+    if is_clipping(path, properties):
+        source = properties.get("source") or properties.get("url") or "the web"
+        return Jot("", f"Clipped from {source}\n\n{body}", title)
+    jots = [jot for _, jot in lines_of(body)]
+    if len(jots) == 1:  # without its bullet or heading, so that a phrase works here too
+        return Jot(jots[0].words, jots[0].foreign, title)
+    own = [line for line in body.split("\n") if not line.startswith(">")]
+    quoted = [line[1:].strip() for line in body.split("\n") if line.startswith(">")]
+    return Jot("\n".join(own).strip(), "\n".join(quoted), title)

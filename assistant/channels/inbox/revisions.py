@@ -1,0 +1,59 @@
+"""Whether a new line is an old one, extended or corrected. In doubt it is not: both are kept."""
+
+import re
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
+from typing import Literal
+
+Revision = Literal["extended", "corrected"]
+
+_MOST_TYPOS = 2
+_LONGEST_COMPARED = 200
+_WORD = re.compile(r"\w+")
+
+
+def revision(old: str, new: str) -> Revision | None:
+    old_words, new_words = _WORD.findall(old.casefold()), _WORD.findall(new.casefold())
+    if "".join(old_words) == "".join(new_words):
+        return "corrected" if old_words else None
+    if old_words and _is_extension(old_words, new_words):
+        return "extended"
+    return "corrected" if _differs_by_typos(old_words, new_words) else None
+
+
+def _is_extension(old: list[str], new: list[str]) -> bool:
+    """Every word is still there, in order, though the last may have been half typed."""
+    rest = iter(new)
+    return all(word in rest for word in old[:-1]) and any(w.startswith(old[-1]) for w in rest)
+
+
+def _differs_by_typos(old: list[str], new: list[str]) -> bool:
+    """It may also have been continued, as by an owner who comes back to a half-typed line."""
+    if not old or len(new) < len(old):
+        return False
+    typos = [(was, now) for was, now in zip(old, new, strict=False) if was != now]
+    return len(typos) <= min(_MOST_TYPOS, (len(old) + 1) // 2) and all(
+        _is_typo(*pair) for pair in typos
+    )
+
+
+def _is_typo(was: str, now: str) -> bool:
+    if max(len(was), len(now)) > _LONGEST_COMPARED:
+        return False
+    if was.isdigit() and now.isdigit():
+        return _is_one_slip(was, now)
+    if sorted(was) == sorted(now):
+        return True
+    # "Tom" and "Tim", or "milk" and "silk", are other words rather than slips.
+    if len(was) == len(now) and len(was) <= 4 and (len(was) < 4 or was[0] != now[0]):
+        return False
+    return _is_one_slip(was, now) or SequenceMatcher(None, was, now).ratio() >= 0.8
+
+
+def _is_one_slip(was: str, now: str) -> bool:
+    """One character more, less or other, or two of them swapped."""
+    same = len(list(takewhile(bool, map(eq, was, now))))
+    was, now = was[same:], now[same:]
+    swapped = was[:2] == now[1::-1] and was[2:] == now[2:]
+    return swapped or was[1:] in (now, now[1:]) or was == now[1:]

@@ -1,0 +1,85 @@
+"""Sweeping finished lines out of a quiet inbox."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+from assistant.channels.inbox.reading import lines_of, read_note
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.domain.request import State
+from assistant.duty import Duty
+from assistant.ledger.jottings import Jotting
+from assistant.vault.inbox import remove_items
+from assistant.vault.lines import split_lines
+from assistant.vault.store import NoteChanged, UnreadableNote
+
+# A failed line stays, where the owner can correct it.
+_FINISHED = (State.DONE, State.CANCELLED, State.SUPERSEDED)
+# The log has the owner's words, but not the comments and quotes among them.
+_UNLOGGED = re.compile(r"%%|<!--|^[ \t*+-]*>", re.MULTILINE)
+
+
+class Sweep(Duty):
+    """The last line always stays: sync needs it to place what a phone has appended meanwhile."""
+
+    name = "Inbox sweep"
+
+    def __init__(self, context: Context, is_synced: Callable[[], bool]) -> None:
+        super().__init__(context)
+        self._is_synced = is_synced
+        self._path = self.settings.paths.inbox
+        self._signature: str | None = None
+        self._tried: object = None
+
+    def tend(self, now: datetime) -> float | None:
+        if not self.settings.inbox.sweep_after_minutes:
+            return None
+        try:
+            wait = self._quiet_since(now) + self.settings.inbox.sweep_after_minutes * 60
+            if (wait := wait - now.timestamp()) > 0:
+                return wait
+            if self._is_synced() and self._tried != (self.ledger.revision(), self._signature):
+                self._sweep()
+                self._tried = self.ledger.revision(), self._signature
+        except (NoteChanged, UnreadableNote):
+            pass  # the first starts the quiet time anew, and the inbox reports the second
+        return None
+
+    def _quiet_since(self, now: datetime) -> float:
+        """By our clock, not the file's: an old edit that has just arrived means an open phone."""
+        content, since = self.ledger.marks.get("inbox:quiet") or (None, 0.0)
+        if (signature := self.vault.signature(self._path)) != self._signature or not content:
+            current = digest(read_note(self.vault, self._path))
+            self._signature = signature
+            content, since = current, since if current == content else now.timestamp()
+        since = min(since, now.timestamp())
+        self.ledger.marks.set("inbox:quiet", [content, since])
+        return float(since)
+
+    def _sweep(self) -> None:
+        text = read_note(self.vault, self._path)
+        if digest(text) != self.ledger.marks.get("inbox:quiet")[0]:
+            return
+        lines, source = lines_of(text), split_lines(text)
+        present: dict[str, list[Jotting]] = {}
+        for jotting in reversed(self.ledger.jottings.present(self._path)):
+            present.setdefault(jotting.text, []).append(jotting)
+        if not all(present.get(jot.identity) for _, jot in lines):
+            return  # not taken yet
+        swept = [
+            (item, jotting)
+            for item, jot in lines[:-1]
+            if present[jot.identity]
+            and self._is_finished(jotting := present[jot.identity].pop())
+            and not _UNLOGGED.search("".join(source[item.start : item.end]))
+        ]
+        if swept:
+            self.vault.write(self._path, remove_items(text, (i for i, _ in swept)), expected=text)
+            with self.ledger.transaction():
+                for _, jotting in swept:
+                    self.ledger.jottings.move(jotting, "swept")
+
+    def _is_finished(self, jotting: Jotting) -> bool:
+        record = self.ledger.requests.get(jotting.request) if jotting.request else None
+        return record is not None and record.state in _FINISHED and not record.ending

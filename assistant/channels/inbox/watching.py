@@ -1,0 +1,83 @@
+"""Reading the inbox notes once they have been quiet for the settle time."""
+
+from datetime import UTC, datetime
+
+from assistant.channels.inbox.reading import dropped_note, lines_of, read_note
+from assistant.channels.inbox.taking import Taking
+from assistant.context import Context
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.duty import Duty
+from assistant.vault.changes import is_under
+from assistant.vault.names import conflict_original
+from assistant.vault.settling import Settling
+
+
+class Inbox(Duty):
+    name = "Inbox"
+
+    def __init__(self, context: Context, settle_seconds: float) -> None:
+        super().__init__(context)
+        self._note, self._folder = self.settings.paths.inbox, self.settings.paths.inbox_folder
+        self._changes = context.changes.follow(
+            lambda rel: self._note in (rel, conflict_original(rel)) or is_under(rel, self._folder)
+        )
+        self._settling = Settling(settle_seconds)
+        self._untaken = 0
+
+    def tend(self, now: datetime) -> float | None:
+        if self._untaken > (untaken := self.ledger.jottings.count_untaken()):
+            self._settling.reopen()  # "import inbox"
+        self._untaken = untaken
+        if self._changes.is_stale or self._settling.has_missed(self._note, self.vault):
+            with self._changes.looking():
+                self._notice_changes()
+        if settled := self._settling.settled():
+            self._read(settled, now)
+        return min(self._settling.waits().values(), default=None)
+
+    def _notice_changes(self) -> None:
+        self._settling.notice(inbox_notes(self.context), self.vault)
+        for fault in self.ledger.faults.all():
+            group, _, path = fault.key.partition(":")
+            if group == "inbox" and not self.vault.signature(path):
+                self.ledger.faults.clear(fault.key)
+
+    def _read(self, paths: list[str], now: datetime) -> None:
+        taking = Taking(self.context, now)
+        with self.ledger.transaction():
+            # The inbox before its conflict copies, so that a line in both is taken from it.
+            for path in sorted(paths, key=lambda path: (path != self._note, path)):
+                try:
+                    self._take(path, taking)
+                    self.ledger.faults.clear(f"inbox:{path}")
+                except Unavailable as error:
+                    self.vault.require()
+                    self.ledger.faults.report(f"inbox:{path}", str(error), now)
+                    self._settling.forget(path)  # so that the next look tries it again
+                except AssistantError as error:
+                    self.ledger.faults.report(f"inbox:{path}", str(error), now)
+            taking.finish()
+        self._settling.done(paths)
+
+    def _take(self, path: str, taking: Taking) -> None:
+        text = read_note(self.vault, path)
+        # An empty note is a download that has only begun, and a changed one will be read again.
+        if not text or self._settling.has_missed(path, self.vault):
+            return
+        saved = datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
+        written = self.context.clock.written_at(saved)
+        if path == self._note:
+            jots = [jot for _, jot in lines_of(text)]
+            taking.inbox(path, jots, written, cut_off=not text.endswith(("\n", "\r")))
+        elif conflict_original(path) == self._note:
+            taking.conflict_copy(self._note, [jot for _, jot in lines_of(text)], written)
+        elif jot := dropped_note(path, text):
+            taking.dropped_note(path, jot, written)
+
+
+def inbox_notes(context: Context) -> list[str]:
+    """The inbox note, its conflict copies and the dropped notes."""
+    note, vault = context.settings.paths.inbox, context.vault
+    copies = [rel for rel in vault.beside(note) if conflict_original(rel) == note]
+    dropped = vault.notes(context.settings.paths.inbox_folder)
+    return list(dict.fromkeys([note, *copies, *(p for p in dropped if not conflict_original(p))]))

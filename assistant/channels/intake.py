@@ -1,0 +1,32 @@
+"""How every channel commits a request to the ledger."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from assistant.capture import follow_up
+from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
+from assistant.ledger import Ledger
+from assistant.ledger.requests import Record
+
+MAX_AT_ONCE = 500
+
+
+def accept(ledger: Ledger, request: Request, now: datetime) -> Record:
+    """Acknowledge to the source only after this has returned."""
+    # One character too many is kept, so that triage sees it and names the limit.
+    text = request.text[: MAX_REQUEST_CHARACTERS + 1]
+    parent = request.parent
+    if (addressed := follow_up(text)) and ledger.requests.find(addressed[0]):
+        parent = addressed[0]
+    return ledger.requests.add(request.model_copy(update={"text": text, "parent": parent}), now)
+
+
+def hold_flood(ledger: Ledger, records: Sequence[Record], now: datetime) -> None:
+    """Holds requests that came as part of more than MAX_AT_ONCE, for one approval."""
+    first = next(iter(ledger.requests.awaiting("flood", limit=1)), None) or records[0]
+    reason = (
+        f"More than {MAX_AT_ONCE} requests came at once, which is the limit."
+        f" Write “approve {first.id}” to run them all, or “reject {first.id}”."
+    )
+    for record in records:
+        ledger.requests.move(record.id, State.WAITING, now, awaits="flood", reason=reason)

@@ -1,0 +1,1 @@
+"""The mailbox: owner mail in, answers and notices out."""

@@ -1,0 +1,80 @@
+"""Answers and notices by mail. They go to an owner, and to nobody else."""
+
+import logging
+from datetime import datetime
+from typing import Any
+
+import mail
+from assistant.apart import apart
+from assistant.channels.courier import Courier
+from assistant.channels.mailbox.account import account_of, request_address, translated_errors
+from assistant.channels.mailbox.replies import reply_body
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.domain.message import Message
+from assistant.schedule.feeds import render_events
+
+log = logging.getLogger(__name__)
+
+
+class MailCourier(Courier):
+    name = "Sending mail"
+    channel = "mail"
+    most_per_hour = 60
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        assert self.settings.mail
+        self._mail = self.settings.mail
+        self._last_sent = b""
+
+    def send(self, message: Message, now: datetime) -> None:
+        with translated_errors():
+            draft = self._draft(message, now)
+            if message.request:
+                self.ledger.requests.link(draft.message_id, message.request)
+            self._last_sent = mail.compose(draft)
+            account = account_of(self._mail, self.context.secrets)
+            mail.send(account, self._last_sent, sender=draft.sender, recipient=draft.recipient)
+
+    def after_sending(self, message: Message, now: datetime) -> None:
+        raw, self._last_sent = self._last_sent, b""
+        try:
+            mail.Mailbox(account_of(self._mail, self.context.secrets)).keep_sent(raw)
+        except mail.MailError as error:
+            log.warning("No copy of %s was kept in Sent: %s", message.key, error)
+
+    def _draft(self, message: Message, now: datetime) -> mail.Draft:
+        thread: dict[str, Any] = message.reply_to or {}
+        owners, address = self._mail.owners, request_address(self._mail, self.context.secrets)
+        body = None if message.ping else reply_body(message, self.vault.root.name, address)
+        return mail.Draft(
+            sender=self._mail.address,
+            sender_name="Vault Assistant",
+            reply_to=address if address != self._mail.address else None,
+            # An owner who was since removed from the settings gets nothing more.
+            recipient=thread["to"] if thread.get("to") in owners else owners[0],
+            subject=mail.reply_subject(thread["subject"]) if thread else message.subject,
+            text=body.text if body else message.text,
+            html=body.html if body else None,
+            message_id=self._message_id(message),
+            date=now,
+            in_reply_to=thread.get("message_id"),
+            references=tuple(thread.get("references", ())),
+            attachments=self._calendar_file(message, now),
+            auto_submitted="auto-replied" if thread else "auto-generated",
+        )
+
+    def _message_id(self, message: Message) -> str:
+        """The same in every attempt. Request ids are short, so the thread makes it unique."""
+        name = digest(f"{message.key} {message.reply_to} {self.context.home.root}")
+        return f"<{name}.assistant@{self._mail.address.partition('@')[2]}>"
+
+    def _calendar_file(self, message: Message, now: datetime) -> tuple[mail.Attachment, ...]:
+        """A subscribed feed may take a day to refresh. This is in the calendar with one tap."""
+        uids = dict.fromkeys(uid for receipt in message.receipts for uid in receipt.events)
+        rows = {row.event.uid: row for uid in uids for row in self.ledger.events.with_uid(uid)}
+        if events := [row.event for row in rows.values() if not row.gone]:
+            content = apart(render_events, "Events", events, now)
+            return (mail.Attachment("events.ics", "text/calendar", content),)
+        return ()

@@ -1,0 +1,39 @@
+"""The commands. They parse, call and print."""
+
+import sqlite3
+import sys
+
+import typer
+
+from assistant.cli import requests, running, starting
+from assistant.domain.errors import AssistantError
+
+app = typer.Typer(
+    help="Requests from an Obsidian inbox or a mailbox in; reports, to-dos and calendars out.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    starting.init,
+    running.run,
+    requests.ask,
+    requests.status,
+    requests.show,
+    requests.cancel,
+    requests.retry,
+    requests.undo,
+    requests.approve,
+    requests.reject,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="assistant")
+    except AssistantError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_code)
+    except (OSError, sqlite3.Error) as error:
+        sys.exit(f"That failed: {error}. Check the disk and the permissions of ASSISTANT_HOME.")

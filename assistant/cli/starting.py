@@ -1,0 +1,76 @@
+"""`init`: a home and a vault to start with."""
+
+from pathlib import Path
+from string import Template
+from typing import Annotated
+
+import tomlkit
+import typer
+
+from assistant.channels.inbox.baseline import note_what_is_there
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.errors import UsageError
+from assistant.domain.wording import show_count
+from assistant.templates import template, template_text
+
+_NOTES = ("inbox", "todo", "goals", "status", "memory", "instructions")
+
+
+def init(
+    vault: Annotated[Path, typer.Argument(help="The vault's folder, old or new.")],
+    if_needed: Annotated[
+        bool, typer.Option("--if-needed", help="Do nothing if this vault is set up already.")
+    ] = False,
+) -> None:
+    """Write the settings and the missing notes. Nothing is overwritten."""
+    vault, home = vault.expanduser().absolute(), Home.locate()
+    if vault.exists() and not vault.is_dir():
+        raise UsageError(f"{vault} is a file.", fix="Name the vault's folder.")
+    if home.root.resolve().is_relative_to(vault.resolve()):
+        raise UsageError(
+            f"The home {home.root} is inside the vault, where its secrets would be synced.",
+            fix="Set ASSISTANT_HOME to a folder outside it.",
+        )
+    _write_home(home, vault)
+    context = Context.open(home)
+    if context.vault.root.resolve() != vault.resolve():
+        raise UsageError(
+            f"{home.config} already names the vault {context.vault.root}.",
+            fix="Change `vault` there, or set ASSISTANT_HOME to a new folder for a second vault.",
+        )
+    if if_needed and context.ledger.marks.get("initialised"):
+        return  # so that neither a deleted note nor an unmounted vault is made anew
+    vault.mkdir(parents=True, exist_ok=True)
+    older = note_what_is_there(context)
+    for path in _write_notes(context):
+        print(f"Created {path}")
+    context.ledger.marks.set("initialised", True)
+    if older:
+        print(f"The inbox holds {show_count(older, 'older request')}, which will be left alone.")
+    print(f"Settings: {home.config}")
+    if not if_needed:
+        print(f"Next: `assistant run`, then add a line to {context.settings.paths.inbox}.")
+
+
+def _write_home(home: Home, vault: Path) -> None:
+    home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not home.config.exists():
+        quoted = tomlkit.item(str(vault)).as_string()
+        settings = Template(template_text("config.toml")).substitute(vault=quoted)
+        home.config.write_text(settings, encoding="utf-8")
+    if not home.secrets.exists():
+        home.secrets.touch(mode=0o600)
+        home.secrets.write_text(template_text("secrets.env"))
+
+
+def _write_notes(context: Context) -> list[str]:
+    paths, vault = context.settings.paths, context.vault
+    wanted = {getattr(paths, name): template(name, paths) for name in _NOTES}
+    wanted[f"{paths.reports}.base"] = template("reports.base", paths)
+    missing = [path for path in wanted if not vault.signature(path)]
+    for path in missing:
+        vault.write(path, wanted[path], expected=None)
+    for folder in (paths.inbox_folder, paths.reports, f"{paths.calendars}/personal"):
+        vault.path(folder).mkdir(parents=True, exist_ok=True)
+    return missing

@@ -1,0 +1,123 @@
+"""The wiring and the loop. The daemon routes, tracks and reports; it never calls a model."""
+
+import logging
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from assistant.attention.copies import ConflictCopies
+from assistant.attention.pings import Pings
+from assistant.attention.status import StatusNote
+from assistant.attention.today import TodayNote
+from assistant.channels.inbox.sweeping import Sweep
+from assistant.channels.inbox.watching import Inbox
+from assistant.channels.mailbox.receiving import MailReceiver
+from assistant.channels.mailbox.sending import MailCourier
+from assistant.channels.telegram import TelegramCourier
+from assistant.context import Context
+from assistant.delivery.deliverer import Deliverer
+from assistant.delivery.todo_watch import TodoWatch
+from assistant.dispatch.dispatcher import Dispatcher
+from assistant.dispatch.triage import Triage
+from assistant.domain.errors import AssistantError
+from assistant.duty import Duty, Guarded, Threaded
+from assistant.schedule.event_index import EventIndex
+from assistant.schedule.feeds import Feeds
+from assistant.schedule.reminders import Reminders
+from assistant.sync.supervisor import SyncClient
+from assistant.watcher import VaultCheck, Watcher
+
+log = logging.getLogger(__name__)
+
+
+def duties_of(context: Context, *, once: bool) -> list[Duty]:
+    """In the order of one turn: take, deliver, start, then tell the owner."""
+    settings = context.settings
+    settle = 0 if once else settings.inbox.settle_seconds
+    sync = SyncClient(context, once=once) if settings.sync else None
+    duties = [
+        VaultCheck(context),
+        None if once else Watcher(context),
+        sync,
+        EventIndex(context),
+        TodoWatch(context, settle),
+        Inbox(context, settle),
+        MailReceiver(context, once=once) if settings.mail else None,
+        Triage(context),
+        Deliverer(context),
+        Dispatcher(context),
+        Reminders(context),
+        Pings(context),
+        MailCourier(context) if settings.mail else None,
+        TelegramCourier(context) if settings.telegram else None,
+        Feeds(context),
+        Sweep(context, sync.is_fresh if sync else lambda: True),
+        ConflictCopies(context),
+        TodayNote(context),
+        StatusNote(context),
+    ]
+    return [duty for duty in duties if duty]
+
+
+def run(context: Context, *, once: bool) -> None:
+    """Until SIGTERM or SIGINT. With `once`, only until nothing more can be done."""
+    duties = duties_of(context, once=once)
+    with _only_daemon(context), _stop_signals(context) as stops, ExitStack() as cleanup:
+        for duty in duties:
+            if once or not duty.is_slow:  # a thread's connection is its own, and dies with it
+                cleanup.callback(duty.close)
+        runners = _runners(duties, threads=not once)
+        _forget_faults_of_absent(duties, context)
+        if not once:
+            inbox = context.vault.root / context.settings.paths.inbox
+            log.info("Running. Add a line to %s; Ctrl-C stops.", inbox)
+        while not stops:
+            before = context.ledger.revision()
+            seconds = min(runner.turn() for runner in runners)
+            if context.ledger.revision() != before:
+                continue
+            if once and not any(duty.is_busy for duty in duties):
+                break
+            context.bell.wait(seconds)
+
+
+def _runners(duties: Sequence[Duty], *, threads: bool) -> list[Guarded | Threaded]:
+    vault = Guarded(duties[0])
+    others = (Guarded(duty, needs=vault if duty.needs_vault else None) for duty in duties[1:])
+    return [vault, *(Threaded(g) if threads and g.duty.is_slow else g for g in others)]
+
+
+def _forget_faults_of_absent(duties: Sequence[Duty], context: Context) -> None:
+    """A part that the settings have switched off can no longer clear its own fault."""
+    names = [duty.name for duty in duties]
+    for name in set(context.ledger.marks.get("duties") or ()) - set(names):
+        context.ledger.faults.clear(name)
+    context.ledger.marks.set("duties", [*names])
+
+
+@contextmanager
+def _only_daemon(context: Context) -> Iterator[None]:
+    with context.home.lock("daemon", wait=False) as held:
+        if not held:
+            raise AssistantError(
+                f"An assistant is already running for {context.home.root}.",
+                fix="Stop it first, or set ASSISTANT_HOME to another folder.",
+            )
+        yield
+
+
+@contextmanager
+def _stop_signals(context: Context) -> Iterator[list[int]]:
+    """The turn in progress is finished first."""
+    stops: list[int] = []
+
+    def stop(number: int, _frame: object) -> None:
+        stops.append(number)
+        context.bell.ring()
+
+    previous = {number: signal.signal(number, stop) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield stops
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

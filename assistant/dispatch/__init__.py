@@ -1,0 +1,1 @@
+"""Deciding who answers a request, and looking after the worker processes."""

@@ -1,0 +1,48 @@
+"""What code adds to a model's outcome: a long answer becomes a report, and no jot is lost."""
+
+import re
+
+from assistant.capture import Locale, capture, is_jot, jotted_todos
+from assistant.context import Context
+from assistant.domain.effects import AddTodo, WriteReport
+from assistant.domain.outcome import Outcome
+from assistant.domain.wording import shorten
+from assistant.ledger.requests import Record
+
+RECEIPT_CHARACTERS = 400
+RECEIPT_LINES = 4
+
+_TITLE = re.compile(r"#{1,2} +(.+)")
+
+
+def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
+    text = context.secrets.redact(outcome.text).strip()
+    effects = outcome.effects
+    if len(text) > RECEIPT_CHARACTERS or text.count("\n") >= RECEIPT_LINES:
+        effects = (_report(record, text), *effects)
+    elif not (effects or outcome.failure) and "\n" not in record.text.strip():
+        effects = todos_for_jot(context, record)
+    return outcome.model_copy(update={"text": text, "effects": effects})
+
+
+def locale_of(context: Context, record: Record) -> Locale:
+    settings = context.settings
+    return Locale(record.written.astimezone(settings.zone), settings.languages, settings.date_order)
+
+
+def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:
+    """Nothing for a question, an order, a follow-up or words about something attached."""
+    locale = locale_of(context, record)
+    if record.parent or record.tainted or capture(record.text, locale) or not is_jot(record.text):
+        return ()
+    first, *others = jotted_todos(record.text, locale)
+    if record.subject and record.subject.casefold() not in record.text.casefold():
+        first = first.model_copy(update={"details": (*first.details, record.subject)})
+    return (first, *others)
+
+
+def _report(record: Record, text: str) -> WriteReport:
+    first_line, _, rest = text.partition("\n")
+    if heading := _TITLE.fullmatch(first_line):
+        return WriteReport(title=heading[1].strip(), body=rest.strip())
+    return WriteReport(title=shorten(record.text or record.subject or "Summary", 60), body=text)

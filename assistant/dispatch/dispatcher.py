@@ -1,0 +1,192 @@
+"""Starting workers, and dealing with how they end."""
+
+import signal
+import time
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from assistant.context import Context
+from assistant.delivery.gate import commit
+from assistant.dispatch.completion import complete
+from assistant.dispatch.processes import Nursery, Worker
+from assistant.dispatch.setbacks import Setbacks
+from assistant.domain.job import RESULT_FILE, STDERR_FILE, Job, Result
+from assistant.domain.outcome import Outcome, Setback
+from assistant.domain.request import State
+from assistant.duty import Duty
+from assistant.ledger.attempts import AttemptEnding
+from assistant.ledger.requests import Record
+
+MAX_CRASHES = 3
+EXTRA_SLOT_SECONDS = 60
+NURSERY_LINGER_SECONDS = 20
+_STDERR_TAIL_LINES = 6
+
+
+class Dispatcher(Duty):
+    name = "Workers"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        providers = (model.provider for model in self.settings.models)
+        self._nursery = Nursery(providers, context.home.runs / STDERR_FILE)
+        self._setbacks = Setbacks(context)
+        self._workers: dict[tuple[str, int], Worker] = {}
+        self._last_busy = 0.0
+        self._recovered = False
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._workers)
+
+    def tend(self, now: datetime) -> float | None:
+        if not self._recovered:
+            self._recover(now)
+        for (id, round), worker in list(self._workers.items()):
+            self._last_busy = time.monotonic()
+            if self._reap(self.ledger.requests.get(id), round, worker, now):
+                del self._workers[id, round]
+        waits = [self._setbacks.retry_due(now), self._start_queued(now), self._rest_nursery()]
+        waits += [self.settings.worker_minutes * 60 - w.age for w in self._workers.values()]
+        return min((wait for wait in waits if wait is not None), default=None)
+
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.stop()
+        self._nursery.close()
+        if self._recovered:
+            self._requeue_cut_off(self.context.clock.now())
+
+    def _recover(self, now: datetime) -> None:
+        self._requeue_cut_off(now)
+        self._setbacks.retry_all(now)
+        self._recovered = True
+
+    def _requeue_cut_off(self, now: datetime) -> None:
+        """A stopped daemon is not the request's fault, so this counts as no failed attempt."""
+        with self.ledger.transaction():
+            for record in self.ledger.requests.in_state(State.RUNNING):
+                if not record.ending:
+                    self._end_attempt(record, "stopped")
+                    self.ledger.requests.move(record.id, State.QUEUED, now)
+
+    def _start_queued(self, now: datetime) -> float | None:
+        """Returns the seconds until the extra slot opens, if a request waits for it."""
+        for record in self.ledger.requests.queued("worker"):
+            if len(self._workers) > self.settings.workers:
+                return None
+            if len(self._workers) == self.settings.workers:
+                youngest = min(worker.age for worker in self._workers.values())
+                if youngest < EXTRA_SLOT_SECONDS:
+                    return EXTRA_SLOT_SECONDS - youngest
+            if not self._follows_unfinished(record):
+                self._start(record, now)
+        return None
+
+    def _follows_unfinished(self, record: Record) -> bool:
+        earlier = self.ledger.requests.thread_before(record) if record.parent else []
+        return any(other.state in (State.QUEUED, State.RUNNING) for other in earlier)
+
+    def _start(self, record: Record, now: datetime) -> None:
+        folder = self._folder(record)
+        folder.mkdir(parents=True, exist_ok=True)
+        ending = _read_result(folder)
+        with self.ledger.transaction():
+            if self.ledger.requests.get(record.id).state != State.QUEUED:
+                return
+            if isinstance(ending, Outcome):  # it had finished when the daemon was stopped
+                commit(self.context, record, complete(self.context, record, ending), now)
+                return
+            (folder / RESULT_FILE).unlink(missing_ok=True)
+            self.ledger.attempts.begin(record.id, record.round, now)
+            self.ledger.requests.move(record.id, State.RUNNING, now)
+            job = Job(
+                request=record.id,
+                home=self.context.home.root,
+                folder=folder,
+                now=now,
+                settings=self.settings.model_dump(mode="json"),
+                keys=self.context.secrets.for_worker(),
+            )
+            worker = self._nursery.start(job, self.context.bell.ring)
+            self._workers[record.id, record.round] = worker
+
+    def _reap(self, record: Record, round: int, worker: Worker, now: datetime) -> bool:
+        """True once the worker's slot is free."""
+        withdrawn = record.state != State.RUNNING or record.round != round
+        overdue = worker.age >= self.settings.worker_minutes * 60
+        if not (worker.ended or withdrawn or overdue):
+            return False
+        worker.stop()
+        with self.ledger.transaction():
+            if withdrawn or self.ledger.requests.get(record.id).state != State.RUNNING:
+                self._end_attempt(record, "stopped")
+            elif ending := _read_result(self._folder(record)):
+                self._finish(record, ending, now)
+            elif worker.ended:
+                self._crashed(record, worker, now)
+            else:
+                self._end_attempt(record, "timed out")
+                limit = f"{self.settings.worker_minutes:g} minutes (worker_minutes)"
+                commit(self.context, record, Outcome(failure=f"It ran past {limit}."), now)
+        return True
+
+    def _finish(self, record: Record, ending: Outcome | Setback, now: datetime) -> None:
+        if isinstance(ending, Setback):
+            self._end_attempt(record, "set back")
+            self._setbacks.hold(record, ending, now)
+        else:
+            self._end_attempt(record, "finished")
+            self._setbacks.clear(now)
+            commit(self.context, record, complete(self.context, record, ending), now)
+
+    def _crashed(self, record: Record, worker: Worker, now: datetime) -> None:
+        self._end_attempt(record, "crashed")
+        attempts = self.ledger.attempts.of(record.id)
+        crashes = sum(a.round == record.round and a.ending == "crashed" for a in attempts)
+        if crashes < MAX_CRASHES:
+            self.ledger.requests.move(record.id, State.QUEUED, now)
+            return
+        tail = _tail(self._folder(record) / STDERR_FILE) or _tail(self._nursery.stderr)
+        tail = self.context.secrets.redact(tail)[-1000:]
+        outcome = Outcome(
+            failure=f"Its worker crashed {crashes} times{_show_status(worker.status)}.",
+            text=f"Its last words:\n\n```text\n{tail}\n```" if tail else "",
+        )
+        commit(self.context, record, outcome, now)
+
+    def _end_attempt(self, record: Record, ending: AttemptEnding) -> None:
+        self.ledger.attempts.end(record.id, ending)
+        self.ledger.spend.abandon(record.id)
+
+    def _rest_nursery(self) -> float | None:
+        if self._workers or not self._nursery.is_running:
+            return None
+        remaining = self._last_busy + NURSERY_LINGER_SECONDS - time.monotonic()
+        if remaining > 0:
+            return remaining
+        self._nursery.close()
+        return None
+
+    def _folder(self, record: Record) -> Path:
+        return self.context.home.run_folder(record.id, record.round)
+
+
+def _read_result(folder: Path) -> Outcome | Setback | None:
+    try:
+        return Result.model_validate_json((folder / RESULT_FILE).read_bytes()).ending
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def _tail(file: Path) -> str:
+    text = file.read_text(errors="replace") if file.exists() else ""
+    return "\n".join(text.strip().splitlines()[-_STDERR_TAIL_LINES:])
+
+
+def _show_status(status: int | None) -> str:
+    if not status:
+        return ""
+    return f" ({signal.strsignal(-status)})" if status < 0 else f" (exit status {status})"

@@ -1,0 +1,27 @@
+"""The long-running process. `assistant run` turns into it, to shed the command line's libraries."""
+
+import os
+import sys
+from datetime import datetime
+
+from assistant import daemon
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.errors import AssistantError
+from assistant.logs import start_logging
+
+
+def main(now: str = "") -> int:
+    try:
+        context = Context.open(Home.locate(), datetime.fromisoformat(now) if now else None)
+        start_logging(context)
+        daemon.run(context, once=False)
+    except AssistantError as error:
+        print(error, file=sys.stderr)
+        return error.exit_code
+    return 0
+
+
+if __name__ == "__main__":
+    # Not sys.exit: threads may be waiting on a server, and hold nothing that needs saving.
+    os._exit(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Obsidian Headless as a supervised child."""

@@ -1,0 +1,85 @@
+"""Noticing that the vault is there, and what changes in it."""
+
+import os
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from assistant.context import Context
+from assistant.domain.errors import Unavailable
+from assistant.duty import Duty
+
+# Reads are left out: the sync client and we ourselves cause them all the time.
+_WRITES: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent),
+    *(events.FileMovedEvent, events.FileDeletedEvent),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+]
+
+
+class VaultCheck(Duty):
+    """Fails while the vault is missing. Duties that need the vault rest meanwhile."""
+
+    name = "Vault"
+    longest_pause = 5.0
+
+    def tend(self, now: datetime) -> None:
+        self.vault.require()
+        with os.scandir(self.vault.root) as entries:
+            if next(entries, None) is None:
+                # What we wrote under a bare mount point would vanish when the disk is mounted.
+                raise Unavailable(
+                    f"The vault folder {self.vault.root} is empty.",
+                    fix="Mount or restore it, or run `assistant init` to start afresh.",
+                )
+
+
+class Watcher(Duty, events.FileSystemEventHandler):
+    """Watches only the folders that hold our notes, so the vault's size costs nothing."""
+
+    name = "Watching the vault"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._observer: BaseObserver | None = None
+        self._watched: dict[str, tuple[int, int]] = {}
+        self._lost = False
+        tops = {PurePosixPath(path).parts[0] for _, path in self.settings.paths}
+        self._folders = ["", *sorted(top for top in tops if not top.endswith(".md"))]
+
+    def tend(self, now: datetime) -> None:
+        found = {folder: (self.vault.root / folder) for folder in self._folders}
+        present = {name: _identity(path) for name, path in found.items() if path.is_dir()}
+        if present == self._watched and not self._lost:
+            return
+        self.close()
+        self._lost = False
+        self._observer = Observer()
+        self._observer.start()
+        for name in present:
+            path = str(found[name])
+            self._observer.schedule(self, path, recursive=bool(name), event_filter=_WRITES)
+        self._watched = present
+        self.context.changes.touch(None)
+
+    def close(self) -> None:
+        if self._observer:
+            self._observer.stop()
+        self._observer, self._watched = None, {}
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in filter(None, (event.src_path, event.dest_path)):
+            rel = os.path.relpath(os.fsdecode(path), self.vault.root)
+            # A folder that was made anew can have its old inode, but not its old watch.
+            self._lost |= rel == "." or rel in self._folders
+            hidden = rel.rpartition("/")[2].startswith(".")
+            if (not hidden and self.context.changes.touch(rel)) or self._lost:
+                self.context.bell.ring()
+
+
+def _identity(folder: Path) -> tuple[int, int]:
+    status = folder.stat()
+    return status.st_dev, status.st_ino
