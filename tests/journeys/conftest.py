@@ -1,0 +1,39 @@
+import pytest
+
+from tests.rig.mail_servers import Pymap, SmtpServer
+from tests.rig.model import ScriptedModel, say
+from tests.rig.owner import Owner
+from tests.rig.telegram import Telegram
+
+
+@pytest.fixture
+def owner(tmp_path):
+    return Owner(tmp_path).init()
+
+
+@pytest.fixture
+def model(owner):
+    with ScriptedModel(say("Noted.")) as scripted:
+        owner.use_model(scripted)
+        yield scripted
+
+
+@pytest.fixture
+def telegram(owner):
+    with Telegram() as stand_in:
+        owner.use_telegram(stand_in)
+        yield stand_in
+
+
+@pytest.fixture
+def smtp():
+    with SmtpServer() as server:
+        yield server
+
+
+@pytest.fixture
+def imap(request, owner, smtp):
+    """pymap, unless the test is parametrised indirectly with another server."""
+    with getattr(request, "param", Pymap)() as server:
+        owner.use_mail(server, smtp)
+        yield server

@@ -1,0 +1,167 @@
+"""An owner with a home and a vault, who uses the product only from outside."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from datetime import datetime
+
+import icalendar
+import tomlkit
+
+from assistant import daemon
+from assistant.config.home import Home
+from assistant.context import Context
+from tests.rig import mail_servers, telegram
+
+MONDAY = "2027-01-11T08:00"
+COMMAND = [sys.executable, "-m", "assistant"]
+
+
+def eventually(condition, seconds=60):
+    """Returns the first true result. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen"
+        time.sleep(0.05)
+    return result
+
+
+class Owner:
+    def __init__(self, folder):
+        self.home, self.vault = folder / "home", folder / "Vault"
+        kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
+        self.environment = kept | {"ASSISTANT_HOME": str(self.home), "HOME": str(folder)}
+
+    def init(self):
+        self.command("init", self.vault)
+        self.configure(timezone="Europe/Berlin", inbox={"settle_seconds": 0.2})
+        return self
+
+    def configure(self, **settings):
+        """A table is merged into the one that is there."""
+        file = self.home / "config.toml"
+        table = tomlkit.parse(file.read_text()).unwrap()
+        for key, value in settings.items():
+            table[key] = {**table.get(key, {}), **value} if isinstance(value, dict) else value
+        file.write_text(tomlkit.dumps(table))
+
+    def keep_secret(self, name, value):
+        with (self.home / "secrets.env").open("a") as file:
+            file.write(f"{name}='{value}'\n")
+
+    def use_model(self, model, provider="openai"):
+        self.configure(models=tomlkit.parse(model.toml(provider)).unwrap()["models"])
+        self.keep_secret(f"{provider.upper()}_API_KEY", "dummy-model-key")
+
+    def use_mail(self, imap, smtp):
+        authorities = self.home / "authorities.pem"
+        authorities.write_bytes(imap.ca_file.read_bytes() + smtp.ca_file.read_bytes())
+        servers = {
+            f"{name}_{key}": getattr(server, key)
+            for name, server in (("imap", imap), ("smtp", smtp))
+            for key in ("host", "port", "security")
+        }
+        self.configure(
+            mail={
+                "address": mail_servers.ASSISTANT,
+                "owners": [mail_servers.OWNER],
+                "username": imap.username,
+                "authserv_id": mail_servers.AUTHSERV_ID,
+                "ca_file": authorities.name,
+                **servers,
+            }
+        )
+        self.keep_secret("MAIL_PASSWORD", imap.password)
+
+    def use_telegram(self, stand_in):
+        self.configure(telegram={"owner_id": telegram.OWNER_ID, "api_url": stand_in.url})
+        self.keep_secret("TELEGRAM_TOKEN", telegram.TOKEN)
+
+    def command(self, *arguments, exits=0, **options):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=180,
+            check=False,
+            **options,
+        )
+        assert done.returncode == exits, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def ask(self, words):
+        return self.command("ask", words).stdout.strip()
+
+    def run_once(self, now=MONDAY):
+        """`now=None` leaves the clock alone."""
+        done = self.command("run", "--once", *(["--now", now] if now else []))
+        self._assert_no_bug()
+        return done
+
+    def run_here(self, now=MONDAY):
+        """`run_once` without a new interpreter, for tests that run very many times."""
+        with closing(Context.open(Home(self.home), datetime.fromisoformat(now))) as context:
+            daemon.run(context, once=True)
+            assert not any("assistant.log" in fault.text for fault in context.ledger.faults.all())
+
+    @contextmanager
+    def daemon(self, *arguments):
+        """Unless the test has killed it, it must stop cleanly on SIGTERM."""
+        log = self.home / "assistant.log"
+        starts = log.read_text().count("Running.") if log.exists() else 0
+        process = subprocess.Popen([*COMMAND, "run", *arguments], env=self.environment)
+        try:
+            eventually(lambda: log.exists() and log.read_text().count("Running.") > starts)
+            yield process
+            process.terminate()
+            assert process.wait(30) in (0, -signal.SIGKILL)
+            self._assert_no_bug()
+        finally:
+            process.kill()
+            process.wait()
+
+    def _assert_no_bug(self):
+        log = (self.home / "assistant.log").read_text()
+        assert "Traceback" not in log, log
+
+    def status(self):
+        return json.loads(self.command("status", "--json").stdout)
+
+    def requests(self):
+        return self.status()["requests"]
+
+    def request(self, words):
+        """The latest one that holds these words."""
+        return [request for request in self.requests() if words in request["text"]][-1]
+
+    def read(self, path):
+        file = self.vault / path
+        return file.read_bytes().decode() if file.exists() else ""
+
+    def write(self, path, text):
+        (self.vault / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.vault / path).write_bytes(text.encode())
+
+    def edit(self, path, old, new):
+        assert old in self.read(path)
+        self.write(path, self.read(path).replace(old, new))
+
+    def jot(self, *lines):
+        with (self.vault / "Inbox.md").open("a") as inbox:
+            inbox.write("".join(f"{line}\n" for line in lines))
+
+    def todos(self):
+        return [line for line in self.read("To-do.md").splitlines() if line.startswith("- [")]
+
+    def reports(self):
+        return sorted((self.vault / "Assistant/Reports").glob("*.md"))
+
+    def feed(self, name="personal"):
+        text = self.read(f"Assistant/Calendars/{name}.ics")
+        return icalendar.Calendar.from_ical(text).events if text else []
