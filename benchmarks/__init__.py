@@ -1,0 +1,1 @@
+"""The real product, measured from outside. docs/measurements.md has the figures."""

@@ -1,0 +1,17 @@
+"""What is measured. A subject is a function from the `Lab` to its figures."""
+
+from collections.abc import Callable
+
+from benchmarks.figure import Figure
+from benchmarks.lab import Lab
+from benchmarks.subjects import capture, feed, idle, mailbox, model, vault
+
+# Run in this order. Timings come first, while no other daemon is alive.
+SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
+    "model": model.measure,
+    "capture": capture.measure,
+    "feed": feed.measure,
+    "mailbox": mailbox.measure,
+    "idle": idle.measure,
+    "vault": vault.measure,
+}

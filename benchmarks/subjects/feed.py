@@ -1,0 +1,46 @@
+"""A large calendar's feed, rebuilt by the running daemon."""
+
+import time
+from datetime import datetime, timedelta
+from statistics import median
+
+from benchmarks.figure import Figure
+from benchmarks.lab import Lab
+from benchmarks.probes import moment_written
+from tests.rig.owner import Owner
+
+EVENTS = 5000
+CHANGES = 5
+CALENDAR = "Assistant/Calendars/personal"
+
+
+def measure(lab: Lab) -> list[Figure]:
+    owner = lab.owner()
+    for number in range(EVENTS):
+        _write_event(owner, number, f"Meeting {number}")
+    began = time.monotonic()
+    with owner.daemon():
+        first = _moment_in_feed(owner, f"Meeting {EVENTS - 1}") - began
+        rebuilds = [_rebuild(owner, number) for number in range(CHANGES)]
+    return [
+        Figure(f"Feed of {EVENTS:,} events, one note changed", median(rebuilds), "s", below=1),
+        Figure(f"Feed of {EVENTS:,} events, first start", first, "s"),
+    ]
+
+
+def _rebuild(owner: Owner, number: int) -> float:
+    time.sleep(1)
+    began = time.monotonic()
+    _write_event(owner, number, f"Changed {number}")
+    return _moment_in_feed(owner, f"Changed {number}") - began
+
+
+def _write_event(owner: Owner, number: int, title: str) -> None:
+    start = datetime.now() + timedelta(days=2, hours=number)
+    repeat = "repeat: FREQ=WEEKLY\n" if number % 100 == 50 else ""
+    properties = f"title: {title}\nstart: {start:%Y-%m-%dT%H:00}\nlocation: Room 4\n{repeat}"
+    owner.write(f"{CALENDAR}/Event {number}.md", f"---\n{properties}---\n")
+
+
+def _moment_in_feed(owner: Owner, title: str) -> float:
+    return moment_written(owner.vault / f"{CALENDAR}.ics", f"SUMMARY:{title}")
