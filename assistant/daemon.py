@@ -63,10 +63,9 @@ def run(context: Context, *, once: bool) -> None:
     """Until SIGTERM or SIGINT. With `once`, only until nothing more can be done."""
     duties = duties_of(context, once=once)
     with _only_daemon(context), _stop_signals(context) as stops, ExitStack() as cleanup:
-        for duty in duties:
-            if once or not duty.is_slow:  # a thread's connection is its own, and dies with it
-                cleanup.callback(duty.close)
         runners = _runners(duties, threads=not once)
+        for runner in runners:
+            cleanup.callback(runner.stop)
         _forget_faults_of_absent(duties, context)
         if not once:
             inbox = context.vault.root / context.settings.paths.inbox

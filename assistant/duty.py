@@ -24,6 +24,8 @@ class Duty(ABC):
     """It rests while the vault is missing."""
     is_slow = False
     """It waits on servers or children, and so gets a thread of its own."""
+    grace_seconds = 0.0
+    """How long a stopping daemon waits for its thread to end the turn."""
     longest_pause = 60.0
     """Between tries while it fails."""
 
@@ -93,6 +95,9 @@ class Guarded:
         self._backoff.reset()
         return LONGEST_SLEEP if seconds is None else min(seconds, LONGEST_SLEEP)
 
+    def stop(self) -> None:
+        self.duty.close()
+
     def _report(self, error: Exception) -> None:
         context = self.duty.context
         expected = isinstance(error, AssistantError)
@@ -113,19 +118,27 @@ class Threaded:
     def __init__(self, guarded: Guarded) -> None:
         self._guarded = guarded
         self._wanted = threading.Event()
-        threading.Thread(target=self._serve, name=guarded.duty.name, daemon=True).start()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._serve, name=guarded.duty.name, daemon=True)
+        self._thread.start()
 
     def turn(self) -> float:
         self._wanted.set()
         return LONGEST_SLEEP
 
+    def stop(self) -> None:
+        """The duty's connections belong to its thread, and end with the process."""
+        self._stopping = True
+        self._wanted.set()
+        self._thread.join(self._guarded.duty.grace_seconds)
+
     def _serve(self) -> None:
         context = self._guarded.duty.context
         self._wanted.wait()
-        while True:
+        while not self._stopping:
             self._wanted.clear()
             before = context.ledger.revision()
             seconds = self._guarded.turn()
             if context.ledger.revision() != before:
                 context.bell.ring()
-            self._wanted.wait(seconds)
+            self._wanted.wait(0 if self._stopping else seconds)

@@ -13,6 +13,7 @@ class Courier(Duty):
 
     needs_vault = False
     is_slow = True
+    grace_seconds = 3.0
     channel: str
     most_per_hour: int | None = None
 
@@ -23,17 +24,18 @@ class Courier(Duty):
     def after_sending(self, message: Message, now: datetime) -> None:
         """For what must not cause a second send if it fails."""
 
-    def tend(self, now: datetime) -> None:
-        messages = self.ledger.messages
-        for message in messages.pending(self.channel):
-            now = self.context.clock.now()
-            if self._is_at_limit(now):
-                reason = f"{self.name}: the limit of {self.most_per_hour} an hour is reached."
-                self.ledger.faults.replace(self.channel, {"limit": reason}, now)
-                messages.delay(message.key, reason)
-                return
-            self._try(message, now)
+    def tend(self, now: datetime) -> float | None:
+        """One message to a turn, so that a stop can fall between two."""
+        message = self.ledger.messages.next_pending(self.channel)
+        if message and self._is_at_limit(now):
+            reason = f"{self.name}: the limit of {self.most_per_hour} an hour is reached."
+            self.ledger.faults.replace(self.channel, {"limit": reason}, now)
+            self.ledger.messages.delay(message.key, reason)
+            return None
         self.ledger.faults.replace(self.channel, {}, now)
+        if message:
+            self._try(message, now)
+        return 0 if message else None
 
     def _try(self, message: Message, now: datetime) -> None:
         messages = self.ledger.messages

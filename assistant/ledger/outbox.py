@@ -79,13 +79,14 @@ class Messages:
             *(message.key, message.channel, now, message.model_dump_json()),
         )
 
-    def pending(self, channel: str) -> list[Message]:
+    def next_pending(self, channel: str) -> Message | None:
         """One that was tried in vain goes to the back, so that it blocks no other."""
         sql = (
             "SELECT message FROM messages"
-            " WHERE state = 'pending' AND channel = ? ORDER BY changed, seq"
+            " WHERE state = 'pending' AND channel = ? ORDER BY changed, seq LIMIT 1"
         )
-        return [Message.model_validate_json(row[0]) for row in self._db.rows(sql, channel)]
+        stored = self._db.value(sql, channel)
+        return Message.model_validate_json(stored) if stored else None
 
     def delayed(self) -> dict[str, int]:
         """How many wait on each channel that has been tried in vain."""
