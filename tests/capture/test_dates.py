@@ -109,7 +109,7 @@ def test_half_of_a_date_is_never_taken_for_all_of_it(phrase):
         ("today at 08:00", "already past"),
         ("on 3 May 2026", "already past"),
         ("next Friday", "Friday 15 January 2027 or Friday 22 January 2027"),
-        ("Wednesday 16:00", "Wednesday 13 January 2027 or Wednesday 20 January 2027"),
+        ("on Wednesday afternoon", "Wednesday 13 January 2027 or Wednesday 20 January 2027"),
         ("on Monday 14 January", "Thursday 14 January 2027"),
         ("a week after 10 January", "Sunday 17 January 2027 or Monday 17 January 2028"),
         ("28 March 02:30", "clocks skip"),

@@ -135,8 +135,9 @@ def _start(parts: Parts, minutes: list[int], now: datetime, today: date) -> tupl
         return _next_time(minutes, now), None
     if minutes == [times.WHOLE_DAY] and parts.get("day_word") != 0:
         raise Doubt("Midnight can be the start or the end of that day. Write 00:00 or 23:59.")
-    if DAY_SLOTS & parts.keys() == {"weekday"} and minutes and times.at(today, max(minutes)) < now:
-        parts = parts | {"coming": True}
+    if DAY_SLOTS & parts.keys() == {"weekday"} and minutes:
+        # Said on that very weekday, a time that has passed means next week and one ahead today.
+        parts = parts | ({"coming": True} if passed else {"which": 0} if "clock" in parts else {})
     day = find_day(parts, today)
     if not minutes:
         return day, None

@@ -67,7 +67,7 @@ def _subject(run: Run) -> str:
 def _times(run: Run) -> str:
     zone = run.settings.zone
     written, now = run.record.written.astimezone(zone), run.clock.now()
-    orders = {"DMY": " 03/04 is 3 April.", "MDY": " 03/04 is March 4.", None: ""}
+    orders = {"DMY": " 03/04 is 3 April.", "MDY": " 03/04 is March 4.", None: " Ask about 03/04."}
     return (
         f"Written: {_moment(written)}. Now: {_moment(now)}. Zone: {zone.key}."
         f"{orders[run.settings.date_order]}"
