@@ -21,9 +21,11 @@ from assistant.dispatch.dispatcher import Dispatcher
 from assistant.dispatch.triage import Triage
 from assistant.domain.errors import AssistantError
 from assistant.duty import Duty, Guarded, Threaded
+from assistant.recall.indexer import Indexer
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
+from assistant.service.watchdog import Watchdog
 from assistant.sync.supervisor import SyncClient
 from assistant.watcher import VaultCheck, Watcher
 
@@ -37,6 +39,7 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
     sync = SyncClient(context, once=once) if settings.sync else None
     duties = [
         VaultCheck(context),
+        Watchdog(context) if Watchdog.is_wanted() and not once else None,
         None if once else Watcher(context),
         sync,
         EventIndex(context),
@@ -53,6 +56,7 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         Feeds(context),
         Sweep(context, sync.is_fresh if sync else lambda: True),
         ConflictCopies(context),
+        Indexer(context),
         TodayNote(context),
         StatusNote(context),
     ]

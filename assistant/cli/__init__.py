@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from assistant.cli import requests, running, starting
+from assistant.cli import cost, doctor, requests, running, search, service, setup, starting
 from assistant.domain.errors import AssistantError
 
 app = typer.Typer(
@@ -16,10 +16,14 @@ app = typer.Typer(
 )
 for command in (
     starting.init,
+    setup.setup,
+    doctor.doctor,
     running.run,
     requests.ask,
     requests.status,
     requests.show,
+    search.search,
+    cost.cost,
     requests.cancel,
     requests.retry,
     requests.undo,
@@ -27,6 +31,7 @@ for command in (
     requests.reject,
 ):
     app.command()(command)
+app.add_typer(service.app, name="service")
 
 
 def main() -> None:

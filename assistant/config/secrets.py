@@ -8,7 +8,7 @@ from dotenv import dotenv_values
 
 from assistant.domain.errors import UsageError
 
-WORKER_SECRETS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+WORKER_SECRETS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "BRAVE_API_KEY")
 SECRETS = (*WORKER_SECRETS, "MAIL_PASSWORD", "MAIL_PLUS_SECRET", "TELEGRAM_TOKEN")
 
 # Blanking a shorter value would garble ordinary words, and show what the value is.

@@ -105,6 +105,8 @@ class Paths(Section):
     """What the assistant remembers."""
     instructions: Note = "Assistant/Instructions.md"
     """Your standing instructions."""
+    skills: Folder = "Assistant/Skills"
+    """One folder per skill, each with a SKILL.md."""
     reports: Folder = "Assistant/Reports"
     """One note per long result."""
     calendars: Folder = "Assistant/Calendars"
@@ -133,8 +135,8 @@ class Price(Section):
 
 
 class Model(Section):
-    provider: Literal["anthropic", "openai"]
-    """`openai` is any compatible chat-completions server."""
+    provider: Literal["anthropic", "openai", "claude-code"]
+    """`openai` is any compatible chat-completions server. `claude-code` runs `claude -p`."""
     name: str
     """The provider's name for the model."""
     base_url: Url | None = None
@@ -216,7 +218,33 @@ class Sync(Section):
     command: Command
     """The sync client, which runs in the vault's folder for as long as the daemon does."""
     hang_seconds: PositiveFloat = 300
-    """A client that prints nothing for this long is restarted."""
+    """A client that makes no progress for this long is restarted."""
+
+
+class Web(Section):
+    search_url: Url | None = None
+    """A SearXNG server. Unset: Brave if `BRAVE_API_KEY` is set, or else the keyless default."""
+    allow_hosts: tuple[str, ...] = ()
+    """Private hosts that may be fetched."""
+
+
+class Recall(Section):
+    private_folders: tuple[Folder, ...] = ()
+    """Kept from every model, like any note with the property `private: true`."""
+
+
+class McpServer(Section):
+    name: str
+    """What its tools are grouped under."""
+    command: Command
+    """Starts the server, which speaks MCP on standard input and output."""
+    safe_tools: tuple[str, ...] = ()
+    """Tools that run without your approval."""
+
+
+class Shell(Section):
+    enabled: bool = True
+    """Lets workers run commands in a sandbox. It needs bubblewrap."""
 
 
 class Settings(Section):
@@ -245,6 +273,10 @@ class Settings(Section):
     telegram: Telegram | None = None
     attention: Annotated[Attention, Field(default_factory=Attention)]
     sync: Sync | None = None
+    web: Annotated[Web, Field(default_factory=Web)]
+    recall: Annotated[Recall, Field(default_factory=Recall)]
+    mcp: tuple[McpServer, ...] = ()
+    shell: Shell | None = None
 
     @model_validator(mode="after")
     def _keep_notes_apart(self) -> Self:

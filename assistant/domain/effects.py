@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Field, NaiveDatetime
+from pydantic import Field, JsonValue, NaiveDatetime
 
 from assistant.domain.value import Value
 
@@ -81,6 +81,15 @@ class Remember(Value):
     text: str
 
 
+class CallOutside(Value):
+    """A call to a tool of an outside MCP server, which the owner must approve."""
+
+    kind: Literal["call_outside"] = "call_outside"
+    server: str
+    tool: str
+    arguments: dict[str, JsonValue]
+
+
 class FlagUrgent(Value):
     kind: Literal["flag_urgent"] = "flag_urgent"
     text: str
@@ -133,6 +142,7 @@ Effect = Annotated[
     | ImportEvents
     | WriteReport
     | Remember
+    | CallOutside
     | FlagUrgent
     | AskOwner
     | Draft

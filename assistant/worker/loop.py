@@ -1,5 +1,7 @@
 """The model loop: ask, run the tools, save, and again, until there is an ending."""
 
+import asyncio
+
 from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
 from assistant.domain.outcome import Outcome, Setback
@@ -43,7 +45,7 @@ class Conversation:
     async def _step(self) -> Outcome | None:
         last = self._messages[-1] if self._messages else None
         if isinstance(last, ModelResponse):
-            return self._follow(last)
+            return await self._follow(last)
         if self._run.has_asked:
             return self._outcome(history.answer(self._messages))
         if reason := history.why_stuck(self._messages):
@@ -56,7 +58,7 @@ class Conversation:
         self._transcript.model, self._transcript.unseen = reply.model, reply.unseen
         self._messages.append(reply.response)
 
-    def _follow(self, response: ModelResponse) -> Outcome | None:
+    async def _follow(self, response: ModelResponse) -> Outcome | None:
         if response.finish_reason == "content_filter":
             return self._stop("The model refused to answer. Try other words.")
         if response.finish_reason == "length":
@@ -65,15 +67,16 @@ class Conversation:
             reason = f"The answer was cut off. {limit}".strip()
             return self._stop(reason, history.everything_said(self._messages))
         if response.tool_calls:
-            self._messages.append(ModelRequest([self._call(call) for call in response.tool_calls]))
+            results = await asyncio.gather(*map(self._call, response.tool_calls))
+            self._messages.append(ModelRequest(results))
             return None
         text = history.answer(self._messages)
         if text or self._run.progress.effects:
             return self._outcome(text)
         return self._stop("The model gave an empty answer.")
 
-    def _call(self, call: ToolCallPart) -> ToolReturnPart:
-        result = call_tool(self._run, call.tool_name, call.args)
+    async def _call(self, call: ToolCallPart) -> ToolReturnPart:
+        result = await call_tool(self._run, call.tool_name, call.args)
         return ToolReturnPart(
             call.tool_name,
             result.text,
@@ -101,10 +104,4 @@ class Conversation:
         unseen = [f"{name} (the model cannot take it)" for name in self._transcript.unseen]
         if unread := [*self._prompt.unread, *unseen]:
             caveat = f"{caveat} Not read: {', '.join(unread)}.".strip()
-        return Outcome(
-            text=text,
-            effects=tuple(self._run.progress.effects),
-            tainted=self._run.progress.tainted,
-            model=self._transcript.model,
-            caveat=caveat,
-        )
+        return self._run.outcome(text, self._transcript.model, caveat)

@@ -57,7 +57,8 @@ def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
     settings = Settings.model_validate(job.settings)
     transcript = folder.load_transcript()
     record = ledger.requests.get(job.request)
-    run = Run(record, settings, ledger, Clock(settings.zone, job.now), transcript.progress)
+    clock = Clock(settings.zone, job.now)
+    run = Run(record, settings, ledger, clock, transcript.progress, Home(job.home), job.keys)
     # An earlier attempt may have died in mid-call, and this one must not wait for it.
     ledger.spend.abandon(record.id)
     prompt = build_prompt(run)

@@ -22,6 +22,7 @@ def open_note(run: Run, path: str) -> str:
     text = run.vault.read(path) if path.lower().endswith(".md") else None
     if text is None:
         raise AssistantError(f"{path} is not a note.")
+    run.open_notes()
     if is_foreign(run, path, text):
         run.taint()
     return text

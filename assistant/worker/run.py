@@ -1,13 +1,15 @@
 """The state of one run, which tools and context work on. It knows no model library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pydantic import BaseModel, Field
 
 from assistant.clock import Clock
+from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.effects import AskOwner, Effect
+from assistant.domain.outcome import Outcome
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.store import Vault
@@ -18,6 +20,7 @@ class Progress(BaseModel):
 
     effects: list[Effect] = Field(default_factory=list)
     tainted: bool = False
+    opened_notes: bool = False
     groups: list[str] = Field(default_factory=list)
     """The groups of tools that were loaded."""
     calls: list[str] = Field(default_factory=list)
@@ -31,6 +34,8 @@ class Run:
     ledger: Ledger
     clock: Clock
     progress: Progress
+    home: Home
+    keys: dict[str, str] = field(repr=False)
 
     @cached_property
     def vault(self) -> Vault:
@@ -51,3 +56,16 @@ class Run:
     def taint(self) -> None:
         """Text that the owner did not write is about to enter the context."""
         self.progress.tainted = True
+
+    def open_notes(self) -> None:
+        """The owner's notes are about to enter the context."""
+        self.progress.opened_notes = True
+
+    def outcome(self, text: str, model: str, caveat: str = "") -> Outcome:
+        return Outcome(
+            text=text,
+            effects=tuple(self.progress.effects),
+            tainted=self.progress.tainted,
+            model=model,
+            caveat=caveat,
+        )

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from assistant.context import Context
-from assistant.delivery.handlers import conversation, events, notes, todos
+from assistant.delivery.handlers import conversation, events, notes, outside, todos
 from assistant.delivery.handlers.base import Handler
 from assistant.domain import effects
 from assistant.ledger.requests import Record
@@ -19,6 +19,7 @@ HANDLERS: dict[type, type[Handler[Any]]] = {
     effects.Remember: notes.RememberHandler,
     effects.AddEvent: events.AddEventHandler,
     effects.ImportEvents: events.ImportEventsHandler,
+    effects.CallOutside: outside.CallOutsideHandler,
     effects.FlagUrgent: conversation.FlagUrgentHandler,
     effects.AskOwner: conversation.AskOwnerHandler,
     effects.Control: conversation.ControlHandler,

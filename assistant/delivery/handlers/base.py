@@ -33,6 +33,10 @@ class Handler(ABC, Generic[E]):
     def describe(self) -> str:
         """What the owner is asked to approve, in full and as plain text."""
 
+    def needs_approval(self) -> bool:
+        """Whether even a clean run may only propose this."""
+        return False
+
     def is_safe_if_tainted(self) -> bool:
         """Whether a run that read foreign text may do this unasked."""
         return False

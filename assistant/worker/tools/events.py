@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import calendars
 from assistant.domain.effects import AddEvent
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Words
+from assistant.worker.tools.tool import Refusal, Tool, Words
 
 # "Remind me now" names a minute that has already begun.
 _GRACE = timedelta(minutes=5)
@@ -70,3 +70,6 @@ def _refuse_the_past(run: Run, moment: date) -> None:
     """Judged by when it was written: a reminder that fell due while it waited still rings."""
     if isinstance(moment, datetime) and moment < run.record.written - _GRACE:
         raise Refusal(f"{moment:%A %Y-%m-%d %H:%M} is before the request was written.")
+
+
+TOOLS = (Tool(add_event),)

@@ -5,7 +5,7 @@ from assistant.vault.links import resolve
 from assistant.worker.context.fence import fenced
 from assistant.worker.reading import NOTE_BYTES, open_note
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Words
+from assistant.worker.tools.tool import Refusal, Tool, Words
 
 
 def read_note(run: Run, name: Words, part: int = 1) -> str:
@@ -32,3 +32,6 @@ def add_goals(run: Run, goals: list[Words]) -> str:
         raise Refusal("Give at least one goal.")
     titles = dict.fromkeys(" ".join(goal.split()) for goal in goals)
     return run.stage(AddGoals(goals=tuple(titles)))
+
+
+TOOLS = (Tool(read_note), Tool(add_goals, group="memory"), Tool(remember, group="memory"))

@@ -6,7 +6,7 @@ from datetime import datetime, time
 from assistant.domain.effects import AskOwner, Draft, FlagUrgent
 from assistant.worker.run import Run
 from assistant.worker.tools.events import read_moment
-from assistant.worker.tools.tool import Refusal, Words
+from assistant.worker.tools.tool import Refusal, Tool, Words
 
 _ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
@@ -42,3 +42,6 @@ def _mailbox(address: str) -> tuple[str, str]:
     """Without the tags and dots that providers ignore."""
     local, _, domain = address.casefold().partition("@")
     return local.partition("+")[0].replace(".", ""), domain.replace("googlemail.", "gmail.")
+
+
+TOOLS = (Tool(flag_urgent), Tool(ask_owner), Tool(draft_mail, group="mail"))

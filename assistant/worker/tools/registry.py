@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from assistant.domain.errors import AssistantError
 from assistant.worker.run import Run
-from assistant.worker.tools import events, notes, owner, todos
+from assistant.worker.tools import events, notes, owner, recall, research, skills, todos
 from assistant.worker.tools.tool import Refusal, Tool
 
 _LOGGED_CHARACTERS = 200
@@ -22,23 +22,9 @@ def load_tools(run: Run, group: str) -> str:
     return f"You now have: {GROUPS[group]}."
 
 
-TOOLS = {
-    tool.name: tool
-    for tool in (
-        Tool(todos.add_todo),
-        Tool(events.add_event),
-        Tool(notes.read_note),
-        Tool(owner.flag_urgent),
-        Tool(owner.ask_owner),
-        Tool(load_tools),
-        Tool(todos.list_todos, group="todos"),
-        Tool(todos.change_todo, group="todos"),
-        Tool(todos.tidy_todos, group="todos"),
-        Tool(notes.add_goals, group="memory"),
-        Tool(notes.remember, group="memory"),
-        Tool(owner.draft_mail, group="mail"),
-    )
-}
+_MODULES = (todos, events, notes, recall, research, skills, owner)
+TOOLS = {tool.name: tool for module in _MODULES for tool in module.TOOLS}
+TOOLS["load_tools"] = Tool(load_tools)
 GROUPS = {
     tool.group: ", ".join(other.name for other in TOOLS.values() if other.group == tool.group)
     for tool in TOOLS.values()
@@ -59,16 +45,16 @@ def offered_tools(run: Run) -> list[Tool]:
     return [tool for tool in TOOLS.values() if tool.group in (None, *run.progress.groups)]
 
 
-def call_tool(run: Run, name: str, arguments: object) -> ToolResult:
+async def call_tool(run: Run, name: str, arguments: object) -> ToolResult:
     """`arguments` is a dict or its JSON. Whatever is wrong with them comes back as the result."""
-    result = _call(run, name, arguments)
+    result = await _call(run, name, arguments)
     shown = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     verdict = "ok" if result.verdict == "ok" else f"{result.verdict}: {result.text}"
     run.progress.calls.append(f"{_one_line(f'{name} {shown}')} -> {_one_line(verdict)}")
     return result
 
 
-def _call(run: Run, name: str, arguments: object) -> ToolResult:
+async def _call(run: Run, name: str, arguments: object) -> ToolResult:
     if not (tool := TOOLS.get(name)):
         return ToolResult("malformed", f"There is no such tool. Use: {', '.join(TOOLS)}.")
     # Groups save tokens and grant nothing, so a call that skips `load_tools` is as good.
@@ -80,7 +66,7 @@ def _call(run: Run, name: str, arguments: object) -> ToolResult:
     except ValueError as error:
         return ToolResult("malformed", _explain(error))
     try:
-        return ToolResult("ok", tool.run(run, parsed))
+        return ToolResult("ok", await tool.run(run, parsed))
     except (Refusal, AssistantError) as refusal:
         return ToolResult("refused", str(refusal))
 

@@ -13,7 +13,7 @@ from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.standing import read_goals
 from assistant.worker.reading import NOTE_BYTES, foreign_maker
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Words
+from assistant.worker.tools.tool import Refusal, Tool, Words
 
 
 def add_todo(
@@ -100,3 +100,6 @@ def _due(text: str | None) -> date | Literal["none"] | None:
         return "none" if text.lower() == "none" else date.fromisoformat(text)
     except ValueError:
         raise Refusal('Give due as 2027-01-14, or "none".') from None
+
+
+TOOLS = (Tool(add_todo), *(Tool(f, group="todos") for f in (list_todos, change_todo, tidy_todos)))

@@ -5,7 +5,7 @@ call, so keep them short.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -27,7 +27,7 @@ class Refusal(Exception):
 
 @dataclass(frozen=True)
 class Tool:
-    function: Callable[..., str]
+    function: Callable[..., str | Awaitable[str]]
     group: str | None = None
     """What must be loaded before the tool is offered. None: it always is."""
 
@@ -49,8 +49,9 @@ class Tool:
             arguments = {k: v for k, v in arguments.items() if v is not None and v != ""}
         return dict(self._arguments.model_validate(arguments))
 
-    def run(self, run: Run, arguments: dict[str, Any]) -> str:
-        return self.function(run, **arguments)
+    async def run(self, run: Run, arguments: dict[str, Any]) -> str:
+        result = self.function(run, **arguments)
+        return result if isinstance(result, str) else await result
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:

@@ -1,0 +1,5 @@
+"""`search`."""
+
+
+def search() -> None:
+    """Search the notes and past requests, best first."""
