@@ -25,6 +25,7 @@ class Ledger:
         database = Database(file)
         self.transaction = database.transaction
         self.revision = database.revision
+        self.damage = database.damage
         self.close = database.close
         self.requests = Requests(database)
         self.attempts = Attempts(database)

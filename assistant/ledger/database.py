@@ -91,6 +91,14 @@ class Database:
         with self._lock:
             return self._connection.total_changes, self.value("PRAGMA data_version")
 
+    def damage(self) -> str:
+        """The first thing that SQLite finds wrong with the file, or nothing."""
+        try:
+            verdict = self.value("PRAGMA integrity_check(1)")
+        except sqlite3.DatabaseError as error:
+            return str(error)
+        return "" if verdict == "ok" else " ".join(verdict.split())
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()

@@ -1,0 +1,1 @@
+"""What `doctor` checks. `registry.py` lists the checks."""

@@ -1,0 +1,64 @@
+"""The home: its settings, secrets and ledger, and whether a daemon runs in it."""
+
+import difflib
+import os
+from collections.abc import Iterator
+
+from dotenv.parser import Binding, parse_stream
+
+from assistant.attention.status import health
+from assistant.checks.finding import Finding, failure, fine, warning
+from assistant.config.secrets import SECRETS
+from assistant.context import Context
+
+
+def settings(context: Context) -> Iterator[Finding]:
+    now = context.clock.now()
+    yield fine(f"{context.home.config}. It is {now:%a %d %b %H:%M} in {context.settings.timezone}.")
+    if context.home.root.resolve().is_relative_to(context.vault.root.resolve()):
+        yield failure("The home is inside the vault, where its secrets are synced. Move it out.")
+
+
+def secrets(context: Context) -> Iterator[Finding]:
+    names = [name for name in SECRETS if context.secrets.get(name)]
+    yield fine(f"Set: {', '.join(names)}." if names else "None is set.")
+    if context.home.secrets.exists():
+        with context.home.secrets.open(encoding="utf-8-sig") as file:
+            for entry in parse_stream(file):
+                yield from _doubts(entry)
+
+
+def _doubts(entry: Binding) -> Iterator[Finding]:
+    """A line is named by its number alone: any part of it may be a secret."""
+    text = entry.original.string
+    number = entry.original.line + text.removesuffix(text.lstrip()).count("\n")
+    line = f"Line {number} of secrets.env"
+    if entry.error:
+        yield warning(f"{line} cannot be read.", fix="Write NAME='value'.")
+    elif entry.key and entry.key not in SECRETS:
+        nearest = difflib.get_close_matches(entry.key.upper(), SECRETS, n=1)
+        fix = f"Did you mean {nearest[0]}?" if nearest else f"Known: {', '.join(SECRETS)}."
+        yield warning(f"{line} names no known secret.", fix=fix)
+    elif entry.key and entry.value and (os.environ.get(entry.key) or entry.value) != entry.value:
+        yield warning(f"{line} is overridden by the environment.", fix=f"Unset {entry.key}.")
+
+
+def ledger(context: Context) -> Iterator[Finding]:
+    if damage := context.ledger.damage():
+        yield failure(
+            f"{context.home.ledger} is damaged: {damage}."
+            " Stop the assistant, check the disk, and put a backup in its place."
+        )
+    else:
+        yield fine("It is intact.")
+
+
+def daemon(context: Context) -> Iterator[Finding]:
+    with context.home.lock("daemon", wait=False) as got_lock:
+        is_running = not got_lock
+    if not is_running:
+        yield warning("It is not running.", fix="`assistant run` or `assistant service install`.")
+        return
+    yield fine("It is running.")
+    for fault in health(context):
+        yield Finding("warning", f"It reports: {fault}")

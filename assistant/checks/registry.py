@@ -1,0 +1,37 @@
+"""Every check, in the order of `doctor`'s report."""
+
+from collections.abc import Iterator
+
+from assistant.checks import home, mailbox, models, sync, telegram, vault
+from assistant.checks.finding import Check, Finding, failure
+from assistant.context import Context
+from assistant.domain.errors import AssistantError
+
+CHECKS: tuple[tuple[str, Check], ...] = (
+    ("Settings", home.settings),
+    ("Secrets", home.secrets),
+    ("Ledger", home.ledger),
+    ("Vault", vault.folder),
+    ("Notes", vault.notes),
+    ("Daemon", home.daemon),
+    ("Model", models.each_model),
+    ("IMAP", mailbox.imap),
+    ("SMTP", mailbox.smtp),
+    ("Sender", mailbox.proof),
+    ("Telegram", telegram.bot),
+    ("Node", sync.node),
+    ("Sync", sync.login),
+    ("Sync", sync.configuration),
+)
+
+
+def findings(context: Context) -> Iterator[tuple[str, Finding]]:
+    """No check's failure, not even a bug in it, keeps the others from running."""
+    for name, check in CHECKS:
+        try:
+            for finding in check(context):
+                yield name, finding
+        except AssistantError as error:
+            yield name, failure(error)
+        except Exception as error:
+            yield name, failure(f"The check itself broke: {error!r}. Please report this.")

@@ -1,0 +1,28 @@
+"""`doctor`: every configured part, tried for real."""
+
+import logging
+from collections import Counter
+
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.errors import AssistantError
+from assistant.domain.wording import show_count
+
+
+def doctor() -> None:
+    """Check every configured part for real, and say how to mend it."""
+    from assistant.checks.registry import findings
+
+    logging.disable()  # what libraries would log is among the findings
+    context = Context.open(Home.locate())
+    levels: Counter[str] = Counter()
+    for name, finding in findings(context):
+        levels[finding.level] += 1
+        text = printable(context.secrets.redact(finding.text))
+        print(f"{finding.level:<8} {name:<9} {text}", flush=True)
+    print(flush=True)
+    if failed := levels["FAILED"]:
+        raise AssistantError(f"{show_count(failed, 'problem')} to mend.")
+    warnings = f", {show_count(levels['warning'], 'warning')}" if levels["warning"] else ""
+    print(f"No problems{warnings}.")

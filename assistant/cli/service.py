@@ -1,0 +1,32 @@
+"""`service install`: starting with the machine."""
+
+import os
+
+import typer
+
+from assistant.config.home import Home
+from assistant.config.reading import read_settings
+from assistant.config.secrets import SECRETS
+from assistant.service.unit import NAME, unit_file, unit_text
+
+app = typer.Typer(help="Run the assistant as a service.", no_args_is_help=True)
+
+
+@app.command()
+def install() -> None:
+    """Write a systemd user unit, and print the commands that start it."""
+    home, file = Home.locate(), unit_file()
+    read_settings(home.config)
+    text = unit_text(home)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
+    print(
+        f"Wrote {file}. Nothing is started yet. Next:\n",
+        "  systemctl --user daemon-reload",
+        f"  systemctl --user enable --now {NAME}",
+        '  sudo loginctl enable-linger "$USER"    # so that it runs with nobody logged in\n',
+        f"Its log: {home.log}",
+        sep="\n",
+    )
+    if names := [name for name in SECRETS if os.environ.get(name)]:
+        print(f"The service will not see this shell's {', '.join(names)}. Use {home.secrets}.")

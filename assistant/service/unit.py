@@ -1,0 +1,61 @@
+"""The systemd user unit."""
+
+import os
+import sys
+from pathlib import Path
+
+from assistant.config.home import Home
+from assistant.domain.errors import UsageError
+
+NAME = "vault-assistant"
+
+_UNIT = """\
+# `assistant service install` overwrites this file. Change it with `systemctl --user edit {name}`.
+[Unit]
+Description=Vault Assistant
+StartLimitIntervalSec=0
+
+[Service]
+Type=notify
+Environment={home}
+Environment={path}
+# A user unit cannot depend on the system's network or time targets. A clock set over the network
+# shows both, so wait for that, but not for ever: the assistant also works offline.
+ExecStartPre=-timeout 90 sh -c 'while timedatectl show | grep -q NTPSynchronized=no; do sleep 2; done'
+ExecStart=env {python} -P -m assistant run
+TimeoutStartSec=180
+WatchdogSec=300
+Restart=on-failure
+RestartSec=10
+# Wrong settings, which no restart mends.
+RestartPreventExitStatus=2
+# Only the daemon gets SIGTERM, so that a stop does not count as its workers' failure.
+KillMode=mixed
+
+[Install]
+WantedBy=default.target
+"""  # noqa: E501
+
+
+def unit_file() -> Path:
+    folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    return Path(folder, "systemd", "user", f"{NAME}.service")
+
+
+def unit_text(home: Home) -> str:
+    """PATH is today's, because systemd's own rarely leads to `ob` and its Node.
+
+    Python is started through `env`, because systemd refuses quotes in a program's own path.
+    """
+    return _UNIT.format(
+        name=NAME,
+        home=_quoted(f"ASSISTANT_HOME={home.root}"),
+        path=_quoted(f"PATH={os.environ.get('PATH', os.defpath)}"),
+        python=_quoted(sys.executable).replace("$", "$$"),
+    )
+
+
+def _quoted(text: str) -> str:
+    if not text.isprintable():
+        raise UsageError(f"A unit cannot hold {text!r}.", fix="Use a path of printable characters.")
+    return '"{}"'.format(text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%"))

@@ -1,0 +1,1 @@
+"""The guided `setup`. `registry.py` lists its parts."""

@@ -1,0 +1,118 @@
+"""`doctor` against real servers on loopback, and stand-ins."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from assistant.checks import models, registry, sync
+from assistant.config.home import Home
+from assistant.context import Context
+from tests.rig.model import fail, raw
+from tests.rig.ob import Ob
+from tests.rig.telegram import TOKEN
+
+
+@pytest.fixture
+def ob(owner, tmp_path, monkeypatch):
+    stand_in = Ob(tmp_path / "bin")
+    owner.configure(sync={"command": ["ob", "sync", "--continuous"]})
+    owner.environment["PATH"] = str(stand_in.folder)
+    monkeypatch.setenv("PATH", str(stand_in.folder))
+    return stand_in
+
+
+def rows(output, level):
+    return {line.split()[1]: line for line in output.splitlines() if line.startswith(level)}
+
+
+@pytest.fixture
+def failures(owner, monkeypatch):
+    """Of some checks only, without a new interpreter."""
+    for name in models.KEY_NAMES.values():
+        monkeypatch.delenv(name, raising=False)
+
+    def run(*checks):
+        monkeypatch.setattr(registry, "CHECKS", [("Part", check) for check in checks])
+        with closing(Context.open(Home(owner.home))) as context:
+            return " ".join(f.text for _, f in registry.findings(context) if f.level == "FAILED")
+
+    return run
+
+
+def test_a_new_home_has_only_warnings(owner):
+    assert rows(owner.command("doctor").stdout, "warning").keys() == {"Daemon", "Model"}
+
+
+def test_every_part_is_tried_and_nothing_is_sent(owner, model, imap, smtp, telegram, ob):
+    owner.configure(models=[model.entry("openai"), model.entry("anthropic")])
+    with Home(owner.home).lock("daemon", wait=True):
+        output = owner.command("doctor").stdout
+    assert rows(output, "ok").keys() == {name for name, _ in registry.CHECKS}
+    assert output.endswith("No problems.\n")
+    assert [call.provider for call in model.calls] == ["openai", "anthropic"]
+    assert smtp.received == telegram.sent == ob.starts == []
+
+
+def test_every_problem_is_named_at_once_and_no_secret(owner, model, imap, telegram):
+    model.default(fail(401, "dummy-model-key is wrong"))
+    owner.keep_secret("MAIL_PASSWORD", "wrong-horse")
+    owner.keep_secret("MAIL_PASWORD", "misplaced")
+    owner.configure(mail={"authserv_id": ""})
+    telegram.chats.clear()
+    (owner.vault / "To-do.md").write_bytes(b"\xff\xfe")
+    done = owner.command("doctor", exits=1)
+    failed, warned = rows(done.stdout, "FAILED"), rows(done.stdout, "warning")
+    assert failed.keys() == {"Notes", "Model", "IMAP", "SMTP", "Telegram"}
+    assert "OPENAI_API_KEY" in failed["Model"]
+    assert "press Start" in failed["Telegram"]
+    assert "Did you mean MAIL_PASSWORD?" in warned["Secrets"]
+    assert "setup mail" in warned["Sender"]
+    for secret in ("dummy-model-key", "wrong-horse", "misplaced", TOKEN):
+        assert secret not in done.stdout + done.stderr
+
+
+def test_broken_settings_exit_with_2(owner):
+    owner.configure(wokers=2)
+    assert "Did you mean workers?" in owner.command("doctor", exits=2).stderr
+
+
+def test_a_missing_vault_and_a_damaged_ledger(owner):
+    shutil.rmtree(owner.vault)
+    file = owner.home / "ledger.sqlite"
+    with closing(sqlite3.connect(file)) as ledger:
+        ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [[page]] = ledger.execute("SELECT rootpage FROM sqlite_master WHERE name = 'refusals'")
+        [[size]] = ledger.execute("PRAGMA page_size")
+    with file.open("r+b") as stream:
+        stream.seek((page - 1) * size)
+        stream.write(b"\xff" * size)
+    assert rows(owner.command("doctor", exits=1).stdout, "FAILED").keys() == {"Ledger", "Vault"}
+    assert not owner.vault.exists()
+
+
+@pytest.mark.parametrize(
+    ("step", "fix"),
+    [
+        (fail(400, "Your credit balance is too low"), "Top up"),
+        (fail(404), "model's name"),
+        (raw("<html>Log in to the guest network</html>"), "base_url"),
+        (raw(""), "that the server runs"),
+    ],
+)
+def test_a_model_that_does_not_answer(model, failures, step, fix):
+    model.default(step)
+    assert fix in failures(models.each_model)
+
+
+def test_each_fault_of_the_sync_client_has_its_fix(ob, failures):
+    checks = (sync.node, sync.login, sync.configuration)
+    ob.behave("logged out")
+    assert "ob login" in failures(*checks)
+    ob.behave("unconfigured")
+    assert "ob sync-setup --vault" in failures(*checks)
+    ob.behave(strategy="merge", mode="pull-only")
+    ob.set_node("v20.1.0")
+    for fix in ("--conflict-strategy conflict", "--mode bidirectional", "Node 22"):
+        assert fix in failures(*checks)

@@ -1,0 +1,49 @@
+"""The systemd unit, and the daemon's side of Type=notify."""
+
+import shutil
+import socket
+import subprocess
+import uuid
+
+import pytest
+
+from tests.rig.owner import Owner
+
+
+@pytest.fixture
+def installed(tmp_path):
+    owner = Owner(tmp_path)
+    owner.environment["ASSISTANT_HOME"] = str(tmp_path / 'my "100%" home')
+    owner.command("init", owner.vault)
+    output = owner.command("service", "install").stdout
+    return tmp_path / ".config/systemd/user/vault-assistant.service", output
+
+
+def test_the_unit_names_the_home_and_the_next_commands_are_printed(installed, tmp_path):
+    unit, output = installed
+    assert f'Environment="ASSISTANT_HOME={tmp_path}/my \\"100%%\\" home"\n' in unit.read_text()
+    assert "enable --now vault-assistant" in output and "enable-linger" in output
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+def test_systemd_accepts_the_unit(installed, tmp_path):
+    unit, _ = installed
+    done = subprocess.run(
+        [shutil.which("systemd-analyze"), "--user", "verify", unit],
+        env={"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0 and unit.name not in done.stderr, done.stderr
+
+
+def test_the_daemon_says_that_it_is_ready_and_then_that_it_is_alive(owner):
+    name = f"vault-assistant-{uuid.uuid4().hex}"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(f"\0{name}")
+        systemd.settimeout(60)
+        owner.environment |= {"NOTIFY_SOCKET": f"@{name}", "WATCHDOG_USEC": "2000000"}
+        with owner.daemon():
+            heard = [systemd.recv(100) for _ in range(3)]
+    assert heard == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]

@@ -1,0 +1,187 @@
+"""`setup`, answered through a pipe. Only servers on loopback are named."""
+
+import re
+import signal
+import subprocess
+import sys
+import tomllib
+from contextlib import contextmanager
+
+import pytest
+from dotenv import dotenv_values
+
+from assistant.config.home import Home
+from assistant.setup.draft import Draft
+from tests.rig.mail_servers import ASSISTANT, AUTHSERV_ID, OWNER, PASSWORD, Pymap, owner_mail
+from tests.rig.model import ScriptedModel, fail, say
+from tests.rig.owner import COMMAND, Owner
+from tests.rig.telegram import OWNER_ID, TOKEN, Telegram
+
+
+@pytest.fixture
+def owner(tmp_path):
+    """With the settings as `init` wrote them, comments and all."""
+    newcomer = Owner(tmp_path)
+    newcomer.command("init", newcomer.vault)
+    return newcomer
+
+
+@pytest.fixture
+def imap():
+    with Pymap() as server:
+        yield server
+
+
+class Terminal:
+    def __init__(self, process):
+        self.process = process
+
+    def type(self, *lines):
+        self.process.stdin.write(typed(*lines))
+        self.process.stdin.flush()
+
+    def read(self, pattern):
+        seen = ""
+        for line in self.process.stdout:
+            seen += line
+            if match := re.search(pattern, line):
+                return match[1]
+        raise AssertionError(seen)
+
+
+@contextmanager
+def setup(owner, part, exits=0):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    command = [*COMMAND, "setup", part]
+    with subprocess.Popen(command, env=owner.environment, text=True, **pipes) as process:
+        try:
+            yield Terminal(process)
+            rest, _ = process.communicate(timeout=60)
+            assert process.returncode == exits and "Traceback" not in rest, rest
+        finally:
+            process.kill()
+
+
+def typed(*lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+def files(owner):
+    return {file.name: file.read_bytes() for file in owner.home.iterdir() if file.is_file()}
+
+
+def settings(owner):
+    return tomllib.loads((owner.home / "config.toml").read_text())
+
+
+def secrets(owner):
+    return dotenv_values(owner.home / "secrets.env", interpolate=False)
+
+
+def mail_answers(imap, smtp, *login):
+    servers = [getattr(each, key) for each in (imap, smtp) for key in ("host", "port", "security")]
+    return [ASSISTANT, OWNER, "other", *servers, "", imap.ca_file, *(login or ("", PASSWORD))]
+
+
+def test_every_part_can_be_skipped(owner):
+    before = files(owner)
+    owner.command("setup", input="n\n" * 20)
+    assert files(owner) == before
+
+
+def test_a_model_is_tried_saved_and_can_be_set_up_again(owner):
+    template = (owner.home / "config.toml").read_text()
+    with ScriptedModel(fail(401, "not first-key", times=1), say("OK")) as model:
+        url = model.entry()["base_url"]
+        first = typed("7", "other", "localhost", url, "small", "first-key")
+        done = owner.command("setup", "model", input=first + typed("y", "", "", "", "second-key"))
+        saved = files(owner)
+        owner.command("setup", "model", input=typed("", "", "", ""))
+    assert "Check the key" in done.stdout and "-key" not in done.stdout
+    assert model.calls[-1].headers["authorization"] == "Bearer second-key"
+    assert settings(owner)["models"] == [{"provider": "openai", "name": "small", "base_url": url}]
+    assert (owner.home / "config.toml").read_text().startswith(template)
+    assert (owner.home / "secrets.env").stat().st_mode & 0o777 == 0o600
+    assert files(owner) == saved
+
+
+def test_mail_learns_the_server_from_the_owners_mail_alone(owner, imap, smtp):
+    with setup(owner, "mail") as terminal:
+        terminal.type(*mail_answers(imap, smtp))
+        subject = terminal.read(r"subject +(.+)")
+        imap.deliver(owner_mail("", "Setup code 00000000", authserv_id="forged.example"))
+        imap.deliver(owner_mail("", subject, sender="x@else.example", authserv_id="else.example"))
+        imap.deliver(owner_mail("todo: not this", subject))
+        terminal.type("", "y")
+    assert settings(owner)["mail"]["authserv_id"] == AUTHSERV_ID
+    imap.deliver(owner_mail("todo: nor this, which came late", subject))
+    imap.deliver(owner_mail("todo: buy milk"))
+    owner.run_once(now=None)
+    assert [request["text"] for request in owner.requests()] == ["todo: buy milk"]
+
+
+def test_mail_that_nothing_proves_gets_a_secret_address(owner, imap, smtp):
+    with setup(owner, "mail") as terminal:
+        terminal.type(*mail_answers(imap, smtp, "", "mistyped", "y", PASSWORD))
+        imap.deliver(owner_mail("", terminal.read(r"subject +(.+)"), authserv_id=None))
+        terminal.type("", "y")
+        address = terminal.read(r"^ +to +(.+)")
+        imap.deliver(owner_mail("", terminal.read(r"subject +(.+)"), to=address, authserv_id=None))
+        terminal.type("")
+        terminal.read("(sent to the secret address)")
+    assert address == ASSISTANT.replace("@", f"+{secrets(owner)['MAIL_PLUS_SECRET']}@")
+    assert "authserv_id" not in settings(owner)["mail"]
+
+
+def test_a_token_command_is_run_at_the_login(owner, imap, smtp):
+    before = files(owner)
+    answers = mail_answers(imap, smtp, "token", f"'{sys.executable}' -c 'exit(4)'")
+    done = owner.command("setup", "mail", input=typed(*answers, "n"), exits=1)
+    assert "exit code 4" in done.stdout
+    assert files(owner) == before
+
+
+@pytest.mark.parametrize("interrupt", [True, False])
+def test_leaving_halfway_writes_nothing(owner, imap, smtp, interrupt):
+    before = files(owner)
+    with setup(owner, "mail", exits=1) as terminal:
+        terminal.type(*mail_answers(imap, smtp))
+        terminal.read(r"subject +(.+)")
+        if interrupt:
+            terminal.process.send_signal(signal.SIGINT)
+    assert files(owner) == before
+
+
+def test_an_address_suggests_its_provider(owner):
+    """The input ends at the password, so no server is contacted."""
+    answers = typed("helper@fastmail.com", OWNER, "", "")
+    assert (
+        "Fastmail: Create an app" in owner.command("setup", "mail", input=answers, exits=1).stdout
+    )
+
+
+def test_telegram_takes_only_the_one_who_sends_the_code_in_private(owner):
+    with Telegram() as telegram:
+        owner.configure(telegram={"owner_id": 1, "api_url": telegram.url})
+        with setup(owner, "telegram") as terminal:
+            terminal.type("123:wrong", "y", f"{TOKEN} ")
+            code = terminal.read(r"the code (\d+)")
+            for _ in range(120):
+                telegram.receive("/start", sender=666)
+            telegram.receive(code, sender=666, group=-5)
+            terminal.type("")
+            terminal.read("(has not arrived)")
+            telegram.receive(f"/start {code}")
+            telegram.receive(code, sender=666)
+            terminal.type("")
+    assert settings(owner)["telegram"]["owner_id"] == OWNER_ID
+    assert secrets(owner) == {"TELEGRAM_TOKEN": TOKEN}
+    assert telegram.updates == []
+
+
+def test_any_password_survives(owner):
+    for password in (" a #b ", 'it\'s "so"', "ends in \\", "\\'\\n", "${HOME}$x", "grüße=€"):
+        draft = Draft(Home(owner.home))
+        draft.new_secrets = {"MAIL_PASSWORD": password, "TELEGRAM_TOKEN": TOKEN}
+        draft.save()
+        assert secrets(owner) == draft.new_secrets
