@@ -84,6 +84,12 @@ def starts_header_block(lines: list[str], at: int, *, expected: bool) -> bool:
     return len(block) >= 3 and ("sent" in block or ("date" in block and is_stamped))
 
 
+def copied_subject(lines: list[str], at: int) -> str | None:
+    """The subject in the header block that begins here, or right below a marker here."""
+    blocks = (_header_block(lines, start) for start in range(at, min(at + 4, len(lines))))
+    return next((block["subject"].strip() for block in blocks if "subject" in block), None)
+
+
 def might_start_forward(lines: list[str], at: int) -> bool:
     """Looser signs, in any language, for a mail that is known to be a forward."""
     if _ANY_MARKER.match(lines[at]):

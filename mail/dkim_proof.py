@@ -50,10 +50,14 @@ class Signature:
         return bool(re.fullmatch("[0-9]{1,12}", length)) and int(length) >= len(canonical)
 
 
+def all_signatures(headers: Headers) -> list[Signature]:
+    """Not yet verified."""
+    return [Signature(f, _tags(f.value)) for f in headers.fields if f.name == "dkim-signature"]
+
+
 def aligned_signatures(headers: Headers, domain: str) -> list[Signature]:
-    """The signatures that claim to be this domain's, not yet verified."""
-    found = [Signature(f, _tags(f.value)) for f in headers.fields if f.name == "dkim-signature"]
-    return [each for each in found if are_aligned(each.tags.get("d", ""), domain)]
+    """The signatures that claim to be this domain's."""
+    return [each for each in all_signatures(headers) if are_aligned(each.tags.get("d", ""), domain)]
 
 
 def dkim_finding(

@@ -13,12 +13,20 @@ class Attachment:
     content: bytes = field(repr=False)
 
 
+@dataclass(frozen=True)
+class Label:
+    """What a mail's headers claim, for naming one that is not read."""
+
+    sender: str
+    subject: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Letter:
-    """The text is in four parts, of which only `words` is the sender speaking.
+    """The text is in five parts, of which only `words` is the sender speaking.
 
     `sender` is merely what From claims; see `prove`. `topic` is the subject without Re: and
-    Fwd:, and somebody else wrote it if `is_forward`. Message ids keep their angle brackets;
+    Fwd:, and is the sender's own only if `has_own_topic`. Message ids keep their angle brackets;
     `references` runs from the oldest to the mail that this one answers.
     """
 
@@ -28,9 +36,11 @@ class Letter:
     topic: str
     is_reply: bool
     is_forward: bool
+    has_own_topic: bool
     date: datetime | None
     message_id: str | None
     references: tuple[str, ...]
+    greeting: str
     words: str
     signature: str
     quoted: str

@@ -11,7 +11,6 @@ from typing import Self
 
 from mail.account import Account
 from mail.errors import MailError
-from mail.headers import split_mail
 from mail.imap_login import connect, forget_notices, hang_up, translated
 
 # Servers do not announce a mail that lands in the instant before IDLE begins, and a frozen
@@ -112,24 +111,6 @@ class Mailbox:
             # A plain EXPUNGE would also destroy whatever else is marked as deleted.
             if self._client.has_capability("UIDPLUS"):
                 self._client.uid_expunge([uid])
-
-    def keep_sent(self, raw: bytes) -> bool:
-        """File a copy in Sent, unless its Message-ID is there already. True if one was filed."""
-        message_ids = split_mail(raw)[0].ids("message-id")
-        # Leaving the watched folder could hide a change of its UIDVALIDITY: use a second client.
-        client = connect(self.account)
-        try:
-            with translated(self.account.imap, "keep a copy in Sent"):
-                folder = client.find_special_folder(b"\\Sent")
-                if folder is None:
-                    client.create_folder(folder := "Sent")
-                client.select_folder(folder, readonly=True)
-                if message_ids and client.search(["HEADER", "Message-ID", message_ids[0]]):
-                    return False
-                client.append(folder, raw, flags=[_SEEN])
-                return True
-        finally:
-            hang_up(client)
 
     def wait(self, seconds: float) -> bool:
         """True as soon as there is mail that came after opening and that `uids_after` has not

@@ -7,7 +7,14 @@ from typing import Literal
 
 from mail.addresses import domain_of, fold, without_tag
 from mail.charsets import one_line
-from mail.dkim_proof import Dns, Signature, aligned_signatures, dkim_finding, system_dns
+from mail.dkim_proof import (
+    Dns,
+    Signature,
+    aligned_signatures,
+    all_signatures,
+    dkim_finding,
+    system_dns,
+)
 from mail.headers import Headers, split_mail
 from mail.server_proof import server_finding
 
@@ -32,13 +39,21 @@ class Trust:
     secret: str | None = field(default=None, repr=False)
     check_dkim: bool = True
 
+    @property
+    def shares_mailbox(self) -> bool:
+        """Whether the account is an owner's own, and so holds mail that is not meant for us."""
+        return without_tag(self.address) in map(without_tag, self.owners)
+
+    def is_owner(self, address: str) -> bool:
+        return fold(address) in map(fold, self.owners)
+
 
 @dataclass(frozen=True)
 class Verdict:
     """Proof shows who wrote a mail, not that they sent it here, or sent it twice.
 
-    So refuse a mail that is not `addressed_to_us`: whoever it was written to may have passed it
-    on. And refuse a `fingerprint` that you have seen before.
+    So refuse a mail that is not `addressed_to_us`: its signature shows that it was written to
+    somebody else, who may have passed it on. And refuse a `fingerprint` that you have seen before.
     """
 
     proven: bool
@@ -66,7 +81,7 @@ def prove(raw: bytes, trust: Trust, dns: Dns = system_dns) -> Verdict:
         reason=reason,
         sender=one_line(sender)[:320],
         method=method,
-        addressed_to_us=method == "secret" or _is_addressed(headers, signatures, trust.address),
+        addressed_to_us=method == "secret" or _is_addressed(headers, trust),
         fingerprint=fingerprint(raw),
     )
 
@@ -93,7 +108,7 @@ def _objection(headers: Headers, sender: str, trust: Trust) -> str:
         return "The mail names no sender."
     if len(headers.all("from")) > 1 or len(headers.addresses("from")) > 1:
         return "The mail names more than one sender."
-    if sender not in map(fold, trust.owners):
+    if not trust.is_owner(sender):
         hint = "" if sender.isascii() else " Its address has letters that may only look alike."
         return f"The sender is not an owner.{hint}"
     for name in _ONLY_ONCE:
@@ -142,8 +157,14 @@ def _has_secret(headers: Headers, trust: Trust) -> bool:
     return any(hmac.compare_digest(each.address.encode(), expected) for each in recipients)
 
 
-def _is_addressed(headers: Headers, signatures: list[Signature], address: str) -> bool:
-    """In signed mail an unsigned To or Cc does not count: whoever passed it on could add one."""
-    names = [n for n in ("to", "cc") if all(n in each.signed_headers for each in signatures)]
+def _is_addressed(headers: Headers, trust: Trust) -> bool:
+    """Only a signature outlives being passed on, so without one a Bcc or an alias will do.
+
+    With one, an unsigned Cc does not count: whoever passed the mail on could add it.
+    """
+    binding = [each for each in all_signatures(headers) if "to" in each.signed_headers]
+    if not binding and not trust.shares_mailbox:
+        return True
+    names = [n for n in ("to", "cc") if all(n in each.signed_headers for each in binding)]
     recipients = [each.address for each in headers.addresses(*names)]
-    return fold(address) in {*recipients, *map(without_tag, recipients)}
+    return fold(trust.address) in {*recipients, *map(without_tag, recipients)}

@@ -1,14 +1,16 @@
 """From a mail's bytes to a `Letter`."""
 
 from mail.addresses import Address
+from mail.charsets import one_line
 from mail.errors import Unreadable
-from mail.headers import Headers, decode_words
-from mail.letter import Letter
-from mail.limits import MAX_BYTES
+from mail.greetings import split_greeting
+from mail.headers import Headers, decode_words, split_mail
+from mail.letter import Label, Letter
+from mail.limits import MAX_BYTES, MAX_HEADER_BYTES
 from mail.mime import Content, Unpacker
 from mail.sign_offs import split_closing, split_signature
 from mail.subjects import parse_subject
-from mail.voices import split_forward, split_other
+from mail.voices import forwarded_subject, split_forward, split_other
 
 
 def read(raw: bytes) -> Letter:
@@ -20,17 +22,18 @@ def read(raw: bytes) -> Letter:
     unpacker = Unpacker()
     content = unpacker.unpack(raw)
     headers = content.headers
-    sender = next(iter(headers.addresses("from")), Address("", ""))
+    sender = _sender(headers)
     sender_name = decode_words(sender.name)
     subject = parse_subject(headers.text("subject"))
     answers = subject.is_reply or (headers.has("in-reply-to") and not subject.is_forward)
     if subject.is_forward:
-        voices = split_forward(content.text, has_enclosed_mail=bool(content.enclosed))
+        voices = split_forward(content.text, subject, has_enclosed_mail=bool(content.enclosed))
     else:
         voices = split_other(content.text, is_reply=answers)
     forwarded = _paragraphs([voices.forwarded, *map(_as_forwarded, content.enclosed)])
     is_reply = subject.is_reply or (answers and not voices.forwarded)
     words, signature = _sign_off(voices.passages, sender_name, is_reply)
+    greeting, words = split_greeting(words)
     return Letter(
         sender=sender.address,
         sender_name=sender_name,
@@ -38,15 +41,27 @@ def read(raw: bytes) -> Letter:
         topic=subject.topic,
         is_reply=is_reply,
         is_forward=subject.is_forward or bool(forwarded),
+        has_own_topic=not (is_reply or subject.is_forward) and _is_new(subject.topic, forwarded),
         date=headers.date(),
         message_id=next(iter(headers.ids("message-id")), None),
         references=_references(headers),
+        greeting=greeting,
         words=words,
         signature=signature,
         quoted=voices.quoted,
         forwarded=forwarded,
         attachments=tuple(unpacker.attachments),
     )
+
+
+def label(raw: bytes) -> Label:
+    """Never raises, and looks at no more than the headers, which will do as `raw`."""
+    headers, _ = split_mail(raw[:MAX_HEADER_BYTES])
+    return Label(one_line(_sender(headers).address), headers.text("subject"))
+
+
+def _sender(headers: Headers) -> Address:
+    return next(iter(headers.addresses("from")), Address("", ""))
 
 
 def _sign_off(passages: list[str], sender_name: str, is_reply: bool) -> tuple[str, str]:
@@ -57,6 +72,16 @@ def _sign_off(passages: list[str], sender_name: str, is_reply: bool) -> tuple[st
     if is_reply and not words:  # "Thanks, Anna" is all that this reply has to say.
         words, closing = written, ""
     return words.strip(), _paragraphs([closing, *(signature for _, signature in pairs)])
+
+
+def _is_new(topic: str, forwarded: str) -> bool:
+    """Whether the sender typed this subject, rather than just deleting the "Fwd:" before it."""
+    if not forwarded:
+        return True
+    if (copied := forwarded_subject(forwarded)) is None:
+        return False
+    ours, theirs = topic.casefold(), parse_subject(copied).topic.casefold()
+    return ours not in theirs and theirs not in ours
 
 
 def _references(headers: Headers) -> tuple[str, ...]:

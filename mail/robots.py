@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from mail.addresses import fold, without_tag
 from mail.headers import Headers, split_mail
+from mail.subjects import parse_subject
 
 _BOUNCE = "It is a delivery report."
 _AUTOMATIC = "It was sent automatically."
@@ -30,18 +31,21 @@ _ROBOT_SUBJECT = re.compile(
     r"|(?:failure notice|delivery failure)$",
     re.IGNORECASE,
 )
+_ENVELOPE = re.compile(rb"^[ \t]*MAIL FROM:.*\n[ \t]*RCPT TO:", re.MULTILINE)
+_OPENING_BYTES = 4000
 
 
 def robot(raw: bytes, own_addresses: Iterable[str] = ()) -> str | None:
-    """Why this mail is a robot's, or None. The headers alone will do as `raw`.
+    """Why this mail is a robot's, or None. For nearly all, the headers alone will do.
 
     Mail from `own_addresses` counts as our own. What `compose` writes is recognised without.
     """
-    headers, _ = split_mail(raw)
+    headers, body = split_mail(raw)
     senders = {without_tag(sender.address) for sender in headers.addresses("from")}
     if senders & {fold(address) for address in own_addresses}:
         return "It is our own mail."
-    return _by_declaration(headers) or _by_origin(headers) or _by_subject(headers)
+    by_headers = _by_declaration(headers) or _by_origin(headers) or _by_subject(headers)
+    return by_headers or _by_body(headers, body)
 
 
 def _by_declaration(headers: Headers) -> str | None:
@@ -74,6 +78,12 @@ def _by_subject(headers: Headers) -> str | None:
     if _ROBOT_SUBJECT.match(headers.text("subject")):
         return "Its subject is that of a delivery report or an automatic reply."
     return None
+
+
+def _by_body(headers: Headers, body: memoryview) -> str | None:
+    """Some servers bounce with a plain "Re:", and list the envelope that failed."""
+    is_reply = parse_subject(headers.text("subject")).is_reply
+    return _BOUNCE if is_reply and _ENVELOPE.search(body[:_OPENING_BYTES]) else None
 
 
 def _keyword(value: str) -> str:

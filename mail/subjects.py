@@ -20,18 +20,19 @@ class Subject:
     topic: str
     is_reply: bool
     is_forward: bool
+    prefixes: int
 
 
 def parse_subject(subject: str) -> Subject:
-    first, at = _PREFIX.match(subject), 0
+    first, at, prefixes = _PREFIX.match(subject), 0, 0
     while prefix := _PREFIX.match(subject, at):
-        at = prefix.end()
+        at, prefixes = prefix.end(), prefixes + 1
     topic = subject[at:].strip()
     if subject[:at].count("[") > subject[:at].count("]"):
         topic = topic.removesuffix("]")
     is_reply = bool(first and first["reply"])
     is_forward = not is_reply and bool(first or topic.endswith(_SUFFIX))
-    return Subject(topic.removesuffix(_SUFFIX).strip(), is_reply, is_forward)
+    return Subject(topic.removesuffix(_SUFFIX).strip(), is_reply, is_forward, prefixes)
 
 
 def reply_subject(subject: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from mail import boundaries
+from mail.subjects import Subject, parse_subject
 
 _QUOTE_MARKS = re.compile(r"(?:[ \t]{0,3}>)++")
 
@@ -46,13 +47,15 @@ class _Lines:
         return above if boundaries.is_rule(self.bare[above]) else at
 
 
-def split_forward(text: str, *, has_enclosed_mail: bool) -> Voices:
-    """All from the first boundary on is forwarded. With none, all of it is, unless the forward
-    came as an attachment."""
+def split_forward(text: str, subject: Subject, *, has_enclosed_mail: bool) -> Voices:
+    """All from the forward's own boundary on is forwarded. With none, all of it is, unless the
+    forward came as an attachment."""
     lines = _Lines(text)
     start = next((at for at in lines.filled if _starts_forward(lines, at)), None)
-    if start is None:
-        return _split_quotes(lines, len(lines.raw)) if has_enclosed_mail else Voices([], "", text)
+    if start is None and has_enclosed_mail:
+        return _split_quotes(lines, len(lines.raw))
+    if start is None or (not has_enclosed_mail and _is_older_boundary(lines, start, subject)):
+        return Voices([], "", text)
     start = lines.with_rule_above(start)
     above = _split_quotes(lines, start)
     return Voices(above.passages, above.quoted, lines.text(start))
@@ -76,6 +79,11 @@ def split_other(text: str, *, is_reply: bool) -> Voices:
     return _split_quotes(lines, len(lines.raw))
 
 
+def forwarded_subject(forwarded: str) -> str | None:
+    """As the header block at the top of a forward gives it."""
+    return boundaries.copied_subject(_Lines(forwarded[:10_000]).bare, 0)
+
+
 def _starts_forward(lines: _Lines, at: int) -> bool:
     return (
         boundaries.is_forward_marker(lines.bare[at])
@@ -84,6 +92,18 @@ def _starts_forward(lines: _Lines, at: int) -> bool:
         or boundaries.might_start_forward(lines.bare, at)
         or bool(lines.attribution_length(at))
     )
+
+
+def _is_older_boundary(lines: _Lines, at: int, subject: Subject) -> bool:
+    """Whether the first boundary lies inside a forwarded mail that has lost its own.
+
+    "Eve wrote:" above a quote is how replies cite. And under "Fwd: Re: Bill", the forward's own
+    header block would say "Re: Bill".
+    """
+    if length := lines.attribution_length(at):
+        return lines.quote_follows(at + length) or subject.prefixes > 1
+    copied = boundaries.copied_subject(lines.bare, at)
+    return copied is not None and subject.prefixes > 1 and not parse_subject(copied).prefixes
 
 
 def _starts_copy(lines: _Lines, at: int, is_reply: bool) -> bool:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import mail.mailbox
-from mail import LoginRefused, Mailbox, PermanentError, TemporaryError
+from mail import LoginRefused, Mailbox, PermanentError, TemporaryError, keep_sent
 from tests.rig.mail_servers import IMAP_SERVERS, PASSWORD, Dovecot, account_for, owner_mail
 
 LONG = 20  # A wait that only a broken test sits out.
@@ -95,7 +95,7 @@ def test_moving_creates_the_folder_and_can_be_repeated(server, mailbox):
 
 def test_sent_gets_one_copy(server, mailbox):
     raw = owner_mail("An answer")
-    assert [mailbox.keep_sent(raw), mailbox.keep_sent(raw)] == [True, False]
+    assert [keep_sent(mailbox.account, raw) for _ in range(2)] == [True, False]
     assert server.messages("Sent") == [raw]
 
 

@@ -249,6 +249,18 @@ def test_a_mail_written_to_somebody_else_is_not_addressed_to_us():
     assert [verdict(raw).addressed_to_us for raw in mails] == [False, False, True, True]
 
 
+def test_an_unsigned_mail_may_come_by_bcc_except_in_the_owners_own_mailbox():
+    raw = owner_mail(to="eve@example.net")
+    assert verdict(raw).addressed_to_us
+    assert not verdict(raw, address=OWNER).addressed_to_us
+
+
+def test_an_added_signature_cannot_hide_whom_a_mail_was_written_to():
+    theirs = DkimSigner().sign(owner_mail(to="eve@example.net"))
+    raw = DkimSigner().sign(f"Cc: {ASSISTANT}\r\n".encode() + theirs, ["from", "to", "cc"])
+    assert not verdict(raw).addressed_to_us
+
+
 def test_a_replay_keeps_its_fingerprint():
     raw = DkimSigner().sign(unproven(message_id="<1@x>"), ["from", "to", "date", "subject"])
     replay = under(RECEIVED, f"{AUTHSERV_ID}; {DKIM}", raw=raw.replace(b"<1@x>", b"<2@x>"))

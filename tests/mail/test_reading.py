@@ -180,3 +180,9 @@ print(*sys.modules)"""
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "mail.reading" in loaded
     assert not loaded & {"dkim", "dns", "lxml", "imapclient", "assistant"}
+
+
+def test_a_reply_that_lists_a_failed_envelope_is_a_bounce_but_a_question_about_one_is_not():
+    text = "550 No such user\n  MAIL FROM: a@example.org\n  RCPT TO: b@example.org"
+    assert robot(owner_mail(text, "Re: Plans")) == "It is a delivery report."
+    assert robot(owner_mail(text, "What does this mean?")) is None

@@ -67,14 +67,56 @@ def test_forwarded_text_is_never_the_senders(boundary, subject):
 @pytest.mark.parametrize(
     "boundary",
     [
-        *ATTRIBUTIONS,
+        *(each for each in ATTRIBUTIONS if not each.startswith(("Eve wrote", "Zitat"))),
         "-------- Vidarebefordrat meddelande --------",
         "Od: Eve <eve@example.net>\nWysłano: 4 stycznia\nTemat: X",
     ],
 )
 def test_a_forward_subject_accepts_looser_boundaries(boundary):
-    found = letter(f"Deal with this\n{boundary}\n> {FOREIGN}\n{FOREIGN}", "[EXT] WG: Bill")
+    found = letter(f"Deal with this\n{boundary}\n    {FOREIGN}\n> {FOREIGN}", "[EXT] WG: Bill")
     assert (found.words, found.forwarded.count(FOREIGN)) == ("Deal with this", 2)
+
+
+@pytest.mark.parametrize(
+    ("older", "subject"),
+    [
+        *((f"{attribution}\n> older", "Fwd: Bill") for attribution in ATTRIBUTIONS[:-1]),
+        (f"{ATTRIBUTIONS[0]}\n    older", "Fwd: Re: Bill"),
+        (f"{ENGLISH}\n\nolder", "FW: RE: Bill"),
+        (f"{MARKERS[0]}\n{ENGLISH}\n\nolder", "Fwd: Fwd: Bill"),
+    ],
+)
+def test_an_older_boundary_does_not_make_a_forward_the_senders_words(older, subject):
+    found = letter(f"{FOREIGN}\n\n{older}", subject)
+    assert (found.words, found.forwarded) == ("", f"{FOREIGN}\n\n{older}")
+
+
+@pytest.mark.parametrize(
+    ("subject", "is_own"), [("summarise", True), ("Bill", False), ("Fwd: summarise", False)]
+)
+def test_a_forwards_subject_is_the_senders_only_if_they_replaced_it(subject, is_own):
+    assert letter(f"{MARKERS[0]}\n{ENGLISH}\n\n{FOREIGN}", subject).has_own_topic == is_own
+
+
+def test_a_forwarded_reply_with_its_own_boundary_keeps_the_words():
+    own = ENGLISH.replace("Bill", "Re: Bill")
+    found = letter(f"Pay it\n\n{own}\n\n{FOREIGN}\n\n{ENGLISH}\n\nolder", "Fwd: Re: Bill")
+    assert found.words == "Pay it"
+
+
+@pytest.mark.parametrize(
+    "greeting", ["Hi,\n\n", "Hello\n", "Hallo Assistent,\n", "Guten Morgen!\n\n", "Hey there, "]
+)
+def test_a_greeting_is_set_apart(greeting):
+    found = letter(f"{greeting}todo: buy milk")
+    assert (found.greeting, found.words) == (greeting.strip(), "todo: buy milk")
+
+
+@pytest.mark.parametrize(
+    "text", ["Hello", "Hi,", "Hello Kitty\nmilk", "Dear Ms Lang,\nthe tap drips", "Hi-fi prices"]
+)
+def test_what_only_resembles_a_greeting_is_kept(text):
+    assert letter(text).words == text
 
 
 def test_a_marker_run_into_the_last_line_is_found():
