@@ -42,7 +42,7 @@ def close(context: Context, record: Record, now: datetime) -> None:
         if record.parent and closed.state != State.SUPERSEDED:
             _close_asker(context, closed, now)
         if record.ending in (State.DONE, State.FAILED):
-            _answer(context, closed, rows, proposal, now)
+            _answer(context, closed, rows, proposal, _problem(record, rows), now)
 
 
 def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Record:
@@ -58,13 +58,22 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
         choice = f"Write “approve {record.id}” or “reject {record.id}”."
         reason = f"It read foreign text, so it only proposes: {'; '.join(proposal)}. {choice}"
         return replace(record, state=State.WAITING, awaits="approval", reason=reason)
-    if failures := [row.receipt.text for row in rows if row.state == "failed" and row.receipt]:
-        return replace(record, state=State.FAILED, reason=" ".join(failures))
+    if failures := _failures(rows):
+        return replace(record, state=State.FAILED, reason=failures)
     for row in applied:
         if isinstance(row.effect, AskOwner) and row.receipt:
             reason = f"{row.receipt.text} Answer with “{record.id}: …”."
             return replace(record, state=State.WAITING, awaits="answer", reason=reason)
     return record
+
+
+def _failures(rows: list[EffectRow]) -> str:
+    return " ".join(row.receipt.text for row in rows if row.state == "failed" and row.receipt)
+
+
+def _problem(record: Record, rows: list[EffectRow]) -> str:
+    """What went wrong or was left out. A question or a proposal must not hide it."""
+    return f"{record.reason} {_failures(rows)}".strip()
 
 
 def _close_asker(context: Context, follow_up: Record, now: datetime) -> None:
@@ -77,7 +86,12 @@ def _close_asker(context: Context, follow_up: Record, now: datetime) -> None:
 
 
 def _answer(
-    context: Context, record: Record, rows: list[EffectRow], proposal: list[str], now: datetime
+    context: Context,
+    record: Record,
+    rows: list[EffectRow],
+    proposal: list[str],
+    problem: str,
+    now: datetime,
 ) -> None:
     """An approval closes the same round again. Its key is taken, so only a failure is sent."""
     route = _route(context, record)
@@ -91,7 +105,7 @@ def _answer(
         reply_to=route.reply_to,
         request=record.id,
         text=inert(record.answer),
-        problem="" if record.is_open else record.reason,
+        problem=problem,
         failed=record.state == State.FAILED,
         question=next((r.effect for r in applied if isinstance(r.effect, AskOwner)), None),
         receipts=tuple(

@@ -3,64 +3,52 @@
 import hashlib
 import mimetypes
 import os
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mail
-from assistant.domain.request import MAX_REQUEST_CHARACTERS
-
-_LABEL_BYTES = 100_000
 
 
 @dataclass(frozen=True)
-class Examined:
-    sender: str
-    subject: str
-    refusal: str = ""
-    fingerprint: str = ""
-    letter: mail.Letter | None = None
+class Proven:
+    fingerprint: str
+    letter: mail.Letter
     """Its attachments are empty: their content is in `files`, in the same order."""
-    files: tuple[str, ...] = ()
+    files: tuple[str, ...]
 
 
-def examine(raw: bytes, trust: mail.Trust, attachments: Path) -> Examined:
-    """A stranger's mail is never parsed beyond its headers. Raises only if DNS is down."""
-    sender, subject = label(raw)
+@dataclass(frozen=True)
+class Refused:
+    reason: str
+    is_news: bool = True
+    """False for what an owner's own mailbox holds anyway, which is not listed."""
+
+
+def examine(raw: bytes, trust: mail.Trust, attachments: Path) -> Proven | Refused:
+    """A stranger's mail is never parsed beyond its headers. Raises only if DNS or disk fail."""
     try:
-        if reason := mail.robot(raw, [trust.address] if not _is_own_owner(trust) else []):
-            return Examined(sender, subject, reason)
-        verdict = mail.prove(raw, trust)
-        if not verdict.proven:
-            return Examined(sender, subject, verdict.reason)
-        if not verdict.addressed_to_us:
-            reason = f"It is not addressed to {trust.address}, so anyone may have passed it on."
-            return Examined(sender, subject, reason)
-        letter = mail.read(raw)
+        if refused := _objection(raw, trust):
+            return refused
+        letter = mail.without_secret(mail.read(raw), trust.secret)
     except mail.Unreadable as error:
-        return Examined(sender, subject, str(error))
+        return Refused(str(error))
     files = tuple(str(_store(each, attachments)) for each in letter.attachments)
-    letter = replace(
-        letter,
-        words=letter.words[: MAX_REQUEST_CHARACTERS + 1],
-        attachments=tuple(replace(each, content=b"") for each in letter.attachments),
-    )
-    return Examined(sender, subject, "", verdict.fingerprint, letter, files)
+    emptied = tuple(replace(each, content=b"") for each in letter.attachments)
+    return Proven(mail.fingerprint(raw), replace(letter, attachments=emptied), files)
 
 
-def label(raw: bytes) -> tuple[str, str]:
-    """The sender and the subject, as the headers claim them."""
-    try:
-        letter = mail.read(
-            re.split(rb"\r?\n\r?\n", raw[:_LABEL_BYTES], maxsplit=1)[0] + b"\r\n\r\n"
-        )
-    except mail.Unreadable:
-        return "", ""
-    return letter.sender, letter.subject
-
-
-def _is_own_owner(trust: mail.Trust) -> bool:
-    return trust.address.casefold() in map(str.casefold, trust.owners)
+def _objection(raw: bytes, trust: mail.Trust) -> Refused | None:
+    is_ours_alone = not trust.shares_mailbox
+    if reason := mail.robot(raw, [trust.address] if is_ours_alone else []):
+        return Refused(reason, is_ours_alone)
+    verdict = mail.prove(raw, trust)
+    if not verdict.proven:
+        was_meant = verdict.addressed_to_us and trust.is_owner(verdict.sender)
+        return Refused(verdict.reason, is_ours_alone or was_meant)
+    if not verdict.addressed_to_us:
+        reason = "It was written to somebody else, who may have passed it on."
+        return Refused(f"{reason} Put {trust.address} in To or Cc.", is_ours_alone)
+    return None
 
 
 def _store(attachment: mail.Attachment, folder: Path) -> Path:
@@ -68,8 +56,9 @@ def _store(attachment: mail.Attachment, folder: Path) -> Path:
     suffix = mimetypes.guess_extension(attachment.media_type) or ""
     file = folder / f"{hashlib.sha256(attachment.content).hexdigest()[:32]}{suffix}"
     folder.mkdir(exist_ok=True)
-    with file.open("wb") as stream:
+    # A worker may be reading the earlier copy.
+    with (partial := folder / ".partial").open("wb") as stream:
         stream.write(attachment.content)
         stream.flush()
         os.fsync(stream.fileno())
-    return file
+    return partial.replace(file)

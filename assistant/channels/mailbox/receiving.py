@@ -1,43 +1,24 @@
-"""Taking new mail. The ledger decides what is new, and a mail is marked only once it is stored."""
+"""Taking new mail. A mail is marked or moved only once the ledger holds its request."""
 
-import logging
-import time
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass
-from datetime import UTC, date, datetime, timedelta
+import hashlib
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 
 import mail
-from assistant.apart import apart
+from assistant.apart import ChildFailed, apart
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.channels.mailbox.account import account_of, translated_errors, trust_of
-from assistant.channels.mailbox.examining import Examined, examine, label
+from assistant.channels.mailbox.examining import Proven, Refused, examine
+from assistant.channels.mailbox.greeting import code_in
+from assistant.channels.mailbox.place import Place, advance
 from assistant.channels.mailbox.requests import request_from
 from assistant.context import Context
 from assistant.duty import LONGEST_SLEEP, Duty
 from assistant.ledger.refusals import Refusal
 
-FIRST_LOOK_BACK = timedelta(days=7)
 # A mail whose signature cannot be checked for want of DNS is tried again for this long.
 DNS_PATIENCE = timedelta(days=1)
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class Place:
-    """How far the folder has been read."""
-
-    uidvalidity: int
-    listed: int
-    """The highest UID that has been listed."""
-    day: str
-    """When the folder was last listed, for the case that its UIDs are reset."""
-    began: float
-    """When the folder was first opened."""
-    todo: list[int]
-    """Listed, but not judged yet."""
-    untidy: list[int]
-    """Taken, but not marked yet."""
 
 
 class NoVerdict(Exception):
@@ -56,6 +37,7 @@ class MailReceiver(Duty):
         self._once = once
         assert self.settings.mail
         self._mail = self.settings.mail
+        self._trust = trust_of(self._mail, context.secrets)
         self._mark = f"imap:{self._mail.imap_host}:{self._mail.username or self._mail.address}"
         self._connection = ExitStack()
         self._box: mail.Mailbox | None = None
@@ -83,21 +65,14 @@ class MailReceiver(Duty):
     def _poll(self, box: mail.Mailbox) -> None:
         place = self._list(box)
         listings = box.describe(place.todo)
-        flood = len(listings) > MAX_AT_ONCE
         place.todo = [listing.uid for listing in listings]
+        flood = self._is_flood(box, place.todo)
         undecided = {}
         for listing in listings:
             try:
-                examined = self._examine(box, listing)
+                self._judge(box, listing, place, flood)
             except NoVerdict as error:
                 undecided[str(listing.uid)] = f"A mail waits to be checked. {error}"
-                continue
-            with self.ledger.transaction():
-                if examined and self._file(examined, f"{box.uidvalidity}:{listing.uid}", flood):
-                    place.untidy.append(listing.uid)
-                place.todo.remove(listing.uid)
-                self._save(place)
-            self.context.bell.ring()
         self.ledger.faults.replace("unchecked", undecided, self.context.clock.now())
         self._tidy(box, place)
         self._save(place)
@@ -106,54 +81,81 @@ class MailReceiver(Duty):
         stored = self.ledger.marks.get(self._mark)
         # The server's dates are real ones, even when our clock was set.
         today = min(datetime.now(UTC), self.context.clock.now()).date()
-        place = Place(**stored) if stored else None
-        if place is None or place.uidvalidity != box.uidvalidity:
-            recent = box.uids_since(today - FIRST_LOOK_BACK, unread_only=True)
-            recent += _missed_in_reset(box, place) if place else []
-            began = place.began if place else int(time.time())
-            place = Place(box.uidvalidity, box.uidnext - 1, "", began, recent, [])
-        new = box.uids_after(place.listed)
-        place.todo = sorted({*place.todo, *new})
-        place.listed, place.day = max([place.listed, *new]), today.isoformat()
+        place = advance(Place(**stored) if stored else None, box, today)
         self._save(place)
         return place
 
-    def _examine(self, box: mail.Mailbox, listing: mail.Listing) -> Examined | None:
-        """None: the mail has vanished."""
-        if listing.size > mail.MAX_BYTES:
-            reason = f"It is over the limit of {mail.MAX_BYTES // 2**20} MB, and was not fetched."
-            return Examined(*label(box.headers(listing.uid) or b""), reason)
-        if (raw := box.fetch(listing.uid)) is None:
-            return None
-        trust = trust_of(self._mail, self.context.secrets)
+    def _is_flood(self, box: mail.Mailbox, uids: list[int]) -> bool:
+        """A heap of spam must not hold up the one request that lies in it."""
+        if len(uids) <= MAX_AT_ONCE:
+            return False
+        senders = (mail.label(box.headers(uid) or b"").sender for uid in uids)
+        return sum(map(self._trust.is_owner, senders)) > MAX_AT_ONCE
+
+    def _judge(self, box: mail.Mailbox, listing: mail.Listing, place: Place, flood: bool) -> None:
+        raw, found = self._open(box, listing)
+        if code_in(mail.label(raw).subject):
+            found = None  # the test mail of `setup`
+        with self.ledger.transaction():
+            if isinstance(found, Refused):
+                self._refuse(raw, found)
+            elif found and not self.ledger.requests.with_key("mail", found.fingerprint):
+                self._take(found, flood)
+                place.untidy.append(listing.uid)
+            elif found and listing.uid > place.renumbered:
+                self._refuse(raw, Refused("It is a copy of a mail that was taken before."))
+            place.todo.remove(listing.uid)
+            self._save(place)
+        self.context.bell.ring()
+
+    def _open(
+        self, box: mail.Mailbox, listing: mail.Listing
+    ) -> tuple[bytes, Proven | Refused | None]:
+        """As much of the mail as was fetched, and what it is. None: it has vanished."""
         try:
-            return apart(examine, raw, trust, self.context.home.attachments)
+            if listing.size > mail.MAX_BYTES:
+                limit = f"It is over the limit of {mail.MAX_BYTES // 2**20} MB"
+                return box.headers(listing.uid) or b"", Refused(f"{limit}, and was not fetched.")
+            raw = box.fetch(listing.uid)
+        except mail.PermanentError as error:
+            return b"Subject: Mail number %d" % listing.uid, Refused(error.cause)
+        return (b"", None) if raw is None else (raw, self._examine(raw, listing.received))
+
+    def _examine(self, raw: bytes, received: datetime) -> Proven | Refused:
+        arguments = (raw, self._trust, self.context.home.attachments)
+        try:
+            # A shutdown ends the child too, and the mail must not be blamed for that.
+            with suppress(ChildFailed):
+                return apart(examine, *arguments)
+            return apart(examine, *arguments)
         except mail.TemporaryError as error:
-            if datetime.now(UTC) - listing.received < DNS_PATIENCE:
+            if datetime.now(UTC) - received < DNS_PATIENCE:
                 raise NoVerdict(error) from None
-            return Examined(*label(raw), f"Its signature could not be checked. {error}")
+            return Refused(f"Its signature could not be checked. {error}")
         except OSError:
             raise  # our disk, not the mail
         except Exception as error:
-            log.warning("Mail %d could not be read", listing.uid, exc_info=True)
-            return Examined(*label(raw), f"It could not be read: {error}")
+            return Refused(f"It could not be read: {error!r}")
 
-    def _file(self, examined: Examined, key: str, flood: bool) -> bool:
-        """Returns whether it was taken."""
-        now, redact = self.context.clock.now(), self.context.secrets.redact
-        reason = examined.refusal
-        if not reason and self.ledger.requests.with_key("mail", examined.fingerprint):
-            reason = "It is a copy of a mail that was taken before."
-        if reason:
-            texts = map(redact, (examined.sender, examined.subject, reason))
-            self.ledger.refusals.add(examined.fingerprint or key, Refusal("mail", now, *texts))
-            return False
-        record = accept(self.ledger, request_from(self.context, examined), now)
-        if examined.letter and examined.letter.message_id:
-            self.ledger.requests.link(examined.letter.message_id, record.id)
+    def _take(self, proven: Proven, flood: bool) -> None:
+        now = self.context.clock.now()
+        record = accept(self.ledger, request_from(self.context, proven), now)
+        if proven.letter.message_id:
+            self.ledger.requests.link(proven.letter.message_id, record.id)
         if flood:
             hold_flood(self.ledger, [record], now)
-        return True
+
+    def _refuse(self, raw: bytes, refused: Refused) -> None:
+        """Keyed by content, so that a mail under a new UID is not listed again."""
+        if not refused.is_news:
+            return
+        label = mail.label(raw)
+        texts = (
+            self.context.secrets.redact(mail.hide_secret(text, self._trust.secret))
+            for text in (label.sender, label.subject, refused.reason)
+        )
+        refusal = Refusal("mail", self.context.clock.now(), *texts)
+        self.ledger.refusals.add(hashlib.sha256(raw).hexdigest(), refusal)
 
     def _tidy(self, box: mail.Mailbox, place: Place) -> None:
         problems = {}
@@ -170,9 +172,3 @@ class MailReceiver(Duty):
 
     def _save(self, place: Place) -> None:
         self.ledger.marks.set(self._mark, asdict(place))
-
-
-def _missed_in_reset(box: mail.Mailbox, old: Place) -> list[int]:
-    """Mail that the owner has read counts too, but not what was there before we came."""
-    listings = box.describe(box.uids_since(date.fromisoformat(old.day) - timedelta(days=1)))
-    return [each.uid for each in listings if each.received.timestamp() >= old.began]

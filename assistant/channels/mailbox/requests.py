@@ -1,42 +1,24 @@
 """A proven letter as a request: which words are the owner's, and which thread they continue."""
 
-from assistant.channels.mailbox.examining import Examined
+import mail
+from assistant.channels.mailbox.examining import Proven
 from assistant.context import Context
 from assistant.domain.request import Matter, Request
 
 
-def request_from(context: Context, examined: Examined) -> Request:
-    letter = examined.letter
-    assert letter and context.settings.mail
-    # A forward may cite our thread, but it starts one of its own.
-    cited = () if letter.is_forward else reversed(letter.references)
-    parent = next(filter(None, map(context.ledger.requests.linked, cited)), None)
-    own_subject = "" if letter.is_forward or letter.is_reply or parent else letter.topic
-    if letter.is_reply and not (parent or letter.quoted or letter.references or letter.words):
-        own_subject = letter.topic
-
-    matter = []
-    if letter.forwarded or letter.is_forward:
-        forwarded = f"Subject: {letter.topic}\n\n{letter.forwarded}"
-        matter.append(Matter(name="Forwarded mail", text=forwarded))
-    # In our own thread the quote is our own answer, which the worker gets from the ledger.
-    if letter.quoted and not parent:
-        matter.append(
-            Matter(name="Quoted mail", text=f"Subject: {letter.topic}\n\n{letter.quoted}")
-        )
-    matter += [
-        Matter(name=attachment.name, media_type=attachment.media_type, file=file)
-        for attachment, file in zip(letter.attachments, examined.files, strict=True)
-    ]
-
+def request_from(context: Context, proven: Proven) -> Request:
+    letter = proven.letter
+    assert context.settings.mail
     owners = context.settings.mail.owners
+    parent = _parent(context, letter)
+    subject = "" if parent else _own_subject(letter)
     return Request(
         channel="mail",
-        key=examined.fingerprint,
-        text=letter.words or own_subject,
-        subject=own_subject,
+        key=proven.fingerprint,
+        text=letter.words or subject,
+        subject=subject,
         written=context.clock.written_at(letter.date),
-        matter=tuple(matter),
+        matter=_matter(proven, quotes_us=parent is not None),
         parent=parent,
         reply_to={
             # The configured address, never one that a header names.
@@ -46,3 +28,30 @@ def request_from(context: Context, examined: Examined) -> Request:
             "references": [*letter.references],
         },
     )
+
+
+def _parent(context: Context, letter: mail.Letter) -> str | None:
+    """A forward may cite our thread, but it starts one of its own."""
+    if letter.is_forward and not letter.is_reply:
+        return None
+    cited = map(context.ledger.requests.linked, reversed(letter.references))
+    return next(filter(None, cited), None)
+
+
+def _own_subject(letter: mail.Letter) -> str:
+    """That of a forward or a reply is somebody else's, unless "Re:" is all that makes it one."""
+    stands_alone = not (letter.is_forward or letter.quoted or letter.references or letter.words)
+    return letter.topic if letter.has_own_topic or stands_alone else ""
+
+
+def _matter(proven: Proven, *, quotes_us: bool) -> tuple[Matter, ...]:
+    """Our own answer, when quoted, is left out: the worker gets it from the ledger."""
+    letter, matter = proven.letter, []
+    heading = f"Subject: {letter.topic}\n\n"
+    if letter.is_forward:
+        matter.append(Matter(name="Forwarded mail", text=heading + letter.forwarded))
+    if letter.quoted and not quotes_us:
+        matter.append(Matter(name="Quoted mail", text=heading + letter.quoted))
+    for attachment, file in zip(letter.attachments, proven.files, strict=True):
+        matter.append(Matter(name=attachment.name, media_type=attachment.media_type, file=file))
+    return tuple(matter)

@@ -40,7 +40,7 @@ class MailCourier(Courier):
     def after_sending(self, message: Message, now: datetime) -> None:
         raw, self._last_sent = self._last_sent, b""
         try:
-            mail.Mailbox(account_of(self._mail, self.context.secrets)).keep_sent(raw)
+            mail.keep_sent(account_of(self._mail, self.context.secrets), raw)
         except mail.MailError as error:
             log.warning("No copy of %s was kept in Sent: %s", message.key, error)
 

@@ -1,0 +1,150 @@
+"""The pieces of a mail, each as plain text and as HTML."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from assistant.vault.inert import readable
+from assistant.vault.names import open_url
+
+_WIKILINK = re.compile(r"\[\[([^\[\]|]{1,300}?)(?:\\?\|([^\[\]]{1,300}))?\]\]")
+_CALLOUT_MARK = re.compile(r"^> \[!\w+\][+-]? ?", re.MULTILINE)
+_FITTING_CHARACTERS = 40
+_FITTING_COLUMNS = 3
+
+# Inline, because several mail apps drop style sheets.
+_PAGE = "font:16px/1.5 -apple-system,system-ui,sans-serif;max-width:42em;overflow-wrap:break-word"
+_CELL = "border:1px solid #aaa;padding:6px 10px;text-align:left;vertical-align:top;max-width:16em"
+_STYLES = {
+    "h1": "font-size:1.3em;line-height:1.25",
+    "h2": "font-size:1.15em;line-height:1.25",
+    "h3": "font-size:1em",
+    "table": "border-collapse:collapse;font-size:.9em;margin:.5em 0",
+    "th": _CELL,
+    "td": _CELL,
+    "ul": "padding-left:1.3em",
+    "ol": "padding-left:1.6em",
+    "blockquote": "margin:1em 0;padding-left:1em;border-left:3px solid #aaa",
+}
+_BUTTON = (
+    "display:inline-block;margin:4px 8px 4px 0;padding:10px 16px;border:1px solid #888;"
+    "border-radius:8px;text-decoration:none;font-weight:600"
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str
+    html: str
+
+
+RULE = Part("---", '<hr style="border:0;border-top:1px solid #aaa">')
+
+
+def page(parts: list[Part]) -> Part:
+    return Part(
+        readable("\n\n".join(part.text for part in parts)).strip() + "\n",
+        '<!doctype html><html><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width,initial-scale=1"></head>'
+        f'<body><div style="{_PAGE}">{"".join(part.html for part in parts)}</div></body></html>',
+    )
+
+
+def plain(text: str, label: str = "") -> Part:
+    lines = escape(text).replace("\n", "<br>")
+    return Part(label + text, f"<p><b>{label}</b>{lines}</p>" if label else f"<p>{lines}</p>")
+
+
+def small(text: str) -> Part:
+    return Part(text, f'<p style="color:#777;font-size:.85em">{escape(text)}</p>')
+
+
+def set_off(text: str) -> Part:
+    indented = "\n".join(f"  {line}".rstrip() for line in text.splitlines())
+    html = f'<blockquote style="{_STYLES["blockquote"]}">{plain(text).html}</blockquote>'
+    return Part(indented, html)
+
+
+def bullets(lines: list[str]) -> Part:
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    return Part(
+        "\n".join(f"- {line}" for line in lines), f'<ul style="{_STYLES["ul"]}">{items}</ul>'
+    )
+
+
+def buttons(links: dict[str, str]) -> Part:
+    anchors = (
+        f'<a href="{escape(url)}" style="{_BUTTON}">{label}</a>' for label, url in links.items()
+    )
+    text = "\n".join(f"{label}: {url}" for label, url in links.items())
+    return Part(text, f"<p>{''.join(anchors)}</p>")
+
+
+def markdown(text: str, vault_name: str) -> Part:
+    """`text` is inert. No HTML and no image gets through either way."""
+    text = _CALLOUT_MARK.sub("> ", text).rstrip()
+
+    def as_link(found: re.Match[str]) -> str:
+        return f"[{_label(found)}]({open_url(vault_name, readable(found[1]))})"
+
+    return Part(
+        _with_stacked_tables(_WIKILINK.sub(_label, text)), _html(_WIKILINK.sub(as_link, text))
+    )
+
+
+class _Parser(MarkdownIt):
+    def __init__(self) -> None:
+        super().__init__("commonmark", {"html": False, "breaks": True})
+        self.enable(["table", "strikethrough"]).disable("image")
+
+    def validateLink(self, url: str) -> bool:
+        """No mailto: a model could word an order to us, and have the owner send it with a tap."""
+        return url.lower().startswith(("http://", "https://", "obsidian://open?"))
+
+
+def _html(text: str) -> str:
+    parser = _Parser()
+    tokens = parser.parse(text)
+    for table in SyntaxTreeNode(tokens).walk():
+        # Squeezed, a column that is out of sight would make every row tall.
+        if table.type == "table" and len(table.children[0].children[0].children) > _FITTING_COLUMNS:
+            table.attrs["style"] = "width:max-content"
+    for token in tokens:
+        if token.nesting == 1 and token.tag in _STYLES:
+            token.attrSet("style", f"{_STYLES[token.tag]};{token.attrGet('style') or ''}")
+    html: str = parser.renderer.render(tokens, parser.options, {})
+    # A wide table or a long line of code scrolls by itself, and the text keeps its size.
+    html = html.replace("<table", '<div style="overflow-x:auto"><table')
+    html = html.replace("</table>", "</table></div>")
+    return html.replace("<pre>", '<pre style="overflow-x:auto">')
+
+
+def _with_stacked_tables(text: str) -> str:
+    """In plain text a phone wraps the rows of a wide table into a heap, so each becomes a list."""
+    lines = text.split("\n")
+    for node in reversed(SyntaxTreeNode(_Parser().parse(text)).children):
+        if node.type == "table" and node.map:
+            span = slice(*node.map)
+            if len(node.children) > 1 and max(map(len, lines[span])) > _FITTING_CHARACTERS:
+                lines[span] = [_stacked(node)]
+    return "\n".join(lines)
+
+
+def _stacked(table: SyntaxTreeNode) -> str:
+    (title, *names), *rows = (
+        [cell.children[0].content for cell in row.children]
+        for section in table.children
+        for row in section.children
+    )
+    blocks = []
+    for first, *cells in rows:
+        facts = (f"- {name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)
+        blocks.append("\n".join([f"{title}: {first}" if title else first, *facts]))
+    return "\n\n".join(blocks)
+
+
+def _label(wikilink: re.Match[str]) -> str:
+    return wikilink[2] or wikilink[1].rpartition("/")[2]

@@ -1,0 +1,63 @@
+from contextlib import closing
+from datetime import datetime, timedelta
+
+from assistant.channels.mailbox.replies import reply_body
+from assistant.channels.mailbox.sending import MailCourier
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.effects import AskOwner
+from assistant.domain.message import Message, Receipt
+from assistant.vault.inert import inert
+from tests.rig.mail_servers import ASSISTANT, Pymap, SmtpServer
+from tests.rig.owner import MONDAY, Owner
+
+
+def body(text="", **fields):
+    message = Message(key="k", channel="mail", request="k7mq", text=inert(text), **fields)
+    return reply_body(message, "Vault", ASSISTANT)
+
+
+def test_a_wide_table_scrolls_in_html_and_is_stacked_in_text():
+    found = body(
+        "| Model | Price | Verdict |\n|-|-|-|\n| Libra | 150 | Sharp, light, and waterproof |"
+    )
+    assert '<div style="overflow-x:auto"><table' in found.html
+    assert found.text.startswith("Model: Libra\n- Price: 150\n- Verdict: Sharp, light")
+
+
+def test_a_models_text_loads_nothing_and_cannot_word_a_mail_to_us():
+    found = body(
+        f"![a](https://example.net/a.png) <img src=x> [yes](mailto:{ASSISTANT}?subject=undo)"
+        " [go](obsidian://open?vault=Vault&file=a&append=b) [[Goals]]",
+        receipts=(Receipt(text="<script>"),),
+    )
+    assert found.html.count("href=") == 2
+    assert 'href="obsidian://open?vault=Vault&amp;file=Goals"' in found.html
+    assert "<img" not in found.html and "<script" not in found.html
+
+
+def test_a_question_follows_a_short_answer_and_goes_ahead_of_a_long_one():
+    asked = {"problem": "Half read.", "question": AskOwner(question="When?")}
+    assert body("Yes.", **asked).text.startswith("Note: Half read.\n\nYes.\n\nQuestion: When?")
+    assert body("Yes. " * 99, **asked).text.startswith("Note: Half read.\n\nQuestion: When?")
+
+
+def test_past_sixty_mails_an_hour_the_rest_wait(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "mail.keep_sent", lambda *_: False
+    )  # a login for each, and beside the point
+    owner, start = Owner(tmp_path).init(), datetime.fromisoformat(MONDAY)
+    counts = []
+    with Pymap() as imap, SmtpServer() as smtp:
+        owner.use_mail(imap, smtp)
+        for minutes in (0, 55, 65):
+            now = start + timedelta(minutes=minutes)
+            with closing(Context.open(Home(owner.home), now)) as context:
+                for number in range(62):
+                    message = Message(key=str(number), channel="mail", text="Ring", ping=True)
+                    context.ledger.messages.add(message, context.clock.now())
+                courier = MailCourier(context)
+                while courier.tend(context.clock.now()) == 0:
+                    pass
+                counts.append((len(smtp.received), len(context.ledger.faults.all())))
+    assert counts == [(60, 1), (60, 1), (62, 0)]
