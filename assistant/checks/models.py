@@ -1,5 +1,6 @@
 """One tiny call to each model. Unlike a listing, it also proves that the account has credit."""
 
+import shutil
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,11 +23,22 @@ def each_model(context: Context) -> Iterator[Finding]:
     if not context.settings.models:
         yield warning("None is set up, so questions will wait.", fix="Run `assistant setup model`.")
     for model in context.settings.models:
-        try:
-            try_model(model, context.secrets)
-            yield fine(f"{model.name} answers.")
-        except AssistantError as error:
-            yield failure(error)
+        yield _program(model) if model.provider == "claude-code" else _server(model, context)
+
+
+def _server(model: Model, context: Context) -> Finding:
+    try:
+        try_model(model, context.secrets)
+    except AssistantError as error:
+        return failure(error)
+    return fine(f"{model.name} answers.")
+
+
+def _program(model: Model) -> Finding:
+    program = model.command[0]
+    if not shutil.which(program):
+        return failure(f"{program} is not found. Install it, or give its full path in `command`.")
+    return warning(f"{program} is there, but was not called.", fix="Run it to see to its login.")
 
 
 def try_model(model: Model, secrets: Secrets) -> None:

@@ -27,8 +27,9 @@ def present(draft: Draft) -> str:
 
 def set_up(draft: Draft) -> None:
     old = next(iter(draft.settings.models), None)
-    kind = choose("Whose model", _KINDS, _kind_of(old) if old else "anthropic")
-    entry = _ask_entry(kind, old if old and _kind_of(old) == kind else None)
+    was = _kind_of(old) if old else ""
+    kind = choose("Whose model", _KINDS, was if was in _KINDS else "anthropic")
+    entry = _ask_entry(kind, old if was == kind else None)
     draft.ask_secret(KEY_NAMES[entry["provider"]], "API key", optional=kind == "other")
     if old and old.name != entry["name"]:
         entry["price"] = None  # it was the old model's

@@ -106,6 +106,13 @@ def test_a_model_that_does_not_answer(model, failures, step, fix):
     assert fix in failures(models.each_model)
 
 
+def test_a_missing_claude_program(owner, failures):
+    owner.configure(
+        models=[{"provider": "claude-code", "name": "x", "command": ["no-such-claude"]}]
+    )
+    assert "no-such-claude is not found" in failures(models.each_model)
+
+
 def test_each_fault_of_the_sync_client_has_its_fix(ob, failures):
     checks = (sync.node, sync.login, sync.configuration)
     ob.behave("logged out")
