@@ -5,13 +5,15 @@ from statistics import median
 
 from benchmarks.figure import Figure
 from benchmarks.idling import Idle
-from benchmarks.lab import Lab
+from benchmarks.lab import IMAP_SERVER, Lab
 from benchmarks.probes import moment_written, wait_until
-from tests.rig.mail_servers import owner_mail
+from tests.rig.mail_servers import Dovecot, owner_mail
 from tests.rig.owner import Owner
 
 OLD_MAILS = 20_000
 STARTS = 5
+# pymap walks every mail for each search, so with it the difference is the server's time.
+SLOWER_START = 0.25 if IMAP_SERVER is Dovecot else None
 
 
 class Account:
@@ -53,7 +55,7 @@ def measure(lab: Lab) -> list[Figure]:
     old = f"{OLD_MAILS:,} old mails add to"
     return [
         Figure("First start to a waiting mail's to-do", start, "s"),
-        Figure(f"{old} that start", full_start - start, "s", at_most=0.25),
+        Figure(f"{old} that start", full_start - start, "s", at_most=SLOWER_START),
         Figure(f"{old} idle memory", lambda: full.memory - empty.memory, "MiB", at_most=1),
         Figure(f"{old} idle CPU a minute", lambda: full.cpu - empty.cpu, "s", at_most=0.005),
     ]
