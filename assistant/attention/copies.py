@@ -23,12 +23,12 @@ class ConflictCopies(Duty):
         if not self._copies.is_stale:
             return
         paths = self.settings.paths
-        problems = {}
+        problems, older = {}, self.ledger.marks.get("todo:older-copies") or ()
         with self._copies.looking():
             for rel in self.vault.notes():
                 if original := conflict_original(rel):
                     advice = f"Compare it with {original}, then delete it."
-                    if original in (paths.inbox, paths.todo):
+                    if original in (paths.inbox, paths.todo) and rel not in older:
                         advice = f"Its lines are merged with {original}, so you can delete it."
                     problems[rel] = f"Sync made the conflict copy {rel}. {advice}"
             self.ledger.faults.replace("copy", problems, now)

@@ -10,7 +10,7 @@ from assistant.duty import Duty
 from assistant.vault.goals import Goal, find_goal, parse_goals
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
-from assistant.vault.store import UnreadableNote
+from assistant.vault.store import UnreadableNote, check_properties
 from assistant.vault.tasks import Task
 from assistant.vault.todo_list import parse_tasks
 
@@ -42,11 +42,13 @@ class TodayNote(Duty):
         self._basis = basis
 
     def _read(self, path: str, problems: dict[str, str]) -> str:
+        text = ""
         try:
-            return self.vault.read(path) or ""
+            text = self.vault.read(path) or ""
+            check_properties(path, text)
         except UnreadableNote as error:
             problems[path] = str(error)
-            return ""
+        return text
 
     def _current_basis(self, now: datetime) -> object:
         return now.date(), self.ledger.revision(), *map(self.vault.signature, self._sources)

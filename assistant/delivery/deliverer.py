@@ -33,7 +33,12 @@ class Deliverer(Duty):
 
     def tend(self, now: datetime) -> float | None:
         blocked = False
+        resting = bool(self._backoff.remaining)
         for listed in self.ledger.requests.in_delivery():
+            # A try that fails may still change the ledger, which would start the next at once.
+            if listed.obstacle and resting:
+                blocked = True
+                continue
             # Commands such as `assistant undo` write too, from a process of their own.
             with self.context.home.lock("delivery", wait=True):
                 blocked |= not self._deliver(self.ledger.requests.get(listed.id), now)

@@ -11,8 +11,17 @@ from assistant.vault.todo_list import parse_tasks
 _SEEN, _OURS, _TICKED = "todo:seen", "todo:ours", "todo:ticked"
 
 
-def expect_ours(context: Context, text: str) -> None:
-    context.ledger.marks.set(_OURS, digest(text))
+def note_our_write(context: Context, before: str, after: str, now: datetime) -> None:
+    observe(context, before, now)
+    goals = context.settings.paths.goals
+    old = {task.raw for task in parse_tasks(before, goals)}
+    new = {task.raw: task.ref for task in parse_tasks(after, goals) if task.raw not in old}
+    context.ledger.task_history.note_ours(new, now)
+    context.ledger.marks.set(_OURS, digest(after))
+
+
+def is_our_latest(context: Context, text: str) -> bool:
+    return bool(context.ledger.marks.get(_OURS) == digest(text))
 
 
 def observe(context: Context, text: str | None, now: datetime) -> None:
@@ -20,7 +29,7 @@ def observe(context: Context, text: str | None, now: datetime) -> None:
     ledger = context.ledger
     if not text or ledger.marks.get(_SEEN) == digest(text):
         return
-    tasks = parse_tasks(text)
+    tasks = parse_tasks(text, context.settings.paths.goals)
     # Counted, because each round of a recurring task leaves one more ticked line.
     ticked = [(digest(task_key(task.description))[:8], task) for task in tasks if task.done]
     counts = Counter(key for key, _ in ticked)
@@ -29,7 +38,7 @@ def observe(context: Context, text: str | None, now: datetime) -> None:
             new = counts - Counter(before)
             for description in dict.fromkeys(task.description for key, task in ticked if new[key]):
                 ledger.task_history.add_tick(description, now)
-        if ledger.marks.get(_OURS) != digest(text):
+        if not is_our_latest(context, text):
             ledger.task_history.note_owners({task.raw: task.ref for task in tasks}, now)
         ledger.marks.set(_TICKED, {**counts})
         ledger.marks.set(_SEEN, digest(text))

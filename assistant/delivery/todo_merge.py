@@ -1,43 +1,124 @@
-"""Merging a conflict copy into the to-do list. Where both changed a task, the list wins.
+"""Merging a conflict copy into the to-do list. Where both changed a task, the owner wins.
 
 Sync keeps no common ancestor. What stands in for it is the ledger's memory of each line: who
 wrote it, when, and whether it has been in a version that the owner saved.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import date
 
 from assistant.ledger.task_history import KnownLine
 from assistant.vault import todo_list
-from assistant.vault.lines import replace_line, without_ending
+from assistant.vault.lines import join_lines, replace_line, without_ending
+from assistant.vault.task_fields import read_tail
 from assistant.vault.tasks import Task, task_key
-from assistant.vault.todo_list import parse_tasks
 from assistant.vault.todo_note import TodoNote
 
 
-def merge(text: str, copy: str, known: Mapping[str, KnownLine], today: date) -> str:
-    listed, other = parse_tasks(text), TodoNote(copy)
-    in_list, in_copy = {t.raw for t in listed}, {t.raw for t in other.tasks.values()}
-    unmatched = [task for task in listed if task.raw not in in_copy]
-    news = {
-        index: task
-        for index, task in other.tasks.items()
-        # A line that the owner once had and has no more was changed or deleted by them.
-        if task.raw not in in_list and not (task.raw in known and known[task.raw].shared)
-    }
-    twins = _pair(news, unmatched)
-    had = _known_to_owner(listed, known)
-    added_until = 0
-    for index, task in news.items():
-        if twin := twins.get(index):
-            text = _merge_twins(text, twin, task, known, today)
-        elif task.line >= added_until and not (task.raw in known and task.ref in had):
-            added_until = other.end_of(index)
-            lines = [without_ending(line) for line in other.lines[task.line : added_until]]
-            margin = len(lines[0]) - len(lines[0].lstrip())
-            lines = [line[margin:] if not line[:margin].strip() else line for line in lines]
-            text = todo_list.add_task(text, lines, task.priority)
-    return text
+@dataclass(frozen=True)
+class Merge:
+    known: Mapping[str, KnownLine]
+    today: date
+    goals: str
+    copy_is_owners: bool
+    """Obsidian Sync puts our version into the copy. Syncthing puts the older one there."""
+
+    def run(self, text: str, copy: str) -> str:
+        other = TodoNote(copy, self.goals)
+        text = self._with_news(text, other)
+        if self.copy_is_owners:
+            text = self._with_moves(self._without_deleted(text, other), other)
+        return text
+
+    def _with_news(self, text: str, other: TodoNote) -> str:
+        listed = self._tasks(text)
+        in_list, in_copy = {t.raw for t in listed}, {t.raw for t in other.tasks.values()}
+        news = {
+            index: task
+            for index, task in other.tasks.items()
+            if task.raw not in in_list and not self._is_outdated(task)
+        }
+        twins = _pair(news, [task for task in listed if task.raw not in in_copy])
+        had = self._had_with(listed) | {line.ref for line in self.known.values() if line.shared}
+        added_until = 0
+        for index, task in news.items():
+            if twin := twins.get(index):
+                text = self._merge_twins(text, twin, task)
+            elif task.line >= added_until and not (task.raw in self.known and task.ref in had):
+                added_until = other.end_of(index)
+                text = todo_list.add_task(text, other.lines_of(index), task.priority)
+        return text
+
+    def _is_outdated(self, task: Task) -> bool:
+        """A line that was once on the list, and that the other side has changed or deleted."""
+        line = self.known.get(task.raw)
+        return line is not None and (line.shared or self.copy_is_owners)
+
+    def _merge_twins(self, text: str, twin: Task, other: Task) -> str:
+        twin = next(task for task in self._tasks(text) if task.raw == twin.raw)
+        in_copy, in_list = self.known.get(other.raw), self.known.get(twin.raw)
+        only_copy_changed = in_list and (in_copy is None or in_list.since < in_copy.since)
+        if only_copy_changed and (other.done or not twin.done):
+            text = replace_line(text, twin.line, other.raw)
+            if _sign(other) != _sign(twin) and other.priority != twin.priority:
+                return todo_list.move_task(text, other, other.priority)
+        elif other.done and twin.is_open and not twin.repeat:
+            return todo_list.set_status(text, twin, "done", other.done_on or self.today)
+        return text
+
+    def _without_deleted(self, text: str, other: TodoNote) -> str:
+        note, kept = TodoNote(text, self.goals), list(other.tasks.values())
+        words = {task_key(task.description) for task in kept}
+        lacking = self._had_with(kept) - {task.ref for task in kept}
+        deleted = [
+            index
+            for index, task in note.tasks.items()
+            if task.ref in lacking and task_key(task.description) not in words
+        ]
+        if len(deleted) > len(kept):
+            return text  # more likely a part of the list than the owner's wish
+        stay = {*map(without_ending, other.lines), *(task.raw for task in note.tasks.values())}
+        gone = {note.tasks[index].line for index in deleted}
+        for index in deleted:
+            details = range(note.tasks[index].line, note.end_of(index))
+            gone |= {n for n in details if without_ending(note.lines[n]) not in stay}
+        return join_lines((line for n, line in enumerate(note.lines) if n not in gone), like=text)
+
+    def _with_moves(self, text: str, other: TodoNote) -> str:
+        sections = {(task.raw, task.priority) for task in other.tasks.values()}
+        wanted = {task.raw: task.priority for task in other.tasks.values() if not task.indent}
+        for task in self._tasks(text):
+            if task.raw in wanted and (task.raw, task.priority) not in sections:
+                text = todo_list.move_task(text, task, wanted[task.raw])
+        return text
+
+    def _had_with(self, tasks: Iterable[Task]) -> set[str]:
+        """What a device with these tasks must have had too. In doubt it had not."""
+        lines = sorted(self.known.values(), key=lambda line: line.since, reverse=True)
+        first = {line.ref: line for line in lines}
+        # Without a block id, a task of ours that looks the same may have been typed again.
+        arrived = [
+            line.since
+            for task in tasks
+            if (line := first.get(task.ref)) and (task.block_id or not line.ours)
+        ]
+        if not arrived:
+            return set()
+        # Tasks that we added together may be uploaded apart, but only the latest still are.
+        reached, latest = max(arrived), max(line.since for line in first.values())
+        return {
+            ref
+            for ref, line in first.items()
+            if line.since <= reached and (line.since < latest or line.shared)
+        }
+
+    def _tasks(self, text: str) -> list[Task]:
+        return todo_list.parse_tasks(text, self.goals)
+
+
+def _sign(task: Task) -> str | None:
+    return read_tail(task.raw).value("priority")
 
 
 def _pair(news: Mapping[int, Task], unmatched: list[Task]) -> dict[int, Task]:
@@ -53,31 +134,3 @@ def _pair(news: Mapping[int, Task], unmatched: list[Task]) -> dict[int, Task]:
         if index not in twins and (twin := by_words.pop(task_key(task.description), None)):
             twins[index] = twin
     return twins
-
-
-def _merge_twins(
-    text: str, twin: Task, other: Task, known: Mapping[str, KnownLine], today: date
-) -> str:
-    twin = next(task for task in parse_tasks(text) if task.raw == twin.raw)
-    ours, theirs = known.get(other.raw), known.get(twin.raw)
-    only_copy_changed = theirs and (ours is None or theirs.since < ours.since)
-    if only_copy_changed and (other.done or not twin.done):
-        return replace_line(text, twin.line, other.raw)
-    if other.done and twin.is_open and not twin.repeat:
-        return todo_list.set_status(text, twin, "done", other.done_on or today)
-    return text
-
-
-def _known_to_owner(listed: list[Task], known: Mapping[str, KnownLine]) -> set[str]:
-    """The tasks that the owner's device must have had. In doubt it had not, and they go back in."""
-    added = {}
-    for line in sorted(known.values(), key=lambda line: line.since, reverse=True):
-        if line.ours:
-            added[line.ref] = line.since
-    had = {line.ref for line in known.values() if line.shared}
-    arrived = [added[task.ref] for task in listed if task.ref in added and task.block_id]
-    if reached := max(arrived, default=None):
-        # Tasks that were added together may be uploaded apart, but only the latest still are.
-        whole = reached < max(added.values())
-        had |= {ref for ref, at in added.items() if at < reached or (at == reached and whole)}
-    return had

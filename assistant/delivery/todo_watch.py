@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from assistant.context import Context
-from assistant.delivery.todo_history import observe
-from assistant.delivery.todo_merge import merge
+from assistant.delivery.todo_history import is_our_latest, observe
+from assistant.delivery.todo_merge import Merge
 from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.duty import Duty
@@ -30,19 +30,23 @@ class TodoWatch(Duty):
     def tend(self, now: datetime) -> float | None:
         if self._changes.is_stale or self._settling.has_missed(self._path, self.vault):
             with self._changes.looking():
-                beside = self.vault.beside(self._path)
-                copies = [rel for rel in beside if conflict_original(rel) == self._path]
-                self._settling.notice([self._path, *copies], self.vault)
+                self._settling.notice([self._path, *self._copies()], self.vault)
         # A list and its copy arrive together, so neither is read before both are whole.
         if (settled := self._settling.settled()) and len(settled) == len(self._settling.waits()):
             with self.context.home.lock("delivery", wait=True):
-                self._read([path for path in settled if path != self._path], now)
+                self._read(now)
             self._settling.done(settled)
         return max(self._settling.waits().values(), default=None)
 
-    def _read(self, copies: list[str], now: datetime) -> None:
+    def _copies(self) -> list[str]:
+        """Those from before `init` may be years old, and nothing is known of their lines."""
+        older = self.ledger.marks.get("todo:older-copies") or ()
+        beside = self.vault.beside(self._path)
+        return [rel for rel in beside if conflict_original(rel) == self._path and rel not in older]
+
+    def _read(self, now: datetime) -> None:
         problems = {}
-        for path in (*copies, self._path):
+        for path in (*self._copies(), self._path):
             try:
                 text = self.vault.read(path)
                 if path == self._path:
@@ -54,9 +58,15 @@ class TodoWatch(Duty):
         self.ledger.faults.replace("todo", problems, now)
 
     def _merge(self, copy: str, now: datetime) -> None:
-        key = f"copy-{digest(copy)}"
-        if not self.ledger.marks.get(key):
-            known = self.ledger.task_history.lines()
-            writer = Writer(self.context, None, key, now)
-            writer.edit(self._path, lambda text: merge(text, copy, known, now.date()))
-            self.ledger.marks.set(key, True)
+        key, text = f"copy-{digest(copy)}", self.vault.read(self._path)
+        if self.ledger.marks.get(key) or not text:
+            return
+        we_wrote_copy = self.ledger.journal.wrote(self._path, digest(copy))
+        merge = Merge(
+            known=self.ledger.task_history.lines(),
+            today=now.date(),
+            goals=self.settings.paths.goals,
+            copy_is_owners=is_our_latest(self.context, text) and not we_wrote_copy,
+        )
+        Writer(self.context, None, key, now).edit(self._path, lambda text: merge.run(text, copy))
+        self.ledger.marks.set(key, True)

@@ -1,15 +1,20 @@
 """Writing notes so that a repeat changes nothing and every change can be taken back."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import uuid4
 
 from assistant.context import Context
-from assistant.delivery.todo_history import expect_ours, observe
+from assistant.delivery.todo_history import note_our_write
 from assistant.domain.digest import digest
 from assistant.ledger.journal import Write
 from assistant.vault.revert import changes, revert
-from assistant.vault.todo_list import parse_tasks
+from assistant.vault.store import check_properties
+
+# A download empties the note before it fills it. After this pause, the write sees that it did.
+_DOWNLOAD_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Writer:
 
     def create(self, path: str, text: str) -> None:
         if not self.has_written(path):
-            self._write(Write(self.key, path, digest(text), [], created=True), None, text)
+            self.put(path, None, text, created=True)
 
     def edit(self, path: str, change: Callable[[str], str], *, start: str = "") -> None:
         """A missing note begins as `start`, which undo leaves in place."""
@@ -44,28 +49,29 @@ class Writer:
         found = self.context.vault.read(path)
         before = start if found is None else found
         after = change(before)
-        if after == before:
-            return
-        if path == self.context.settings.paths.todo:
-            self._claim_tasks(before, after)
-        hunks = changes(before, after)
-        self._write(Write(self.key, path, digest(after), hunks, created=False), found, after)
+        if after != before:
+            self.put(path, found, after, start=start)
 
-    def _write(self, write: Write, before: str | None, after: str) -> None:
-        journal = self.context.ledger.journal
-        journal.intend(write, self.request, before, self.now)
-        put(self.context, write.path, after, expected=before)
-        journal.settle(write, "written")
+    def put(
+        self, path: str, found: str | None, text: str, *, start: str = "", created: bool = False
+    ) -> None:
+        """Writes if the note still holds `found`, which the journal keeps."""
+        context, before = self.context, start if found is None else found
+        check_properties(path, found)
+        if found == "":
+            time.sleep(_DOWNLOAD_SECONDS)
+        write = Write(
+            self.key, path, digest(text), [] if created else changes(before, text), created
+        )
+        with context.ledger.transaction():
+            if path == context.settings.paths.todo:
+                note_our_write(context, before, text, self.now)
+            context.ledger.journal.intend(write, self.request, found, self.now)
+        context.vault.write(path, text, expected=found)
+        context.changes.touch(path)
+        context.ledger.journal.settle(write, "written")
 
-    def _claim_tasks(self, before: str, after: str) -> None:
-        old = {task.raw for task in parse_tasks(before)}
-        new = {task.raw: task.ref for task in parse_tasks(after) if task.raw not in old}
-        self.context.ledger.task_history.note_ours(new, self.now)
 
-
-def put(context: Context, path: str, text: str, *, expected: str | None) -> None:
-    if path == context.settings.paths.todo:
-        observe(context, expected, context.clock.now())
-        expect_ours(context, text)
-    context.vault.write(path, text, expected=expected)
-    context.changes.touch(path)
+def rewrite(context: Context, path: str, found: str, text: str) -> None:
+    """A write that belongs to no request, and is never repeated."""
+    Writer(context, None, uuid4().hex, context.clock.now()).put(path, found, text)

@@ -45,8 +45,17 @@ class Jottings:
         rows = self._db.rows(f"{_SELECT} WHERE digest = ? ORDER BY seq DESC LIMIT 1", digest(text))
         return Jotting(*rows[0]) if rows else None
 
-    def any(self) -> bool:
-        return bool(self._db.value("SELECT 1 FROM jottings LIMIT 1"))
+    def absent(self, path: str, text: str) -> list[Jotting]:
+        """The times that this line stood in the note and left it, oldest first."""
+        sql = f"{_SELECT} WHERE digest = ? AND +path = ? AND place != 'present' ORDER BY seq"
+        return [Jotting(*row) for row in self._db.rows(sql, digest(text), path)]
+
+    def paths(self) -> list[str]:
+        sql = "SELECT DISTINCT path FROM jottings WHERE place = 'present'"
+        return [row[0] for row in self._db.rows(sql)]
+
+    def forget_note(self, path: str) -> None:
+        self._db.run("UPDATE jottings SET place = 'gone' WHERE path = ? AND place != 'gone'", path)
 
     def count_untaken(self) -> int:
         count: int = self._db.value(

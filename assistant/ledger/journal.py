@@ -42,6 +42,9 @@ class Journal:
     def find(self, key: str, path: str) -> Write | None:
         return next(iter(self._select("key = ? AND path = ?", key, path)), None)
 
+    def wrote(self, path: str, after_digest: str) -> bool:
+        return bool(self._select("path = ? AND after_digest = ?", path, after_digest))
+
     def of(self, request: str) -> list[Write]:
         return self._select("request = ? ORDER BY seq", request)
 

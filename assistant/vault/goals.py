@@ -13,7 +13,7 @@ from assistant.vault.names import wikilink
 from assistant.vault.tasks import GOALS_NOTE
 
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]|\[([^\[\]]*+)\]\([^()]*+\)")
-_NOT_IN_A_HEADING_LINK = re.compile(r"[#|^:\\\[\]]|%%")
+_NOT_IN_A_HEADING_LINK = re.compile(r"[#|^:`\\\[\]]|%%")
 # Headings that name the note or a group of goals, not a goal.
 _GROUP = re.compile(
     r"(?:.*\b)?(?:goals|\w*ziele)(?: (?:for|für))?[\W\d]*|q?[\W\d]*"

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.vault import swap
+from assistant.vault.properties import BrokenProperties, read_properties
 
 MAX_NOTE_BYTES = 5_000_000  # The most that Obsidian Sync's standard plan carries.
 
@@ -44,12 +45,12 @@ class Vault:
 
     def path(self, rel: str) -> Path:
         """Where `rel` really is. Refuses all that lies outside the vault or is hidden in it."""
-        given = PurePosixPath(rel)
-        if "\0" not in rel and not given.is_absolute() and not _is_hidden(given.parts):
-            root = Path(os.path.realpath(self.root))
-            target = Path(os.path.realpath(root / given))
-            if target.is_relative_to(root) and not _is_hidden(target.relative_to(root).parts):
-                return target
+        if "\0" not in rel and not rel.startswith("/") and not _is_hidden(rel):
+            # With strings, because pathlib made this a third of the cost of a request.
+            root = os.path.realpath(self.root).rstrip("/")
+            target = os.path.realpath(f"{root}/{rel}")
+            if f"{target}/".startswith(f"{root}/") and not _is_hidden(target[len(root) :]):
+                return Path(target)
         raise AssistantError(
             f"{rel!r} is outside the vault or hidden in it.",
             fix="Use a path inside the vault, such as Projects/Garden.md.",
@@ -133,7 +134,7 @@ class Vault:
     def _note_path(self, rel: str) -> Path:
         self.require()
         path = self.path(rel)
-        if path == self.path(""):
+        if path.is_dir() and path == self.path(""):
             raise AssistantError(f"{rel!r} is the vault itself, not a note.")
         return path
 
@@ -147,8 +148,17 @@ class Vault:
             parent /= name
 
 
-def _is_hidden(parts: tuple[str, ...]) -> bool:
-    return any(part.startswith(".") for part in parts)
+def check_properties(rel: str, text: str | None) -> None:
+    """A note whose properties are broken is the owner's to mend before it is edited."""
+    try:
+        if text and text.startswith(("---", "\ufeff---")):
+            read_properties(text)
+    except BrokenProperties as error:
+        raise UnreadableNote(rel, "has broken properties", fix=str(error)) from None
+
+
+def _is_hidden(rel: str) -> bool:
+    return any(part.startswith(".") and part != "." for part in rel.split("/"))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The fields at the end of a task line, in the Tasks plugin's emoji and Dataview formats."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from assistant.vault.addresses import BREAK
@@ -62,6 +63,7 @@ class Tail(NamedTuple):
         return self.fields[name].value if name in self.fields else None
 
 
+@lru_cache(maxsize=1024)
 def read_tail(line: str) -> Tail:
     """Reads from the end, as the plugin does, up to the first thing that is no field or tag."""
     rest = line.rstrip()

@@ -26,6 +26,7 @@ from assistant.vault.task_fields import (
 GOALS_NOTE = "Goals.md"
 
 _BOX = re.compile(r"[ \t>]*+(?:[-*+]|\d{1,9}[.)]) ++\[(.)\](?=\s|$)")
+_DETAIL_MARK = re.compile(r"^[-*+•] +(?:\[ \] +)?")
 _LAST_LINK = re.compile(r"\[\[([^\[\]#|]*+)([^\[\]]*+)\]\]$")
 _SECTION_FOR: dict[str | None, Priority] = {
     "highest": "high",
@@ -87,6 +88,7 @@ def read_task(raw: str, line: int, section: Priority | None, goals_note: str) ->
     )
 
 
+@lru_cache(maxsize=4096)
 def task_key(description: str) -> str:
     """Equal for two wordings that would be the same task twice."""
     words, _ = _split_goal(description.strip(), GOALS_NOTE)
@@ -111,8 +113,17 @@ def format_task(todo: AddTodo, *, block_id: str, goal_link: str | None, style: S
     }
     for name, value in fields.items():
         line = with_field(line, name, value, style)
-    details = filter(None, map(_as_text, todo.details))
-    return [f"{line} ^{block_id}", *(f"    - {detail}" for detail in details)]
+    details = (
+        f"    {' ' * min(indent_of(detail), 8)}- {words}"
+        for detail in todo.details
+        if (words := _as_text(detail_words(detail)))
+    )
+    return [f"{line} ^{block_id}", *details]
+
+
+def detail_words(detail: str) -> str:
+    """Without the bullet or empty box that it was jotted with. It gets a bullet of ours."""
+    return _DETAIL_MARK.sub("", detail.strip())
 
 
 def finished(raw: str, status: Literal["done", "cancelled"], today: date, style: Style) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Literal
 
@@ -10,12 +11,12 @@ from assistant.vault.blocks import Block
 from assistant.vault.lines import join_lines, replace_line, splice, without_ending
 from assistant.vault.task_fields import Style, read_tail, with_field
 from assistant.vault.tasks import GOALS_NOTE, Task, finished, next_occurrence
-from assistant.vault.todo_note import TodoNote, section_priority
+from assistant.vault.todo_note import TodoNote, read_todo_note, section_priority
 
 
 def parse_tasks(text: str, goals_note: str = GOALS_NOTE) -> list[Task]:
     """Every task outside code, comments and properties, subtasks included."""
-    return list(TodoNote(text, goals_note).tasks.values())
+    return list(read_todo_note(text, goals_note).tasks.values())
 
 
 def detect_style(text: str) -> Style | None:
@@ -30,7 +31,7 @@ def add_task(text: str, lines: Sequence[str], priority: Priority) -> str:
 
     A subheading ends the section. So does a fence or comment that is never closed.
     """
-    note = TodoNote(text)
+    note = read_todo_note(text, GOALS_NOTE)
     visible = note.visible_end()
     for part in note.parts():
         if part.start < visible and section_priority(note.blocks[part.start]) == priority:
@@ -60,22 +61,27 @@ def set_due(text: str, task: Task, due: date | None) -> str:
 
 
 def set_priority(text: str, task: Task, priority: Priority) -> str:
-    """Moves the task with its children to the end of that section, and corrects its sign."""
-    note = TodoNote(text)
-    index = note.find(task)
-    task, end = note.tasks[index], note.end_of(index)
+    """Moves the task to that section, and corrects its sign."""
+    task = _current(text, task)
     if task.priority == priority:
         return text
-    margin = task.raw[: len(task.raw) - len(task.raw.lstrip(" \t>"))]
-    moved = [without_ending(line).removeprefix(margin) for line in note.lines[task.line : end]]
-    sign = None if priority == "medium" else priority
-    moved[0] = with_field(moved[0], "priority", sign, _style(text))
-    return add_task(splice(text, task.line, end), moved, priority)
+    line = with_field(
+        task.raw, "priority", None if priority == "medium" else priority, _style(text)
+    )
+    return move_task(replace_line(text, task.line, line), replace(task, raw=line), priority)
+
+
+def move_task(text: str, task: Task, priority: Priority) -> str:
+    """With its children, to the end of that section."""
+    note = read_todo_note(text, GOALS_NOTE)
+    index = note.find(task)
+    rest = splice(text, note.tasks[index].line, note.end_of(index))
+    return add_task(rest, note.lines_of(index), priority)
 
 
 def sort_tasks(text: str) -> str:
     """Orders the tasks under each heading by due date, undated last. Other lines stay put."""
-    note = TodoNote(text)
+    note = read_todo_note(text, GOALS_NOTE)
     lines: list[str] = []
     position = 0
     for part in note.parts():
@@ -92,7 +98,7 @@ def take_finished(text: str) -> tuple[str, list[str]]:
 
     Children go with their task. A task with an open subtask stays, as do subtasks of an open task.
     """
-    note = TodoNote(text)
+    note = read_todo_note(text, GOALS_NOTE)
     taken = {
         number
         for entry in note.entries(range(len(note.blocks)))
@@ -104,7 +110,7 @@ def take_finished(text: str) -> tuple[str, list[str]]:
 
 
 def _current(text: str, task: Task) -> Task:
-    note = TodoNote(text)
+    note = read_todo_note(text, GOALS_NOTE)
     return note.tasks[note.find(task)]
 
 

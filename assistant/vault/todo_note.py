@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from assistant.domain.effects import Priority
@@ -47,6 +48,13 @@ class TodoNote:
         """The line after the block's last child."""
         return self.blocks[children_end(self.blocks, index) - 1].end
 
+    def lines_of(self, index: int) -> list[str]:
+        """The task and its children, moved to the margin and without endings."""
+        task = self.tasks[index]
+        margin = task.raw[: len(task.raw) - len(task.raw.lstrip(" \t>"))]
+        lines = self.lines[task.line : self.end_of(index)]
+        return [without_ending(line).removeprefix(margin) for line in lines]
+
     def parts(self) -> Iterator[range]:
         """The blocks from each heading to the next, and those above the first."""
         starts = [n for n, block in enumerate(self.blocks) if block.kind == "heading" or not n]
@@ -85,6 +93,12 @@ class TodoNote:
                 raw = without_ending(self.lines[block.start]) if block.kind == "text" else ""
                 if task := read_task(raw, block.start, section, goals_note):
                     yield index, task
+
+
+@lru_cache(maxsize=4)
+def read_todo_note(text: str, goals_note: str) -> TodoNote:
+    """One edit looks at the same text several times. The result is shared: do not change it."""
+    return TodoNote(text, goals_note)
 
 
 def section_priority(block: Block) -> Priority | None:

@@ -15,6 +15,8 @@ import tomlkit
 from assistant import daemon
 from assistant.config.home import Home
 from assistant.context import Context
+from assistant.ledger import Ledger
+from assistant.vault.todo_list import parse_tasks
 from tests.rig import mail_servers, telegram
 
 MONDAY = "2027-01-11T08:00"
@@ -158,6 +160,15 @@ class Owner:
 
     def todos(self):
         return [line for line in self.read("To-do.md").splitlines() if line.startswith("- [")]
+
+    def titles(self):
+        """The to-dos' words in lower case, without their fields and block ids."""
+        return [task.description.lower() for task in parse_tasks(self.read("To-do.md"))]
+
+    def asked(self):
+        """The text of every request, without a new interpreter."""
+        with closing(Ledger(Home(self.home).ledger)) as ledger:
+            return [record.text for record in ledger.requests.all()]
 
     def reports(self):
         return sorted((self.vault / "Assistant/Reports").glob("*.md"))

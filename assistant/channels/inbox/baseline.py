@@ -1,36 +1,71 @@
 """What the inbox already holds at `init` is neither run nor swept."""
 
-from contextlib import suppress
+import re
+import zlib
+from collections.abc import Container
 
-from assistant.channels.inbox.reading import dropped_note, lines_of, read_note
-from assistant.channels.inbox.watching import inbox_notes
+from assistant.channels.inbox.reading import dropped_note, inbox_notes, lines_of, read_note
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
+from assistant.vault.lines import split_lines
 from assistant.vault.names import conflict_original
 
 
 def note_what_is_there(context: Context) -> int:
-    """Only the first call does anything: later lines are requests. Returns how much it found."""
-    ledger = context.ledger
+    """Acts once for each place, as later lines are requests. Returns how much it found."""
+    ledger, paths = context.ledger, context.settings.paths
     with ledger.transaction():
-        if ledger.marks.get("inbox:noted") or ledger.jottings.any():
-            return 0
+        before, noted = ledger.jottings.count_untaken(), ledger.marks.get("inbox:places") or []
         for path in inbox_notes(context):
-            with suppress(AssistantError):  # named on Status.md at the first run
-                _note(context, path)
-        ledger.marks.set("inbox:noted", True)
-    return ledger.jottings.count_untaken()
+            place = paths.inbox if _is_inbox(context, path) else paths.inbox_folder
+            if place not in noted and not ledger.jottings.present(path):
+                _note_or_defer(context, path)
+        if paths.todo not in noted:
+            beside = context.vault.beside(paths.todo)
+            older = [rel for rel in beside if conflict_original(rel) == paths.todo]
+            ledger.marks.set("todo:older-copies", [*older])
+        places = {*noted, paths.inbox, paths.inbox_folder, paths.todo}
+        ledger.marks.set("inbox:places", sorted(places))
+        return ledger.jottings.count_untaken() - before
 
 
-def _note(context: Context, path: str) -> None:
+def catch_up(context: Context, path: str, text: str) -> None:
+    """Notes the old part of a note that could not be read at `init`, and now can."""
+    if (unread := context.ledger.marks.get(f"inbox:unread:{path}")) is not None:
+        _note(context, path, text, set(unread) or None)
+        context.ledger.marks.set(f"inbox:unread:{path}", None)
+
+
+def _note_or_defer(context: Context, path: str) -> None:
+    try:
+        _note(context, path, read_note(context.vault, path))
+    except AssistantError:  # named on Status.md at the first run
+        try:
+            lines = context.vault.path(path).read_bytes().splitlines()
+        except (OSError, AssistantError):
+            lines = []
+        context.ledger.marks.set(f"inbox:unread:{path}", [*set(map(_fingerprint, lines))])
+
+
+def _note(context: Context, path: str, text: str, only: Container[int] | None = None) -> None:
     inbox, jottings = context.settings.paths.inbox, context.ledger.jottings
-    text = read_note(context.vault, path)
-    if path == inbox:
-        for _, jot in lines_of(text):
-            jottings.add(inbox, jot.identity, None)
-    elif conflict_original(path) == inbox:
-        for _, jot in lines_of(text):
-            if not jottings.latest_with(jot.identity):
+    if not _is_inbox(context, path):
+        if dropped := dropped_note(path, text):
+            jottings.add(path, dropped.identity, None)
+        return
+    source = split_lines(text)
+    for item, jot in lines_of(text):
+        if only is None or _fingerprint(source[item.start].encode()) in only:
+            if path == inbox:
+                jottings.add(inbox, jot.identity, None)
+            elif not jottings.latest_with(jot.identity):
                 jottings.add(inbox, jot.identity, None, "copy")
-    elif dropped := dropped_note(path, text):
-        jottings.add(path, dropped.identity, None)
+
+
+def _is_inbox(context: Context, path: str) -> bool:
+    return context.settings.paths.inbox in (path, conflict_original(path))
+
+
+def _fingerprint(line: bytes) -> int:
+    """Of the ASCII letters and digits, which stay when a note is saved in another encoding."""
+    return zlib.crc32(re.sub(rb"\W", b"", line))

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from assistant.capture import heads_list
+from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter
 from assistant.vault.inbox import Item, parse_inbox
 from assistant.vault.links import is_clipping
+from assistant.vault.names import conflict_original
 from assistant.vault.properties import BrokenProperties, read_properties
 from assistant.vault.store import Vault
 
@@ -28,6 +30,22 @@ class Jot:
     @property
     def matter(self) -> tuple[Matter, ...]:
         return (Matter(name=self.title or "Quote", text=self.foreign),) if self.foreign else ()
+
+
+def inbox_notes(context: Context) -> list[str]:
+    """The inbox note, its conflict copies and the dropped notes."""
+    paths, vault = context.settings.paths, context.vault
+    copies = [rel for rel in vault.beside(paths.inbox) if conflict_original(rel) == paths.inbox]
+    dropped = [rel for rel in vault.notes(paths.inbox_folder) if not conflict_original(rel)]
+    return list(dict.fromkeys([paths.inbox, *copies, *dropped]))
+
+
+def is_cut_off(text: str, before: str) -> bool:
+    """It stops inside a line of what it held before, as a download does and an owner does not."""
+    if not before.startswith(text) or text.endswith(("\n", "\r")):
+        return False
+    line, *later = before[len(text) :].splitlines() or [""]
+    return bool(line) and (any(map(str.strip, later)) or (text[-1] + line[0]).isalnum())
 
 
 def read_note(vault: Vault, path: str) -> str:

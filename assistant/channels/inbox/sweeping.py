@@ -6,6 +6,7 @@ from datetime import datetime
 
 from assistant.channels.inbox.reading import lines_of, read_note
 from assistant.context import Context
+from assistant.delivery.writer import rewrite
 from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.duty import Duty
@@ -75,7 +76,7 @@ class Sweep(Duty):
             and not _UNLOGGED.search("".join(source[item.start : item.end]))
         ]
         if swept:
-            self.vault.write(self._path, remove_items(text, (i for i, _ in swept)), expected=text)
+            rewrite(self.context, self._path, text, remove_items(text, (i for i, _ in swept)))
             with self.ledger.transaction():
                 for _, jotting in swept:
                     self.ledger.jottings.move(jotting, "swept")

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import uuid4
 
+from assistant.channels.inbox.dropped import is_known
 from assistant.channels.inbox.reading import Jot
-from assistant.channels.inbox.revisions import Revision, revision
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.context import Context
-from assistant.domain.request import Request, State
+from assistant.delivery.superseding import has_dates, supersede
+from assistant.domain.request import Request
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.requests import Record
+from assistant.vault.revisions import Revision, revision
 
 # Beyond this many pairs the note was rewritten rather than corrected.
 _MOST_COMPARISONS = 20_000
+# Lines that were jotted further apart than this never stood in the note together.
+_NEIGHBOURS = 10
 _UNNAMED = re.compile(r"(?:untitled|unbenannt|ohne titel|note|notiz)?[\W\d]*", re.IGNORECASE)
 
 
@@ -30,12 +34,9 @@ class Taking:
         self._ledger = self.context.ledger
         self._taken: list[Record] = []
 
-    def inbox(self, path: str, jots: list[Jot], written: datetime, *, cut_off: bool) -> None:
-        """`cut_off`: the note does not end in a line break, as one in mid-download would not."""
+    def inbox(self, path: str, jots: list[Jot], written: datetime) -> None:
         known, vanished = _match(jots, self._ledger.jottings.present(path))
-        if cut_off and jots and not known[-1] and _is_half_written(jots[-1], vanished):
-            return
-        returned = self._returned(path, jots, known)
+        returned = self._returned(path, jots, known, _with_continued(jots, known, vanished))
         for jotting in returned.values():
             self._ledger.jottings.move(jotting, "present")
         new = [jot for n, jot in enumerate(jots) if not known[n] and n not in returned]
@@ -56,16 +57,10 @@ class Taking:
                 self._take(path, jot, written, present, in_copy=True)
 
     def dropped_note(self, path: str, jot: Jot, written: datetime) -> None:
-        jottings = self._ledger.jottings
-        earlier = jottings.present(path)
-        if any(old.text.startswith(jot.identity) for old in earlier):
-            return  # unchanged, or cut short: deleting words cancels nothing
-        twin = jottings.latest_with(jot.identity)
-        if twin and twin.path != path and not self.context.vault.signature(twin.path):
-            jottings.move(twin, "present", path)  # renamed
+        if is_known(self.context, path, jot):
             return
-        for old in earlier:
-            jottings.move(old, "gone")
+        earlier = self._ledger.jottings.present(path)
+        self._ledger.jottings.forget_note(path)
         self._take(path, jot, written, earlier)
 
     def finish(self) -> None:
@@ -73,20 +68,24 @@ class Taking:
             hold_flood(self._ledger, self._taken, self.now)
 
     def _returned(
-        self, path: str, jots: list[Jot], known: list[Jotting | None]
+        self, path: str, jots: list[Jot], known: list[Jotting | None], order: list[Jotting | None]
     ) -> dict[int, Jotting]:
         """Old lines that sync brought back, by position. One line typed again is not among them."""
-        old = {}
-        for position, jot in enumerate(jots):
-            jotting = None if known[position] else self._ledger.jottings.latest_with(jot.identity)
-            if jotting and jotting.path == path and jotting.place != "present":
-                old[position] = jotting
-        if len(old) != 1:
-            return old
-        ((position, jotting),) = old.items()
-        # A line that is back above one that was written after it was not typed there again.
-        in_old_place = any(later and later.seq > jotting.seq for later in known[position + 1 :])
-        return old if jotting.place == "copy" or (jotting.place == "swept" and in_old_place) else {}
+        texts = {jot.identity for jot, present in zip(jots, known, strict=True) if not present}
+        absent = {text: self._ledger.jottings.absent(path, text) for text in texts}
+        old = {
+            position: absent[jot.identity].pop()
+            for position, jot in enumerate(jots)
+            if not known[position] and absent[jot.identity]
+        }
+        numbers = {jotting.seq for jotting in old.values()}
+        return {
+            position: jotting
+            for position, jotting in old.items()
+            if jotting.place == "copy"
+            or _has_neighbour(jotting, numbers)
+            or _is_in_old_place(jotting, order[position + 1 :])
+        }
 
     def _take(
         self,
@@ -98,11 +97,11 @@ class Taking:
     ) -> None:
         old, how = _revised(jot, candidates)
         replaced = self._ledger.requests.get(old.request) if old and old.request else None
-        if how == "corrected":
-            if not replaced:  # tidying a line from before `init` does not ask for it
-                self._ledger.jottings.add(path, jot.identity, None)
-                return
-            written = replaced.written
+        if how == "corrected" and not replaced:  # tidying a line from before `init` asks nothing
+            self._ledger.jottings.add(path, jot.identity, None, "copy" if in_copy else "present")
+            return
+        if replaced and (how == "corrected" or has_dates(self._ledger, replaced.id)):
+            written = replaced.written  # its "tomorrow" still means the same day
         request = Request(
             channel="inbox",
             key=uuid4().hex,
@@ -114,10 +113,8 @@ class Taking:
         record = accept(self._ledger, request, self.now)
         self._ledger.jottings.add(path, jot.identity, record.id, "copy" if in_copy else "present")
         self._taken.append(record)
-        if replaced and replaced.state != State.SUPERSEDED:
-            self._ledger.withdraw(
-                replaced.id, State.SUPERSEDED, f"Replaced by {record.id}.", self.now
-            )
+        if replaced:
+            supersede(self._ledger, replaced, record, self.now)
 
 
 def _match(jots: list[Jot], present: list[Jotting]) -> tuple[list[Jotting | None], list[Jotting]]:
@@ -129,13 +126,24 @@ def _match(jots: list[Jot], present: list[Jotting]) -> tuple[list[Jotting | None
     return known, sorted((j for queue in waiting.values() for j in queue), key=lambda j: j.seq)
 
 
-def _is_half_written(last: Jot, vanished: list[Jotting]) -> bool:
-    """The note stops in the middle of a line that we know, and that was no act of the owner's."""
-    cut = len(last.identity)
-    whole = next((old.text for old in vanished if old.text.startswith(last.identity)), None)
-    if whole is None or revision(whole, last.identity):
-        return False
-    return len(vanished) > 1 or whole[cut - 1 : cut + 1].isalnum()
+def _with_continued(
+    jots: list[Jot], known: list[Jotting | None], vanished: list[Jotting]
+) -> list[Jotting | None]:
+    """The newest line keeps its place among the others while the owner types on in it."""
+    for position in reversed(range(len(jots) if vanished else 0)):
+        if not known[position] and revision(vanished[-1].text, jots[position].identity):
+            return [*known[:position], vanished[-1], *known[position + 1 :]]
+    return known
+
+
+def _has_neighbour(jotting: Jotting, numbers: set[int]) -> bool:
+    near = range(jotting.seq - _NEIGHBOURS, jotting.seq + _NEIGHBOURS + 1)
+    return len(numbers.intersection(near)) > 1
+
+
+def _is_in_old_place(jotting: Jotting, below: list[Jotting | None]) -> bool:
+    """A swept line that is back above one that was written after it was not typed there again."""
+    return jotting.place == "swept" and any(line and line.seq > jotting.seq for line in below)
 
 
 def _revised(jot: Jot, candidates: list[Jotting]) -> tuple[Jotting | None, Revision | None]:

@@ -2,7 +2,15 @@
 
 from datetime import UTC, datetime
 
-from assistant.channels.inbox.reading import dropped_note, lines_of, read_note
+from assistant.channels.inbox.baseline import catch_up
+from assistant.channels.inbox.dropped import forget_deleted
+from assistant.channels.inbox.reading import (
+    dropped_note,
+    inbox_notes,
+    is_cut_off,
+    lines_of,
+    read_note,
+)
 from assistant.channels.inbox.taking import Taking
 from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable
@@ -10,6 +18,7 @@ from assistant.duty import Duty
 from assistant.vault.changes import is_under
 from assistant.vault.names import conflict_original
 from assistant.vault.settling import Settling
+from assistant.vault.store import check_properties
 
 
 class Inbox(Duty):
@@ -30,13 +39,15 @@ class Inbox(Duty):
         self._untaken = untaken
         if self._changes.is_stale or self._settling.has_missed(self._note, self.vault):
             with self._changes.looking():
-                self._notice_changes()
+                self._notice_changes(now)
         if settled := self._settling.settled():
             self._read(settled, now)
         return min(self._settling.waits().values(), default=None)
 
-    def _notice_changes(self) -> None:
-        self._settling.notice(inbox_notes(self.context), self.vault)
+    def _notice_changes(self, now: datetime) -> None:
+        notes = inbox_notes(self.context)
+        self._settling.notice(notes, self.vault)
+        forget_deleted(self.context, set(notes), now)
         for fault in self.ledger.faults.all():
             group, _, path = fault.key.partition(":")
             if group == "inbox" and not self.vault.signature(path):
@@ -66,18 +77,13 @@ class Inbox(Duty):
             return
         saved = datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
         written = self.context.clock.written_at(saved)
+        catch_up(self.context, path, text)
         if path == self._note:
-            jots = [jot for _, jot in lines_of(text)]
-            taking.inbox(path, jots, written, cut_off=not text.endswith(("\n", "\r")))
+            if not is_cut_off(text, self.ledger.marks.get("inbox:text") or ""):
+                taking.inbox(path, [jot for _, jot in lines_of(text)], written)
+                self.ledger.marks.set("inbox:text", text)
+            check_properties(path, text)  # only now: the lines below them can still be read
         elif conflict_original(path) == self._note:
             taking.conflict_copy(self._note, [jot for _, jot in lines_of(text)], written)
         elif jot := dropped_note(path, text):
             taking.dropped_note(path, jot, written)
-
-
-def inbox_notes(context: Context) -> list[str]:
-    """The inbox note, its conflict copies and the dropped notes."""
-    note, vault = context.settings.paths.inbox, context.vault
-    copies = [rel for rel in vault.beside(note) if conflict_original(rel) == note]
-    dropped = vault.notes(context.settings.paths.inbox_folder)
-    return list(dict.fromkeys([note, *copies, *(p for p in dropped if not conflict_original(p))]))

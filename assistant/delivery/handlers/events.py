@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import calendars
 from assistant.apart import apart
 from assistant.delivery.handlers.base import Handler
+from assistant.delivery.superseding import is_owners_now, rings_after
 from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.domain.effects import AddEvent, ImportEvents
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 class AddEventHandler(Handler[AddEvent]):
     def apply(self, writer: Writer) -> Receipt:
+        if is_owners_now(self.ledger, self.record.id, self.effect):
+            return Receipt(text=f"Left as you changed it: {self.effect.title}")
         event = self._event(f"{writer.key}@vault-assistant")
         calendar = note_name(self.effect.calendar)
         for row in self.ledger.events.around(event.start, event.start):
@@ -36,8 +39,7 @@ class AddEventHandler(Handler[AddEvent]):
             if same and is_other and self.context.vault.signature(row.path):
                 return Receipt(text=f"Already there: {self._summary(event)}", note=row.path)
         path = _create(self, writer, event, calendar, writer.key)
-        # A second earlier, so that a reminder for the very moment of writing still rings.
-        index_note(self.context, path, self.now, self.record.written - timedelta(seconds=1))
+        index_note(self.context, path, self.now, rings_after(self.ledger, self.record))
         kind = "Reminder" if event.alarm else "Event"
         uids = () if event.alarm else (event.uid,)
         return Receipt(text=f"{kind}: {self._summary(event)}", note=path, events=uids)

@@ -1,6 +1,7 @@
 """Effects on the to-do list."""
 
 from assistant.delivery.handlers.base import Handler
+from assistant.delivery.superseding import is_owners_now, section_for
 from assistant.delivery.writer import Writer
 from assistant.domain.effects import AddTodo, ChangeTodo, TidyTodos
 from assistant.domain.errors import AssistantError
@@ -11,18 +12,20 @@ from assistant.templates import template
 from assistant.vault import todo_list
 from assistant.vault.goals import Goal, find_goal, goal_for, parse_goals
 from assistant.vault.inert import readable
-from assistant.vault.lines import append_lines
-from assistant.vault.store import UnreadableNote
-from assistant.vault.tasks import Task, format_task, task_key
+from assistant.vault.lines import append_lines, split_lines, without_ending
+from assistant.vault.store import UnreadableNote, check_properties
+from assistant.vault.tasks import Task, detail_words, format_task, task_key
 from assistant.vault.todo_list import parse_tasks
 
 
 class AddTodoHandler(Handler[AddTodo]):
     def apply(self, writer: Writer) -> Receipt:
         path, block_id = self.paths.todo, f"va-{writer.key}"
-        tasks = parse_tasks(self.context.vault.read(path) or "")
+        tasks = parse_tasks(self.context.vault.read(path) or "", self.paths.goals)
         goal = self._goal()
         if not writer.has_written(path) and all(task.block_id != block_id for task in tasks):
+            if is_owners_now(self.ledger, self.record.id, self.effect):
+                return Receipt(text=f"Left as you changed it: {self.effect.title}", note=path)
             if twin := self._open_twin(tasks):
                 return self._update(twin, writer)
             key = task_key(self.effect.title)
@@ -45,7 +48,9 @@ class AddTodoHandler(Handler[AddTodo]):
         style = self.context.settings.todo.format or todo_list.detect_style(text) or "emoji"
         link = goal.link if goal else None
         lines = format_task(self.effect, block_id=block_id, goal_link=link, style=style)
-        return todo_list.add_task(text, lines, self.effect.priority)
+        return todo_list.add_task(
+            text, lines, section_for(self.ledger, self.record.id, self.effect)
+        )
 
     def _open_twin(self, tasks: list[Task]) -> Task | None:
         """With details of its own it is another task, whose words must not be dropped."""
@@ -53,15 +58,13 @@ class AddTodoHandler(Handler[AddTodo]):
         twins = (task for task in tasks if task.is_open and task_key(task.description) == key)
         twin = next(twins, None)
         text = readable(self.context.vault.read(self.paths.todo) or "") if twin else ""
-        return twin if all(detail.strip() in text for detail in self.effect.details) else None
+        return twin if all(detail_words(line) in text for line in self.effect.details) else None
 
     def _update(self, twin: Task, writer: Writer) -> Receipt:
         """Asking again with a date means that date. Foreign text gets no such say."""
         due, said = self.effect.due, f"Already on the list: {self.effect.title}"
         if due and due != twin.due and not self.record.tainted:
-            writer.edit(
-                self.paths.todo, lambda text: todo_list.set_due(text, _find(text, twin.ref), due)
-            )
+            writer.edit(self.paths.todo, lambda text: todo_list.set_due(text, twin, due))
             said += f" (now due {self.show(due)})"
         elif twin.due:
             said += f" (due {self.show(twin.due)})"
@@ -101,17 +104,22 @@ class ChangeTodoHandler(Handler[ChangeTodo]):
 
     def _changed(self, text: str) -> str:
         change = self.effect
-        if not _find(text, change.ref).is_open:
+        if not self._find(text).is_open:
             raise AssistantError(f"“{self._title()}” was finished meanwhile, and stays so.")
         if change.due:
             due = None if change.due == "none" else change.due
-            text = todo_list.set_due(text, _find(text, change.ref), due)
+            text = todo_list.set_due(text, self._find(text), due)
         if change.priority:
-            text = todo_list.set_priority(text, _find(text, change.ref), change.priority)
+            text = todo_list.set_priority(text, self._find(text), change.priority)
         if change.status:
-            task = _find(text, change.ref)
-            text = todo_list.set_status(text, task, change.status, self.now.date())
+            text = todo_list.set_status(text, self._find(text), change.status, self.now.date())
         return text
+
+    def _find(self, text: str) -> Task:
+        tasks = parse_tasks(text, self.paths.goals)
+        if namesakes := [task for task in tasks if task.ref == self.effect.ref]:
+            return max(namesakes, key=lambda task: task.is_open)
+        raise AssistantError("A to-do that was to change has been reworded or deleted meanwhile.")
 
     def _changes(self) -> str:
         change = self.effect
@@ -124,7 +132,7 @@ class ChangeTodoHandler(Handler[ChangeTodo]):
 
     def _task(self) -> Task | None:
         try:
-            return _find(self.context.vault.read(self.paths.todo) or "", self.effect.ref)
+            return self._find(self.context.vault.read(self.paths.todo) or "")
         except AssistantError:
             return None
 
@@ -138,7 +146,9 @@ class TidyTodosHandler(Handler[TidyTodos]):
         if self.effect.action == "sort":
             writer.edit(self.paths.todo, todo_list.sort_tasks)
             return Receipt(text="To-do list sorted by due date", note=self.paths.todo)
-        finished = todo_list.take_finished(self.context.vault.read(self.paths.todo) or "")[1]
+        text = self.context.vault.read(self.paths.todo) or ""
+        check_properties(self.paths.todo, text)
+        finished = todo_list.take_finished(text)[1]
         # The archive first: a crash in between leaves two copies rather than none.
         if finished:
             heading = ["", f"## {self.now:%Y-%m-%d}", ""]
@@ -153,13 +163,6 @@ class TidyTodosHandler(Handler[TidyTodos]):
     def _without_archived(self, text: str) -> str:
         rest, finished = todo_list.take_finished(text)
         archive = self.context.vault.read(self.paths.archive) or ""
-        if not set(finished) <= set(archive.splitlines()):
+        if not set(finished) <= set(map(without_ending, split_lines(archive))):
             raise AssistantError("The list changed while it was being archived.", fix="Ask again.")
         return rest
-
-
-def _find(text: str, ref: str) -> Task:
-    namesakes = [task for task in parse_tasks(text) if task.ref == ref]
-    if not namesakes:
-        raise AssistantError("A to-do that was to change has been reworded or deleted meanwhile.")
-    return max(namesakes, key=lambda task: task.is_open)

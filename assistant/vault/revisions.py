@@ -23,9 +23,14 @@ def revision(old: str, new: str) -> Revision | None:
 
 
 def _is_extension(old: list[str], new: list[str]) -> bool:
-    """Every word is still there, in order, though the last may have been half typed."""
-    rest = iter(new)
-    return all(word in rest for word in old[:-1]) and any(w.startswith(old[-1]) for w in rest)
+    """Every word is still there, in order, though the last may have been half typed.
+
+    With more words put between them than there were, it is another sentence.
+    """
+    rest = iter(new[: 2 * len(old) - (len(old) > 1)])
+    if not all(word in rest for word in old[:-1]):
+        return False
+    return next(rest, "").startswith(old[-1]) or old[-1] in rest
 
 
 def _differs_by_typos(old: list[str], new: list[str]) -> bool:

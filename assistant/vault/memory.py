@@ -1,0 +1,80 @@
+"""Memory.md: one fact to a line, in whatever bullet style the owner likes."""
+
+import re
+from dataclasses import dataclass
+
+from assistant.domain.errors import AssistantError
+from assistant.vault.blocks import read_blocks
+from assistant.vault.bullets import is_callout, is_decoration, read_jotting
+from assistant.vault.inert import inert_line, readable
+from assistant.vault.lines import append_lines, indent_of, replace_line, splice, split_lines
+
+_SOURCE = re.compile(r" \(\d{4}-\d\d-\d\d, [^()]*\)$")
+
+
+@dataclass(frozen=True)
+class Fact:
+    line: int
+    marker: str
+    """The indent and the bullet."""
+    words: str
+    """Without date and source."""
+    about: str
+    """The item or heading that it stands under."""
+
+    def __str__(self) -> str:
+        return f"{self.about}: {self.words}" if self.about else self.words
+
+
+def read_facts(text: str) -> list[Fact]:
+    facts: list[Fact] = []
+    heading = parent = ""
+    in_callout = False
+    for block in read_blocks(split_lines(text)):
+        in_callout = is_callout(block.text) or (in_callout and block.text.startswith(">"))
+        words = read_jotting(block.text).words
+        if block.kind == "heading":
+            heading, parent = "" if block.text in ("Memory", "Gedächtnis") else block.text, ""
+        elif block.kind == "text" and not in_callout and not is_decoration(words):
+            marker, bare = block.text[: block.text.rfind(words)], readable(_SOURCE.sub("", words))
+            nested = indent_of(block.text) > 1 and parent
+            facts.append(Fact(block.start, marker, bare, parent if nested else heading))
+            parent = parent if nested else bare.rstrip(":")
+    return facts
+
+
+def find_facts(text: str, quoted: str) -> list[Fact]:
+    """The one fact that the words mean, as often as the note repeats it."""
+    wanted, facts = _plain(read_jotting(quoted).words), read_facts(text)
+    found = (
+        [fact for fact in facts if wanted == _plain(str(fact))]
+        or [fact for fact in facts if wanted == _plain(fact.words)]
+        or [fact for fact in facts if wanted and wanted in _plain(str(fact))]
+    )
+    if not found:
+        raise AssistantError(f"No memory says “{quoted}”.", fix="Quote its line.")
+    if len({_plain(str(fact)) for fact in found}) > 1:
+        raise AssistantError(f"{len(found)} memories say “{quoted}”.", fix="Quote a whole line.")
+    return found
+
+
+def with_fact(text: str, words: str, source: str) -> str:
+    line = inert_line(words)
+    if any(_plain(fact.words) == _plain(line) for fact in read_facts(text)):
+        return text
+    # Right below a callout, Markdown would take the line into it.
+    gap = [""] if "".join(split_lines(text)[-1:]).startswith(">") else []
+    return append_lines(text, [*gap, f"- {line} ({source})"])
+
+
+def with_fact_changed(text: str, old: str, new: str, source: str) -> str:
+    """With no new words, the line goes. A corrected one keeps its place and its bullet."""
+    first, *repeats = find_facts(text, old)
+    for fact in reversed(repeats if new else [first, *repeats]):
+        text = splice(text, fact.line, fact.line + 1)
+    line = f"{first.marker}{inert_line(new)} ({source})"
+    return replace_line(text, first.line, line) if new else text
+
+
+def _plain(words: str) -> str:
+    return " ".join(_SOURCE.sub("", readable(words)).casefold().split()).rstrip(".")

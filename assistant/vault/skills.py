@@ -1,0 +1,53 @@
+"""Skills in the Agent Skills format: NAME/SKILL.md, with a description among its properties."""
+
+from dataclasses import dataclass
+
+from assistant.domain.errors import AssistantError
+from assistant.vault.inert import inert, inert_line
+from assistant.vault.properties import read_properties, with_properties
+from assistant.vault.store import Vault
+
+NAME_PATTERN = r"^[a-z0-9]+(-[a-z0-9]+)*$"
+NAME_CHARACTERS = 64
+DESCRIPTION_CHARACTERS = 1024
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    """Its folder's, which the format wants the `name` property to repeat."""
+    path: str
+    description: str
+    body: str
+
+
+def skill_path(folder: str, name: str) -> str:
+    return f"{folder}/{name}/SKILL.md"
+
+
+def skill_note(name: str, description: str, body: str) -> str:
+    properties = {"name": name, "description": inert_line(description)}
+    return with_properties(properties, f"{inert(body).strip()}\n")
+
+
+def read_skills(vault: Vault, folder: str) -> tuple[list[Skill], dict[str, str]]:
+    """The usable skills, and what is wrong with each of the others, by path."""
+    skills, problems = [], {}
+    for path in vault.notes(folder):
+        name, _, file = path.removeprefix(f"{folder}/").partition("/")
+        if file.casefold() == "skill.md":
+            try:
+                skills.append(_skill(name, path, vault.read(path) or ""))
+            except AssistantError as error:
+                problems[path] = f"The skill {path} is not used. {error}"
+    return skills, problems
+
+
+def _skill(name: str, path: str, text: str) -> Skill:
+    properties, body = read_properties(text)
+    description = properties.get("description")
+    if not isinstance(description, str) or not description.strip():
+        raise AssistantError("It has no `description` property.", fix="Say there when to use it.")
+    if not body.strip():
+        raise AssistantError("It has no text.", fix="Write the steps below its properties.")
+    return Skill(name, path, " ".join(description.split()), body.strip())

@@ -1,0 +1,50 @@
+from datetime import UTC, date, datetime
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assistant.delivery.todo_merge import Merge
+from assistant.ledger.task_history import KnownLine
+from assistant.vault.todo_list import parse_tasks
+
+EARLY, LATE = datetime(2027, 1, 1, tzinfo=UTC), datetime(2027, 1, 2, tzinfo=UTC)
+EDITS = {
+    "keep": lambda line: [line],
+    "tick": lambda line: [line.replace("[ ]", "[x]")],
+    "reword": lambda line: [line.replace("Errand", "Chore")],
+    "delete": lambda line: [],
+}
+
+
+def note(lines):
+    return "\n".join(["## Medium", *lines, ""])
+
+
+def merged(shared, added, phone, *, copy_is_owners):
+    known = {t.raw: KnownLine(t.ref, False, True, EARLY) for t in parse_tasks(note(shared))}
+    known |= {t.raw: KnownLine(t.ref, True, False, LATE) for t in parse_tasks(note(added))}
+    merge = Merge(known, date(2027, 1, 2), "Goals.md", copy_is_owners)
+    ours = note(shared + added)
+    text, copy = (ours, note(phone)) if copy_is_owners else (note(phone), ours)
+    once = merge.run(text, copy)
+    assert merge.run(once, copy) == once
+    return sorted(task.raw for task in parse_tasks(once))
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(list(EDITS)), st.booleans()), max_size=6),
+    st.integers(0, 4),
+    st.booleans(),
+)
+def test_the_result_is_the_owners_list_with_our_additions(edits, count, copy_is_owners):
+    edits = [("keep", True)] * 6 + edits
+    shared = [f"- [ ] Errand {n}" + f" ^id{n}" * has_id for n, (_, has_id) in enumerate(edits)]
+    added = [f"- [ ] New {n} ^va-{n}" for n in range(count)]
+    phone = [new for line, (how, _) in zip(shared, edits, strict=True) for new in EDITS[how](line)]
+    phone.append("- [ ] Typed on the phone")
+    assert merged(shared, added, phone, copy_is_owners=copy_is_owners) == sorted(phone + added)
+
+
+def test_a_copy_with_only_a_part_of_the_list_deletes_nothing():
+    shared = [f"- [ ] Errand {n}" for n in range(6)]
+    assert merged(shared, [], shared[:2], copy_is_owners=True) == shared

@@ -1,0 +1,123 @@
+"""Lines that the owner edits, that the sweep takes out, and that sync brings back."""
+
+import pytest
+
+STATUS = "Assistant/Status.md"
+LATER, TUESDAY, MARCH = "2027-01-11T10:00", "2027-01-12T08:00", "2027-03-01T08:00"
+
+
+def test_extending_or_correcting_supersedes_and_other_words_keep_both(owner):
+    owner.jot("buy lentils", "fix the gaet", "call Tom", "wash the car", "pay rent tomorrow")
+    owner.run_here()
+    owner.write(
+        "Inbox.md", "buy lentils and rice\nfix the gate\ncall Tim\npay rent tomorrow !high\n"
+    )
+    owner.run_here(MARCH)
+    assert owner.titles() == [
+        *("pay rent", "call tom", "wash the car"),
+        *("buy lentils and rice", "fix the gate", "call tim"),
+    ]
+    assert "📅 2027-01-12" in owner.todos()[0]
+
+
+def test_a_mended_typo_keeps_what_the_owner_did_to_the_task(owner):
+    owner.jot("todo: Buy lentls", "todo: Fix the gaet", "todo: Wash the carr", "todo: Pay teh rent")
+    owner.run_here()
+    ticked, reworded, deleted, demoted = owner.todos()
+    owner.edit("To-do.md", ticked, ticked.replace("[ ]", "[x]"))
+    owner.edit("To-do.md", reworded, reworded.replace("Fix the gaet", "Oil the hinge"))
+    owner.edit("To-do.md", f"{deleted}\n{demoted}\n", "")
+    owner.edit("To-do.md", "## Low\n", f"## Low\n{demoted}\n")
+    for typo, word in {"lentls": "lentils", "gaet": "gate", "carr": "car", "teh": "the"}.items():
+        owner.edit("Inbox.md", typo, word)
+    owner.run_here(TUESDAY)
+    assert owner.titles() == ["buy lentls", "oil the hinge", "pay the rent"]
+    assert "## Low\n- [ ] Pay the rent" in owner.read("To-do.md")
+
+
+@pytest.mark.parametrize("edited", ["collect the parcel", "collect the parcle and stamps"])
+def test_a_reminder_that_has_rung_does_not_ring_again(owner, telegram, edited):
+    owner.jot("remind me at 16:30 to collect the parcle")
+    owner.run_here()
+    owner.run_here("2027-01-11T16:30")
+    owner.edit("Inbox.md", "collect the parcle", edited)
+    owner.run_here("2027-01-11T17:00")
+    owner.run_here("2027-01-12T17:00")
+    assert len(telegram.sent) == 1
+    (note,) = (owner.vault / "Assistant/Calendars/personal").iterdir()
+    assert edited in note.name.lower()
+
+
+def test_a_reminder_corrected_while_it_was_overdue_rings_once(owner, telegram):
+    owner.jot("remind me at 16:30 to collect the parcle")
+    owner.run_here()
+    owner.edit("Inbox.md", "parcle", "parcel")
+    owner.run_here("2027-01-11T17:00")
+    (ring,) = telegram.sent
+    assert "parcel" in str(ring)
+
+
+def test_the_sweep_takes_only_finished_lines_and_never_the_last(owner):
+    header = "\ufeff" + owner.read("Inbox.md").replace("\n", "\r\n")
+    stays = "## Mine  \r\nWhat is a heat pump?\r\n- [x] ticked\r\nwash the car %%why%%\r\n\r\n"
+    full = f"{header}- buy lentils\r\n\t- red ones\r\n{stays}fix the gate\r\npay the rent"
+    owner.write("Inbox.md", full)
+    owner.run_here()
+    owner.run_here("2027-01-11T08:59")
+    assert owner.read("Inbox.md") == full
+    owner.run_here(LATER)
+    assert owner.read("Inbox.md") == f"{header}{stays}pay the rent"
+    assert "red ones" in owner.read("Assistant/Log/2027-01.md")
+
+
+def test_lines_that_sync_brings_back_are_not_new_but_one_typed_again_is(owner):
+    lines = ["buy lentils", "status", "fix the gate", "status"]
+    owner.jot(*lines)
+    full = owner.read("Inbox.md")
+    owner.run_here()
+    owner.run_here(LATER)
+    owner.write("Inbox.md", full)
+    owner.run_here(LATER)
+    assert owner.asked() == lines
+
+    owner.run_here(TUESDAY)
+    owner.jot("fix the gate")
+    owner.run_here(TUESDAY)
+    assert owner.asked() == [*lines, "fix the gate"]
+
+
+def test_two_old_lines_that_never_stood_together_were_typed_again(owner):
+    owner.jot("buy lentils", *(f"errand {number}" for number in range(12)), "status", "last")
+    owner.run_here()
+    owner.run_here(LATER)
+    owner.jot("buy lentils", "status")
+    owner.run_here(LATER)
+    assert owner.asked()[-3:] == ["last", "buy lentils", "status"]
+
+
+def test_a_swept_line_that_returns_above_a_continued_one_is_not_new(owner):
+    owner.jot("buy lentils", "fix the gate")
+    full = owner.read("Inbox.md")
+    owner.run_here()
+    owner.run_here(LATER)
+    owner.write("Inbox.md", full.replace("the gate", "the gate and the fence"))
+    owner.run_here(LATER)
+    assert owner.asked() == ["buy lentils", "fix the gate", "fix the gate and the fence"]
+
+
+def test_conflict_copies_give_only_their_new_lines_and_others_are_named(owner):
+    owner.jot("buy lentils", "fix the gate")
+    owner.run_here()
+    inbox = owner.read("Inbox.md")
+    owner.write("Inbox (Conflicted copy pi 202701110900).md", f"{inbox}wash the car\n")
+    syncthing = "Inbox.sync-conflict-20270111-090000-ABCDEF7.md"
+    owner.write(syncthing, inbox.replace("the gate", "the gate and the fence"))
+    others = ["Inbox/A (Conflicted copy pi 202701110900).md", "Diary/May (Conflicted copy).md"]
+    for path in others:
+        owner.write(path, "todo: never this\n")
+    owner.run_here()
+    owner.jot("wash the car")
+    owner.run_here()
+    assert owner.titles() == ["buy lentils", "wash the car", "fix the gate and the fence"]
+    assert len(owner.asked()) == 4
+    assert all(path in owner.read(STATUS) for path in others)

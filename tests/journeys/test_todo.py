@@ -1,0 +1,159 @@
+"""The to-do list, which the owner and the assistant both write."""
+
+import re
+
+import pytest
+
+from tests.rig.model import call, say
+from tests.rig.owner import Owner
+
+LIST, STATUS = "To-do.md", "Assistant/Status.md"
+OBSIDIAN = "To-do (Conflicted copy pi 202701110900).md"
+SYNCTHING = "To-do.sync-conflict-20270111-090000-ABCDEF7.md"
+ERRANDS = ["Buy lentils", "Fix the gate", "Call Tom", "Wash the car", "Pay the rent", "Sell skis"]
+
+
+def edited_five_ways(text):
+    """Two ticked, one reworded, one demoted and one deleted."""
+    for title in ERRANDS[:2]:
+        text = text.replace(f"[ ] {title}", f"[x] {title}")
+    demoted = re.search(r"- \[ \] Wash the car.*\n", text)[0]
+    text = text.replace(demoted, "").replace("## Low\n", f"## Low\n{demoted}")
+    return re.sub(r"- \[ \] Pay the rent.*\n", "", text).replace("Call Tom", "Write to Tom")
+
+
+def test_the_owners_edits_survive_and_nothing_comes_back(owner):
+    owner.jot(*(f"todo: {title}" for title in ERRANDS))
+    owner.run_once()
+    edited = edited_five_ways(owner.read(LIST))
+    owner.write(LIST, edited)
+    owner.jot("todo: Oil the chain")
+    owner.run_once("2027-01-12T08:00")
+    assert re.sub(r"- \[ \] Oil the chain \^va-.*\n", "", owner.read(LIST), count=1) == edited
+    assert "oil the chain" in owner.titles()
+
+
+@pytest.mark.parametrize("copy", [OBSIDIAN, SYNCTHING])
+@pytest.mark.parametrize("author", ["assistant", "owner"])
+def test_a_conflict_keeps_the_owners_edits_and_our_additions(owner, copy, author):
+    if author == "owner":
+        tasks = "".join(f"- [ ] {title}\n" for title in ERRANDS)
+        owner.edit(LIST, "## Medium\n", f"## Medium\n{tasks}")
+    else:
+        owner.jot(*(f"todo: {title}" for title in ERRANDS))
+    owner.run_here()
+    phone = edited_five_ways(owner.read(LIST))
+    owner.jot("todo: Oil the chain", "todo: Book the ferry !high", "  - with the bikes")
+    owner.run_here("2027-01-11T08:30")
+    owner.write(copy, owner.read(LIST) if copy == OBSIDIAN else phone)
+    if copy == OBSIDIAN:
+        owner.write(LIST, phone)
+    owner.run_here("2027-01-11T09:00")
+    merged = owner.read(LIST)
+    assert sorted(owner.titles()) == [
+        *("book the ferry", "buy lentils", "fix the gate", "oil the chain"),
+        *("sell skis", "wash the car", "write to tom"),
+    ]
+    assert re.findall(r"\[x\] (\w+)", merged) == ["Buy", "Fix"]
+    assert "## Low\n- [ ] Wash the car" in merged
+    assert re.search(r"## High\n- \[ \] Book the ferry.*\n +- with the bikes\n", merged)
+
+    without = re.sub(r"- \[ \] Oil.*\n", "", merged)
+    owner.write(LIST, without)
+    owner.run_here("2027-01-11T09:30")
+    assert owner.read(LIST) == without
+
+
+def test_a_conflict_copy_from_before_init_is_only_named(tmp_path):
+    owner = Owner(tmp_path)
+    owner.write(OBSIDIAN, "- [ ] Long forgotten\n")
+    owner.init().run_here()
+    assert owner.todos() == []
+    assert "Compare it with To-do.md" in owner.read(STATUS)
+
+
+def test_a_pasted_list_imports_in_the_lists_format_without_second_copies(owner):
+    owner.edit(LIST, "## Low\n", "## Low\n- [ ] Fix the gate  [due:: 2027-02-01]\n- [x] Call Tom\n")
+    owner.jot("todos:", "☐ fix the gate.", "☑ sell skis", "☐ Call Tom", "☐ Pay rent by 31 March")
+    owner.run_here()
+    assert [re.sub(r" \^va-.*", "", line) for line in owner.todos()] == [
+        *("- [ ] Call Tom", "- [ ] Pay rent  [due:: 2027-03-31]"),
+        *("- [ ] Fix the gate  [due:: 2027-02-01]", "- [x] Call Tom"),
+    ]
+
+
+@pytest.mark.parametrize("bad", [b"\xff\xfe-\x00", b"---\ntags: [a\n---\n## Medium\n"])
+def test_requests_wait_while_the_list_is_unreadable(owner, bad):
+    (owner.vault / LIST).write_bytes(bad)
+    owner.jot("buy lentils")
+    owner.run_here()
+    assert (owner.vault / LIST).read_bytes() == bad
+    assert "waiting\n\t- To-do.md" in owner.read(STATUS)
+    owner.write(LIST, "## Medium\n")
+    owner.run_here()
+    assert owner.titles() == ["buy lentils"]
+    assert "All well." in owner.read(STATUS)
+
+
+def test_workers_change_tasks_and_draft_goals_at_custom_paths(owner, model):
+    todo, goals, inbox = "Life/Tasks.md", "Life/Aims.md", "Life/Capture.md"
+    owner.write(inbox, "from before\n")
+    owner.configure(paths={"todo": todo, "goals": goals, "inbox": inbox})
+    owner.command("init", owner.vault)
+    owner.write(goals, "## Run a marathon\n")
+    link = "[[Life/Aims#Run a marathon]]"
+    owner.write(todo, f"## Medium\n- [ ] Buy shoes {link}\n- [ ] Stretch {link}\n- [ ] Nap ^nap\n")
+    model.on("What", call("list_todos"), say("Three."))
+    owner.write(inbox, "from before\ntodo: buy shoes\ntodo: enter the marathon\nWhat is open?\n")
+    owner.run_once()
+    listed = model.calls[-1].results[0]
+    shoes, stretch = (re.search(rf"(\w+), medium: {word}", listed)[1] for word in ("Buy", "Str"))
+    changes = (
+        call("change_todo", ref=shoes, status="done")
+        + call("change_todo", ref=stretch, due="2027-01-15")
+        + call("change_todo", ref="nap", priority="low")
+        + call("add_goals", goals=["Learn Italian"])
+    )
+    model.on("Update", changes, say("Done."))
+    owner.edit(inbox, "What is open?", "Update my list")
+    owner.run_once()
+    assert re.sub(r" \^va-.*", "", owner.read(todo)).lower().splitlines() == [
+        line.lower()
+        for line in (
+            *("## Medium", f"- [x] Buy shoes {link} ✅ 2027-01-11"),
+            *(f"- [ ] Stretch {link} 📅 2027-01-15", f"- [ ] Enter the marathon {link}"),
+            *("", "## Low", "- [ ] Nap 🔽 ^nap"),
+        )
+    ]
+    assert owner.read(goals) == "## Run a marathon\n\n## Learn Italian\n"
+    assert len(owner.asked()) == 4
+
+
+def test_nothing_that_a_model_writes_is_live_in_any_note(owner, model):
+    live = [
+        *("<% tp.x %>", "`$= dv.x`", "![](https://example.org/a.png)", "![[Secret]]", "%%"),
+        *("<img src=x>", "[a](obsidian://new?file=Inbox)", "\n```dataviewjs\nx\n```\n"),
+        "\n- [ ] todo: forged\n",
+    ]
+    text = " ".join(["Odd", *live])
+    effects = (
+        call("add_todo", title=text, details=text)
+        + call("add_goals", goals=[text])
+        + call("remember", text=text)
+        + call("add_event", title=text, start="2027-01-11T12:00", location=text, details=text)
+        + call("flag_urgent", text=text)
+    )
+    model.on("everything", effects, say(f"# {text}\n\n{text}"))
+    model.on("briefly", say(text.replace("\n", " ")))
+    model.on("ask", call("ask_owner", question=text, default=text), say(""))
+    owner.jot("Plan everything", "Explain briefly", "Plan it and ask")
+    owner.run_once()
+    owner.run_here()
+    assert len(owner.asked()) == 3
+    notes = {file.name: file.read_text() for file in owner.vault.rglob("*.md")}
+    written = {name: note for name, note in notes.items() if "Odd" in note}
+    assert {"To-do.md", "Goals.md", "Memory.md", "Status.md", "Today.md"} < set(written)
+    assert len(written) == 8  # with the log, the report and the event
+    danger = r"<%|`\$=|!\[|%%|<img|\]\(obsidian:|^\s*```dataviewjs|^\s*- \[ \] todo: forged"
+    found = {name: re.findall(danger, note, re.MULTILINE) for name, note in written.items()}
+    assert not any(found.values()), found
