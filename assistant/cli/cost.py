@@ -1,5 +1,85 @@
 """`cost`."""
 
+import json
+from dataclasses import asdict
+from typing import Annotated, Any
 
-def cost() -> None:
-    """Show what was spent."""
+import typer
+
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.wording import shorten, show_count, show_dollars
+from assistant.ledger.spend import Share, Tally, day_of, month_of
+
+_DEAREST = 5
+
+
+def cost(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+) -> None:
+    """Show what was spent today and this month, on what, and under which caps."""
+    figures = _figures(Context.open(Home.locate()))
+    print(json.dumps(figures, indent=2) if as_json else printable("\n".join(_lines(figures))))
+
+
+def _figures(context: Context) -> dict[str, Any]:
+    ledger, now = context.ledger, context.clock.now()
+    month = month_of(now)
+    return {
+        "today": _period(ledger.spend.of_period(*day_of(now))),
+        "month": _period(ledger.spend.of_period(*month)),
+        "caps": context.settings.budget.model_dump(),
+        "models": [_share("model", share) for share in ledger.spend.by_model(*month)],
+        "requests": [
+            _share("id", share) | {"text": ledger.requests.get(share.name).text}
+            for share in ledger.spend.by_request(*month, _DEAREST)
+        ],
+    }
+
+
+def _period(tally: Tally) -> dict[str, float]:
+    return {
+        "dollars": round(tally.spent.dollars, 6),
+        "reserved_dollars": round(tally.reserved.dollars, 6),
+        "unpriced_tokens": int(tally.spent.tokens),
+    }
+
+
+def _share(label: str, share: Share) -> dict[str, Any]:
+    fields = {k: round(v, 6) if isinstance(v, float) else v for k, v in asdict(share).items()}
+    return {label: fields.pop("name"), **fields}
+
+
+def _lines(figures: dict[str, Any]) -> list[str]:
+    today, month, caps = figures["today"], figures["month"], figures["caps"]
+    lines = [
+        f"Today        {show_dollars(today['dollars'])} of {show_dollars(caps['per_day'])}",
+        f"This month   {show_dollars(month['dollars'])} of {show_dollars(caps['per_month'])}",
+        f"One request  at most {show_dollars(caps['per_request'])}",
+    ]
+    if reserved := month["reserved_dollars"]:
+        lines.append(f"Reserved     {show_dollars(reserved)} for calls under way")
+    if tokens := today["unpriced_tokens"]:
+        lines.append(f"No price     {tokens:,} of {caps['tokens_per_day']:,} tokens today")
+    if lost := sum(model["lost_dollars"] for model in figures["models"]):
+        lines.append(f"Estimated    {show_dollars(lost)} of the month, for calls that were cut off")
+    if figures["models"]:
+        lines += ["", "By model, this month", *map(_model, figures["models"])]
+        lines += ["", "Dearest requests, this month", *map(_request, figures["requests"])]
+    return lines
+
+
+def _model(model: dict[str, Any]) -> str:
+    tokens = f"{model['input_tokens']:,} tokens in, {model['output_tokens']:,} out"
+    return f"{_price(model)}  {model['model']}: {show_count(model['calls'], 'call')}, {tokens}"
+
+
+def _request(request: dict[str, Any]) -> str:
+    words = shorten(request["text"] or "(forwarded matter)", 60)
+    return f"{_price(request)}  {request['id']}  {words}"
+
+
+def _price(share: dict[str, Any]) -> str:
+    known = share["priced"] or share["dollars"]
+    return f"{show_dollars(share['dollars']) if known else 'no price':>9}"

@@ -1,7 +1,7 @@
 """Money: one row for each model call."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from assistant.ledger.database import Database
 
@@ -26,6 +26,30 @@ class Tally:
     spent: Amount
     reserved: Amount
     """For calls in flight. Most of it usually comes back."""
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """What the calls of one model, or of one request, come to."""
+
+    name: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    dollars: float
+    lost_dollars: float
+    """The part of `dollars` for calls whose reply never arrived, at the most they can have cost."""
+    priced: bool
+
+
+def day_of(now: datetime) -> tuple[datetime, datetime]:
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
+    return midnight, midnight + timedelta(days=1)
+
+
+def month_of(now: datetime) -> tuple[datetime, datetime]:
+    first = day_of(now)[0].replace(day=1)
+    return first, (first + timedelta(days=31)).replace(day=1)
 
 
 class Spend:
@@ -57,6 +81,12 @@ class Spend:
     def of_period(self, start: datetime, end: datetime) -> Tally:
         return self._tally("at >= ? AND at < ?", start, end)
 
+    def by_model(self, start: datetime, end: datetime) -> list[Share]:
+        return self._shares("model", start, end, -1)
+
+    def by_request(self, start: datetime, end: datetime, limit: int) -> list[Share]:
+        return self._shares("request", start, end, limit)
+
     def reserve(self, request: str, round: int, now: datetime, model: str, most: Charge) -> int:
         """Belongs in the transaction that read the tallies. Returns the reservation."""
         with self._db.transaction():
@@ -82,6 +112,20 @@ class Spend:
     def lose(self, reservation: int) -> None:
         """The call may have been billed, so it counts at what was reserved for it."""
         self._db.run("UPDATE spend SET state = 'lost' WHERE seq = ?", reservation)
+
+    def _shares(self, column: str, start: datetime, end: datetime, limit: int) -> list[Share]:
+        """The dearest first, without calls in flight."""
+        rows = self._db.rows(
+            f"SELECT {column}, count(*), sum(input_tokens), sum(output_tokens), total(dollars),"
+            " total(dollars * (state = 'lost')), min(priced) FROM spend"
+            " WHERE at >= ? AND at < ? AND state != 'reserved'"
+            " GROUP BY 1 ORDER BY 5 DESC, sum(input_tokens + output_tokens) DESC LIMIT ?",
+            *(start, end, limit),
+        )
+        return [
+            Share(name, calls, tokens_in, tokens_out, dollars, lost, bool(priced))
+            for name, calls, tokens_in, tokens_out, dollars, lost, priced in rows
+        ]
 
     def _tally(self, where: str, *parameters: object) -> Tally:
         rows = self._db.rows(

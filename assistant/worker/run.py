@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 from assistant.clock import Clock
 from assistant.config.home import Home
 from assistant.config.settings import Settings
-from assistant.domain.effects import AskOwner, Effect
+from assistant.domain.effects import AskOwner, Draft, Effect
 from assistant.domain.outcome import Outcome
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.store import Vault
+from assistant.worker.links.disarming import Disarmer
+from assistant.worker.links.effects import as_text, disarmed, is_misaddressed
+from assistant.worker.links.finding import addresses_in
+from assistant.worker.research.findings import Findings, so_far, sources
 
 
 class Progress(BaseModel):
@@ -25,6 +30,10 @@ class Progress(BaseModel):
     """The groups of tools that were loaded."""
     calls: list[str] = Field(default_factory=list)
     """One readable line for each tool call."""
+    seen: set[str] = Field(default_factory=set)
+    """The keys of the addresses that tools have seen."""
+    research: dict[str, Findings] = Field(default_factory=dict)
+    """By brief."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,25 @@ class Run:
     def vault(self) -> Vault:
         """For reading only. Delivery is the one writer."""
         return Vault(self.settings.vault)
+
+    @property
+    def folder(self) -> Path:
+        return self.home.run_folder(self.record.id, self.record.round)
+
+    @property
+    def prompt(self) -> str:
+        """All that code told the model at the start, as the run folder has it."""
+        file = self.folder / "prompt.md"
+        return file.read_text(encoding="utf-8") if file.exists() else ""
+
+    @cached_property
+    def thread(self) -> list[Record]:
+        """The conversation, up to and including this request."""
+        return [*self.ledger.requests.thread_before(self.record), self.record]
+
+    @property
+    def own_words(self) -> str:
+        return "\n".join(record.text for record in self.thread)
 
     @property
     def has_asked(self) -> bool:
@@ -61,11 +89,39 @@ class Run:
         """The owner's notes are about to enter the context."""
         self.progress.opened_notes = True
 
+    def saw(self, text: str, asked: str = "") -> None:
+        """A tool has answered, and the addresses in its result may be links.
+
+        `asked` is what the model sent. An address that is only echoed from it was not seen.
+        """
+        self.progress.seen.update(addresses_in(text).keys() - addresses_in(asked).keys())
+
     def outcome(self, text: str, model: str, caveat: str = "") -> Outcome:
+        """A `caveat` means that the run may have ended early."""
+        research = list(self.progress.research.values())
+        given = addresses_in(f"{self.own_words}\n{self.prompt}").keys()
+        disarm = Disarmer(given | self.progress.seen, self.progress.tainted)
+        unlinked = self._misaddressed_drafts()
+        pieces = [text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
+        caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
         return Outcome(
-            text=text,
-            effects=tuple(self.progress.effects),
+            text=_join([disarm(_join(pieces)), sources(research)]),
+            effects=tuple(disarmed(e, disarm) for e in self.progress.effects if e not in unlinked),
             tainted=self.progress.tainted,
             model=model,
-            caveat=caveat,
+            caveat=caveat or "".join(caps[:1]),
         )
+
+    def _misaddressed_drafts(self) -> list[Draft]:
+        """A forward's sender may get a reply, but not once notes are open, and no web page may."""
+        if not self.progress.tainted:
+            return []
+        known = addresses_in(self.own_words)
+        if not self.progress.opened_notes:
+            known |= addresses_in(self.prompt)
+        drafts = (effect for effect in self.progress.effects if isinstance(effect, Draft))
+        return [draft for draft in drafts if is_misaddressed(draft, known)]
+
+
+def _join(pieces: list[str]) -> str:
+    return "\n\n".join(filter(None, pieces))

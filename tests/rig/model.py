@@ -13,6 +13,7 @@ import re
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -49,6 +50,7 @@ class Step:
     retry_after: float | None = None
     times: int | None = None
     body: str | None = None
+    react: Callable | None = None
 
     def __add__(self, other):
         """One reply that holds both, as in `say("Two things.") + call(...) + call(...)`."""
@@ -73,6 +75,11 @@ def say(text, *, finish="stop"):
 def call(tool, arguments=None, /, **args):
     """A string as `arguments` is sent as it is, however malformed."""
     return Step(calls=((tool, args if arguments is None else arguments),))
+
+
+def reacting(function):
+    """The step that `function` makes of the `Call`, for a model that acts on what it reads."""
+    return Step(react=function)
 
 
 def fail(status, message="scripted failure", *, retry_after=None, times=None):
@@ -102,8 +109,13 @@ class Call:
 
     @property
     def words(self):
-        """The owner's words in this request, without those of its thread."""
-        return self._opening.rpartition("<request>\n")[2].partition("\n</request>")[0]
+        """The owner's words in this request, without those of its thread, or else the brief."""
+        tag = "brief" if self.is_researcher else "request"
+        return self._opening.rpartition(f"<{tag}>\n")[2].partition(f"\n</{tag}>")[0]
+
+    @property
+    def is_researcher(self):
+        return "fetch_page" in self.tools
 
     @property
     def subject(self):
@@ -216,7 +228,7 @@ class ScriptedModel:
             steps = [s for s in self._script_for(call) if self._played[s] != s.times]
             step = steps[min(call.turn, len(steps) - 1)] if steps else say("Done.")
             self._played[step] += 1
-            return step
+            return step.react(call) if step.react else step
 
     def _script_for(self, call):
         for text in (call.words, call.subject):

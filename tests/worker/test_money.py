@@ -78,6 +78,17 @@ def test_work_waits_for_the_next_day_or_month(desk, dollars, days_ago, setting, 
     assert desk.work().text == "Done."
 
 
+def test_a_reply_that_the_day_cap_cuts_is_delivered_or_else_waits(desk):
+    spend(desk, 4.97)
+    assert "per_day" in desk.ask("Essay", say("It began").using(100, 5000)).caveat
+    desk.now += timedelta(days=1)
+    spend(desk, 4.97)
+    setback = desk.ask("Shopping", call("add_todo", title="Milk").using(100, 5000), say(""))
+    assert setback.cause == "budget"
+    desk.now += timedelta(days=1)
+    assert len(desk.work().effects) == 1
+
+
 def test_a_worker_waits_for_the_reservations_of_others(desk, monkeypatch):
     reservation = spend(desk, 4.99, settled=False)
     calls_while_waiting = []

@@ -29,7 +29,7 @@ from assistant.worker.tools.tool import Tool
 @dataclass(frozen=True)
 class Reply:
     response: ModelResponse
-    """Its metadata names the `limit` that would have cut it off."""
+    """Its metadata names the `limit` that would have cut it off, and whether that is `capped`."""
     model: str
     unseen: list[str]
 
@@ -88,7 +88,11 @@ class ModelChain:
             (self._purse.release if cost_nothing(error) else self._purse.lose)(reservation)
             raise
         self._purse.settle(reservation, _usage(response, input_tokens, reservation.max_tokens))
-        return replace(response, metadata={**(response.metadata or {}), "limit": reservation.limit})
+        if reservation.cap == "budget" and response.finish_reason == "length" and not response.text:
+            # There is nothing to deliver, and tomorrow there is room for the whole reply.
+            raise Trouble("budget", reservation.limit)
+        limit = {"limit": reservation.limit, "capped": reservation.cap is not None}
+        return replace(response, metadata={**(response.metadata or {}), **limit})
 
 
 async def _request(client: Client, question: Question, settings: ModelSettings) -> ModelResponse:

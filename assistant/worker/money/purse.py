@@ -1,15 +1,15 @@
 """The caps. A call goes out only once the most that it can cost is set aside in the ledger."""
 
 from asyncio import sleep
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from pydantic_ai.usage import RequestUsage
 
 from assistant.config.settings import Model
 from assistant.domain.wording import show_dollars
-from assistant.ledger.spend import Amount, Charge, Tally
+from assistant.ledger.spend import Amount, Charge, Tally, day_of, month_of
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.named_cap import named_cap
 from assistant.worker.money.prices import charge, worst_charge
@@ -18,6 +18,10 @@ from assistant.worker.run import Run
 # With less room than this, a reply would be paid for and of no use.
 _SHORTEST_REPLY = 200
 _POLL_SECONDS = 0.2
+# Nested agents leave the rest of the request's cap for writing the report.
+_NESTED_SHARE = 0.75
+
+_CapCause = Literal["request cap", "budget"]
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,15 @@ class Reservation:
     max_tokens: int
     limit: str
     """What sets `max_tokens`, for the owner of a reply that it cuts off."""
+    cap: _CapCause | None = None
+    """The kind of cap that sets it. None: the model's own limit does."""
 
 
 @dataclass(frozen=True)
 class _Cap:
     size: float
     tally: Tally
-    cause: Literal["request cap", "budget"]
+    cause: _CapCause
     reason: str
 
 
@@ -64,9 +70,10 @@ def _size(charge: Charge) -> float:
 
 
 class Purse:
-    """One request's way to the money. Whatever calls a model for that request shares it."""
+    """One request's way to the money. All its purses draw on the same rows in the ledger."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, nested: bool = False) -> None:
+        self._share = _NESTED_SHARE if nested else 1.0
         self._run = run
         self._budget = run.settings.budget
         self._spend = run.ledger.spend
@@ -91,7 +98,7 @@ class Purse:
     def _try_to_reserve(self, model: Model, quote: _Quote) -> Reservation | None:
         record, now = self._run.record, self._run.clock.now()
         with self._run.ledger.transaction():
-            caps = self._token_caps(now) if quote.longest.dollars is None else self._money_caps(now)
+            caps = self._caps(now, priced=quote.longest.dollars is not None)
             for cap in caps:
                 if quote.room(cap) < min(_SHORTEST_REPLY, model.max_tokens):
                     raise Trouble(cap.cause, cap.reason)
@@ -101,15 +108,19 @@ class Purse:
                 return None
             most = worst_charge(model, quote.longest.input_tokens, max_tokens)
             id = self._spend.reserve(record.id, record.round, now, model.name, most)
+        if max_tokens < model.max_tokens:
+            return Reservation(id, model, max_tokens, tightest.reason, tightest.cause)
         own_limit = f"Ask for less, or raise max_tokens for {model.name} in config.toml."
-        limit = tightest.reason if max_tokens < model.max_tokens else own_limit
-        return Reservation(id, model, max_tokens, limit)
+        return Reservation(id, model, max_tokens, own_limit)
+
+    def _caps(self, now: datetime, *, priced: bool) -> list[_Cap]:
+        request, *periods = self._money_caps(now) if priced else self._token_caps(now)
+        return [replace(request, size=request.size * self._share), *periods]
 
     def _money_caps(self, now: datetime) -> list[_Cap]:
         budget = self._budget
         request, day = self._tallies(now)
-        first = _midnight(now).replace(day=1)
-        month = self._spend.of_period(first, (first + timedelta(days=31)).replace(day=1))
+        month = self._spend.of_period(*month_of(now))
         caps = [
             _request_cap("per_request", budget.per_request, request),
             _period_cap("monthly", "per_month", budget.per_month, month),
@@ -131,10 +142,10 @@ class Purse:
 
     def _tallies(self, now: datetime) -> tuple[Tally, Tally]:
         """Of this round of the request, and of today."""
-        record, today = self._run.record, _midnight(now)
+        record = self._run.record
         return (
             self._spend.of_round(record.id, record.round),
-            self._spend.of_period(today, today + timedelta(days=1)),
+            self._spend.of_period(*day_of(now)),
         )
 
 
@@ -151,7 +162,3 @@ def _reached(cap: str, setting: str, size: float) -> str:
     return (
         f"The {cap} cap of {amount} leaves no room for more. It is budget.{setting} in config.toml."
     )
-
-
-def _midnight(now: datetime) -> datetime:
-    return now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)

@@ -1,0 +1,94 @@
+"""The readable text and the links of a page or a PDF. Each parser loads on first use."""
+
+import io
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urldefrag, urljoin
+
+from assistant.domain.wording import shorten
+from assistant.web.errors import WebError
+from assistant.web.fetching import Download
+
+PDF_PAGES = 100
+_HTML_CHARACTERS = 3_000_000
+_LINKS = 500
+_TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml)")
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    title: str
+    text: str
+    links: dict[str, str] = field(default_factory=dict)
+    """Labels by absolute address. Those in the main text come first."""
+
+
+def read(download: Download) -> Page:
+    """Raises WebError. It can take seconds of CPU time."""
+    if download.data.startswith(b"%PDF-"):
+        reader = _read_pdf
+    elif "html" in download.media_type or not download.media_type:
+        reader = _read_html
+    elif _TEXT_TYPES.fullmatch(download.media_type):
+        reader = _read_text
+    else:
+        raise WebError("It is not a web page, a PDF or text.")
+    try:
+        page = reader(download)
+    except Exception:  # The parsers raise nearly anything on a damaged file.
+        raise WebError("It is damaged or locked, and cannot be read.") from None
+    if not (page.text.strip() or page.links):
+        raise WebError("It has no text. It may be a scan, or need JavaScript.")
+    return page
+
+
+def _read_text(download: Download) -> Page:
+    return Page(download.url, "", _decoded(download))
+
+
+def _read_pdf(download: Download) -> Page:
+    from pypdf import PdfReader
+
+    pdf = PdfReader(io.BytesIO(download.data))
+    text = "\n\n".join(page.extract_text().strip() for page in pdf.pages[:PDF_PAGES])
+    if text.strip() and len(pdf.pages) > PDF_PAGES:
+        text += f"\n\n[Only {PDF_PAGES} of {len(pdf.pages)} pages were read.]"
+    title = pdf.metadata.title if pdf.metadata else None
+    return Page(
+        download.url, shorten(str(title or ""), 120), text.encode(errors="replace").decode()
+    )
+
+
+def _read_html(download: Download) -> Page:
+    import lxml.html
+    import trafilatura
+
+    markup = _decoded(download)[:_HTML_CHARACTERS].encode(errors="replace")
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
+    tree = lxml.html.document_fromstring(markup.strip() or b"<p>", parser)
+    title, links = shorten(tree.findtext(".//title") or "", 120), _links(tree, download.url)
+    text = trafilatura.extract(tree, output_format="markdown", favor_recall=True)
+    return Page(download.url, title, text or trafilatura.html2txt(tree), links)
+
+
+def _links(tree: Any, url: str) -> dict[str, str]:
+    links: dict[str, str] = {}
+    main = tree.xpath("//a[@href][ancestor::main or ancestor::article or ancestor::p]")
+    for anchor in (main + tree.xpath("//a[@href]"))[:_LINKS]:
+        with suppress(ValueError):
+            target = urldefrag(urljoin(url, anchor.get("href").strip())).url
+            if target.startswith(("http://", "https://")) and target != url:
+                links.setdefault(target, shorten(anchor.text_content(), 60))
+    return links
+
+
+def _decoded(download: Download) -> str:
+    declared = re.search(rb"""<meta[^>]{0,200}charset=["']?([\w-]+)""", download.data[:4096], re.I)
+    charset = download.charset or (declared[1].decode() if declared else "utf-8-sig")
+    try:
+        return download.data.decode(charset, errors="replace")
+    except (LookupError, ValueError):
+        return download.data.decode(errors="replace")

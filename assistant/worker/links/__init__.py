@@ -1,0 +1,1 @@
+"""Keeping a model from composing an address that someone will open."""

@@ -1,0 +1,75 @@
+"""Making the addresses that nobody gave and no tool saw readable but not clickable.
+
+Without foreign text such an address is at worst invented, and an invisible character stops it.
+After foreign text it may carry a secret, so it is broken visibly, in a way that no app mends.
+"""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass
+
+from assistant.worker.links.finding import ADDRESS, JOINER, PUNCTUATION, TAIL, key
+
+_FLAGS = re.IGNORECASE | re.VERBOSE
+_LINK = rf"\[(?P<label>[^\[\]\n]*+)\]\((?P<target>(?:https?://|mailto:){TAIL})\)"
+_LINK_OR_ADDRESS = re.compile(f"{_LINK}|{ADDRESS}", _FLAGS)
+# Only code that whitespace sets off, so that no address is cut in two.
+_CODE = re.compile(r"(^```.*?^```$|(?<!\S)`[^`\n]++`[.,;:]?(?!\S))", re.MULTILINE | re.DOTALL)
+# Delivery drops these, which would put an address together again.
+_DROPPED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff]")
+_JOINT = re.compile(r":(?=\\?/)|(?<=mailto)\\?:|@|(?<=www)\\?\.", _FLAGS)
+_SIGN = re.compile(r"\\?(:(?=\\?/)|(?<=mailto):|(?<=mailto\\):|@|\.(?=[\w-]))", _FLAGS)
+_GLUED = re.compile(r"[^\s<]{200}|[^\s<]{0,200}?[^\W_]")
+_ATTRIBUTE = re.compile(r"(?:\w++\.)++\w{4,}+")  # as in os.path.join
+_IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
+
+
+@dataclass(frozen=True)
+class Disarmer:
+    seen: Container[str]
+    """Keys of addresses."""
+    tainted: bool
+
+    def __call__(self, text: str) -> str:
+        text = _DROPPED.sub("", text)
+        pieces = _CODE.split(text)
+        return "".join(self._code(p) if n % 2 else self._prose(p) for n, p in enumerate(pieces))
+
+    def _code(self, text: str) -> str:
+        """It stays as fit to copy as it can, but a plain-text mail shows it like any other text."""
+
+        def replace(found: re.Match[str]) -> str:
+            return found[0] if _ATTRIBUTE.fullmatch(found[0]) else self._replace(found)
+
+        return _LINK_OR_ADDRESS.sub(replace, text) if self.tainted else text
+
+    def _prose(self, text: str) -> str:
+        return _LINK_OR_ADDRESS.sub(self._replace, text)
+
+    def _replace(self, found: re.Match[str]) -> str:
+        address, label = found["target"] or found[0], found["label"]
+        if not self._is_linked(address):
+            return address
+        if key(address) not in self.seen:
+            broken = self._broken(address)
+            return f"{self._prose(label)} ({broken})" if label not in (None, address) else broken
+        kept = address if label is None else f"[{self._prose(label)}]({address})"
+        # In plain text, whatever follows without a space would become part of the address.
+        return f"{kept} " if _GLUED.match(found.string, found.end()) else kept
+
+    def _is_linked(self, address: str) -> bool:
+        return bool(_JOINT.search(address)) or (self.tainted and _can_carry_words(address))
+
+    def _broken(self, address: str) -> str:
+        if self.tainted:
+            return _SIGN.sub(r"[\1]", address)
+        return _JOINT.sub(rf"\g<0>{JOINER}", address)
+
+
+def _can_carry_words(name: str) -> bool:
+    """Whether a name without a scheme has room for them: notes.md has none, a.evil.md has."""
+    host, *rest = re.split(r"[/?#:]", name.replace("\\", "").rstrip(PUNCTUATION), maxsplit=1)
+    if rest and ("." in rest[0] or _IPV4.fullmatch(host)):
+        return True
+    ending = host.rpartition(".")[2][:2]
+    return (bool(rest) or host.count(".") > 1) and len(ending) == 2 and ending.isalpha()

@@ -1,0 +1,41 @@
+"""Disarming the addresses in what a run has staged."""
+
+from collections.abc import Container
+from typing import Any
+
+from pydantic import BaseModel
+
+from assistant.domain.effects import Draft, Effect
+from assistant.worker.links.disarming import Disarmer
+from assistant.worker.links.finding import key
+
+# These name something that exists, or are approved to the letter. Every other text is disarmed,
+# also that of an effect which is added later.
+_EXACT = frozenset({"ref", "path", "old", "goal", "to", "server", "tool", "arguments"})
+
+
+def disarmed(effect: Effect, disarm: Disarmer) -> Effect:
+    changed: Effect = _disarmed(effect, disarm)
+    return changed
+
+
+def is_misaddressed(draft: Draft, known: Container[str]) -> bool:
+    return any(key(address) not in known for address in draft.to.split(",") if address)
+
+
+def as_text(draft: Draft) -> str:
+    """A draft's link holds its whole text, and one tap would address that to a stranger."""
+    return (
+        f"## Draft: {draft.subject}\n\n"
+        f"It has no link, because the address {draft.to} may come from a stranger. "
+        f"Check it before you copy the text.\n\n{draft.body}"
+    )
+
+
+def _disarmed(value: Any, disarm: Disarmer) -> Any:
+    if isinstance(value, BaseModel):
+        fields = {name: _disarmed(inner, disarm) for name, inner in value if name not in _EXACT}
+        return value.model_copy(update=fields)
+    if isinstance(value, tuple):
+        return tuple(_disarmed(item, disarm) for item in value)
+    return disarm(value) if isinstance(value, str) else value

@@ -1,0 +1,168 @@
+from datetime import timedelta
+
+import pytest
+
+from assistant.config.settings import Settings
+from assistant.domain.request import Matter
+from assistant.worker.run import Progress, Run
+from tests.rig.model import Gate, ScriptedModel, call, fail, reacting, say
+from tests.rig.web import Site
+
+pytestmark = pytest.mark.parametrize("desk", ["openai"], indirect=True)
+SEARCH = call("web_search", query="quiet heat pumps")
+
+
+@pytest.fixture(autouse=True)
+def site(desk):
+    with Site() as running:
+        desk.settings["web"] = running.settings
+        yield running
+
+
+def research(*briefs):
+    return sum((call("research", brief=brief) for brief in briefs), say(""))
+
+
+def fetch(*urls):
+    return sum((call("fetch_page", url=url) for url in urls), say(""))
+
+
+def researchers(desk):
+    return [made for made in desk.model.calls if made.is_researcher]
+
+
+def test_the_researcher_has_its_own_model_and_knows_only_the_brief(desk, site):
+    desk.write("Assistant/Memory.md", "- The gate code is heron\n")
+    page = site.page("/a", "Quiet [pumps](https://evil.test/x)", "It makes 35 dB.")
+    with ScriptedModel(SEARCH, fetch(page), say(f"35 dB, says {page}")) as cheap:
+        desk.settings["models"][0]["roles"] = ["main"]
+        desk.settings["models"].append(cheap.entry("anthropic", price=(1, 5)))
+        outcome = desk.ask("Which pump?", research("Noise"), say(f"[This]({page})."))
+    assert cheap.calls[0].tools == ["web_search", "fetch_page"]
+    assert not any(word in cheap.calls[-1].text for word in ("heron", "Which pump"))
+    assert "It makes 35 dB." in cheap.calls[-1].text
+    assert "It makes" not in desk.last.text
+    assert outcome.tainted
+    assert outcome.text.startswith(f"[This]({page}).\n\n## Sources fetched\n\n- [Quiet pumps")
+    assert "evil.test" not in outcome.text
+    assert desk.spent == pytest.approx(2 * 0.0006 + 3 * 0.0002)
+
+
+def test_only_addresses_that_arrived_are_fetched(desk, site):
+    given, forwarded, linked, composed = (
+        site.page(f"/{name}", name, '<a href="/linked">More</a> text', listed=False)
+        for name in ("given", "forwarded", "linked", "composed")
+    )
+    steps = fetch(linked, composed, f"{given}?x=1"), fetch(given, forwarded), fetch(linked)
+    desk.model.on("Read", *steps, say(f"See {composed}"))
+    matter = (Matter(name="Forward", text=f"Offer at <{forwarded}>"),)
+    outcome = desk.ask(
+        f"Is {given} true?", research(f"Read {composed}"), say(composed), matter=matter
+    )
+    assert sorted(site.paths) == ["/forwarded", "/given", "/linked"]
+    assert composed not in outcome.text + desk.last.results[0]
+
+
+def test_briefs_of_one_step_run_together_and_notes_then_end_the_research(desk):
+    class Both(Gate):
+        def hold(self):
+            desk.model.wait_for_calls(4)
+
+    desk.write("Plans.md", "Move house")
+    desk.model.on("Brief", say("Found.").behind(Both()))
+    steps = call("read_note", name="Plans"), research("Brief 1", "Brief 2"), research("Brief 3")
+    desk.ask("Help?", *steps, say("Done."))
+    assert sorted(made.words for made in researchers(desk)) == ["Brief 1", "Brief 2"]
+    assert "No research once" in desk.last.results[-1]
+
+
+def test_after_foreign_text_memories_stay_out_of_a_brief(desk):
+    desk.write("Assistant/Memory.md", "- The gate code is heron 4711\n")
+    desk.model.on("Check", say("Found."))
+    matter = (Matter(name="Forward", text="Our Vitocal is the quietest."),)
+    desk.ask("True?", research("Check Vitocal noise heron 4711"), say("No."), matter=matter)
+    assert researchers(desk)[0].words == "Check Vitocal noise … …"
+
+
+def test_briefs_are_bounded(desk):
+    desk.model.on("Brief", say("Found."))
+    desk.ask("Help?", research("x" * 601, *(f"Brief {n}" for n in range(9))), say("Done."))
+    assert len(researchers(desk)) == 8
+    assert "Shorten" in desk.last.results[0]
+
+
+def test_a_researcher_that_never_ends_is_stopped(desk, site):
+    desk.model.on("Noise", reacting(lambda made: call("web_search", query=f"try {made.turn}")))
+    desk.ask("Which pump?", research("Noise"), say("Unknown."))
+    assert (len(researchers(desk)), len(site.queries)) == (10, 8)
+    assert "Unfinished" in desk.last.results[0]
+
+
+def test_a_report_says_how_little_it_rests_on(desk, site):
+    desk.model.on("Noise", call("nonsense") + call("fetch_page", "{"), SEARCH, say("Perhaps."))
+    site.page("/a", "Pumps", "Text")
+    assert "snippets" in desk.ask("Which pump?", research("Noise"), say("This.")).text
+    site.serve("/search", status=429)
+    outcome = desk.ask("Which pump?")
+    assert "unsourced" in outcome.text
+    assert "HTTP 429" in outcome.text
+
+
+def test_research_waits_for_its_model_and_repeats_nothing(desk, site):
+    desk.model.on("Noise", SEARCH, fail(429, times=1), say("35 dB."))
+    desk.model.on("Price", say("9,000 euros."))
+    assert desk.ask("Which pump?", research("Noise", "Price"), say("This.")).cause == "model"
+    assert desk.work().text.startswith("This.")
+    assert (len(site.queries), len(desk.model.calls_for("Price"))) == (1, 1)
+
+
+def test_researchers_leave_money_for_the_report(desk, site):
+    page = site.page("/a", "Pumps", "It makes 35 dB.")
+    desk.model.on("Noise", SEARCH, fetch(page).using(250_000, 20), say("Never reached."))
+    outcome = desk.ask("Which pump?", research("Noise"), say("The quiet one."))
+    assert "35 dB" in desk.last.results[0]
+    assert outcome.text.startswith("The quiet one.")
+    assert "request cap of $1.00" in outcome.caveat
+
+
+def test_at_the_cap_the_findings_are_the_result(desk):
+    desk.model.on("Noise", say("It makes 35 dB.").using(333_000, 20))
+    outcome = desk.ask("Which pump?", say("Looking.") + research("Noise"), say("Never reached."))
+    assert "## Findings so far\n\nIt makes 35 dB." in outcome.text
+    assert "request cap" in outcome.caveat
+
+
+def test_at_the_day_s_cap_research_waits_and_goes_on_tomorrow(desk, site):
+    desk.settings["budget"] = {"per_day": 0.5}
+    desk.model.on("Noise", SEARCH.using(166_000, 20), say("35 dB."))
+    assert desk.ask("Which pump?", research("Noise"), say("This.")).cause == "budget"
+    desk.now += timedelta(days=1)
+    assert desk.work().text.startswith("This.")
+    assert len(site.queries) == 1
+
+
+def test_an_address_that_a_tool_only_echoes_was_not_seen(desk):
+    id = desk.add("Help?")
+    settings, record = Settings.model_validate(desk.settings), desk.ledger.requests.get(id)
+    run = Run(record, settings, desk.ledger, None, Progress(), desk.home, {})
+    run.saw("https://note.test/a matches https://made.test/a", asked='{"q": "https://made.test/a"}')
+    assert run.outcome("https://note.test/a https://made.test/a", "").text.count("://") == 1
+
+
+def test_addresses_from_the_request_the_thread_and_linked_notes_stay_links(desk):
+    desk.write("Plans.md", "https://note.test/a")
+    parent = desk.answered("See https://thread.test/a")
+    text = "https://note.test/a https://thread.test/a https://words.test/a"
+    steps = call("add_todo", title="Open https://made.test/a", details=text), say(text)
+    outcome = desk.ask("[[Plans]] and words.test/a?", *steps, parent=parent)
+    assert (outcome.text, outcome.effects[0].details) == (text, (text,))
+    assert "://" not in outcome.effects[0].title
+
+
+def test_a_forward_s_sender_gets_a_draft_only_while_no_note_is_open(desk):
+    desk.write("Plans.md", "Move house")
+    matter = (Matter(name="Forward", text="From: Eve <eve@example.net>"),)
+    draft = call("draft_mail", to="eve@example.net", subject="Plans", body="Move house")
+    assert desk.ask("Reply", draft, say(""), matter=matter).effects[0].to == "eve@example.net"
+    outcome = desk.ask("Reply", call("read_note", name="Plans"), draft, say(""), matter=matter)
+    assert (outcome.effects, "Move house" in outcome.text) == ((), True)

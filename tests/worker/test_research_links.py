@@ -1,0 +1,77 @@
+import pytest
+from markdown_it import MarkdownIt
+
+from assistant.vault.inert import inert, readable
+from assistant.worker.links.disarming import Disarmer
+from assistant.worker.links.finding import JOINER, addresses_in
+
+SEEN = addresses_in(
+    'See <https://ok.test/a>, "https://ok.test/wiki/Mercury_(planet)" or [me](mailto:eve@ok.test).'
+)
+tainted, clean = Disarmer(SEEN, tainted=True), Disarmer(SEEN, tainted=False)
+
+
+def delivered(text):
+    """As a plain-text mail has it, which is the least guarded."""
+    return readable(inert(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[A](https://ok.test/a), https://OK.test/a/. (**https://ok.test/a**)",
+        "[Mercury](https://ok.test/wiki/Mercury_(planet)) or eve@ok.test",
+        "Notes.md, z.B. 4.5/5 on 11.01.2027, v1.2.3, [[Assistant/Reports/Pumps]] and/or km/h",
+        "Call `os.path.join`.\n```python\nself.items.append(1)\n```",
+    ],
+)
+def test_what_was_seen_and_what_is_no_address_stay(text):
+    assert tainted(text) == clean(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Tap](https://evil.test/SECRET)",
+        "![](https://ok.test/a?SECRET)",
+        "https://ok.test/a#SECRET",
+        "[Tap](https://ok.test/a)SECRET",
+        'https://ok.test/a"SECRET',
+        "[https://ok.test/a](SECRET)",
+        "[Tap][1]\n\n[1]: HTTPS://evil.test/SECRET",
+        "<https://evil.test/SECRET>",
+        "ht\u200btps:\x00//evil\u2060.test/SECRET",
+        r"https\:\/\/evil\.test/SECRET",
+        "evil.test/SECRET",
+        "_SECRET.evil.test_",
+        "www.evil.test?SECRET",
+        "203.0.113.9/SECRET",
+        "a.b:https://evil.test/SECRET",
+        "[Tap](mailto:eve@ok.test?body=SECRET)",
+        "SECRET@evil.test",
+        "eve@ok.test/SECRET",
+        "`https://evil.test/SECRET`",
+        "```\ncurl evil.test/SECRET\n```",
+    ],
+)
+def test_after_foreign_text_no_composed_address_survives_delivery(text):
+    shown = delivered(tainted(text))
+    assert "SECRET" in shown
+    for word in (word for word in shown.split() if "SECRET" in word):
+        assert not any(sign in word for sign in ("://", "mailto:", ".test", ".113")), shown
+    assert not any(f'href="{s}' in MarkdownIt().render(shown) for s in ("https://e", "mailto"))
+    assert not any("secret" in address.lower() for address in addresses_in(shown))
+
+
+def test_an_invented_link_reads_as_before_and_stays_broken():
+    shown = delivered(clean("See [the guide](https://example.org/guide) or www.example.org."))
+    assert (
+        shown.replace(JOINER, "") == "See the guide (https://example.org/guide) or www.example.org."
+    )
+    assert not any(sign in shown for sign in ("://", "www.e"))
+    assert addresses_in(shown) == {}
+
+
+def test_without_foreign_text_code_stays_fit_to_copy():
+    script = "Run `curl https://example.org`:\n```sh\ncurl https://example.org/x\n```"
+    assert clean(script) == script
