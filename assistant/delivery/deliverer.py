@@ -30,10 +30,11 @@ class Deliverer(Duty):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._backoff = Backoff(0.5, 30)
+        self._tried: object = None
 
     def tend(self, now: datetime) -> float | None:
         blocked = False
-        resting = bool(self._backoff.remaining)
+        resting = self._backoff.remaining and self._tried == self.ledger.revision()
         for listed in self.ledger.requests.in_delivery():
             # A try that fails may still change the ledger, which would start the next at once.
             if listed.obstacle and resting:
@@ -42,6 +43,7 @@ class Deliverer(Duty):
             # Commands such as `assistant undo` write too, from a process of their own.
             with self.context.home.lock("delivery", wait=True):
                 blocked |= not self._deliver(self.ledger.requests.get(listed.id), now)
+        self._tried = self.ledger.revision()
         if not blocked:
             self._backoff.reset()
             return None

@@ -13,7 +13,8 @@ from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import read_blocks
 from assistant.vault.bullets import read_jotting
 from assistant.vault.inert import inert
-from assistant.vault.lines import line_ending, properties_end, split_lines
+from assistant.vault.lines import line_ending, split_lines
+from assistant.vault.properties import properties_end
 
 _NEWLINE = re.compile(r"\r\n?|\n")
 # Not inert, yet safe to have as neighbours: checkboxes, local embeds and closed comments.

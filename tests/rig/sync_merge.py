@@ -131,7 +131,9 @@ def _restored(owner):
         if file not in saved:
             file.unlink()
     for file, data in saved.items():
-        file.write_bytes(data)
+        # A feed that is merely rewritten would be built anew, in a process of its own.
+        if not file.exists() or file.read_bytes() != data:
+            file.write_bytes(data)
 
 
 def _files(owner):
