@@ -56,7 +56,7 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
         return record
     if proposal:
         choice = f"Write “approve {record.id}” or “reject {record.id}”."
-        reason = f"It read foreign text, so it only proposes: {'; '.join(proposal)}. {choice}"
+        reason = f"It only proposes: {'; '.join(proposal)}. {choice}"
         return replace(record, state=State.WAITING, awaits="approval", reason=reason)
     if failures := _failures(rows):
         return replace(record, state=State.FAILED, reason=failures)

@@ -20,9 +20,9 @@ def commit(context: Context, record: Record, outcome: Outcome, now: datetime) ->
     allowance = MAX_TAINTED_EFFECTS
     with context.ledger.transaction():
         for effect in outcome.effects:
-            passes = not tainted or (
-                allowance > 0 and handler_for(context, record, effect, now).is_safe_if_tainted()
-            )
+            handler = handler_for(context, record, effect, now)
+            is_trusted = not tainted or (allowance > 0 and handler.is_safe_if_tainted())
+            passes = is_trusted and not handler.needs_approval()
             allowance -= passes
             state: EffectState = "pending" if passes else "held"
             context.ledger.effects.add(record.id, record.round, effect, state)

@@ -59,7 +59,7 @@ def _question(question: AskOwner) -> Iterator[Part]:
 
 
 def _proposal(message: Message, address: str) -> Iterator[Part]:
-    why = "I read text that you did not write, so this is not done yet."
+    why = "none of this is done yet."
     yield plain(why, "Needs your approval: ")
     yield bullets(list(message.proposal))
     phrases = (f"approve {message.request}", f"reject {message.request}")
