@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from assistant.attention.copies import ConflictCopies
+from assistant.attention.digest import Digest
 from assistant.attention.pings import Pings
 from assistant.attention.status import StatusNote
 from assistant.attention.today import TodayNote
+from assistant.channels.chat.duties import duties as chat_duties
 from assistant.channels.inbox.sweeping import Sweep
 from assistant.channels.inbox.watching import Inbox
 from assistant.channels.mailbox.receiving import MailReceiver
 from assistant.channels.mailbox.sending import MailCourier
-from assistant.channels.telegram import TelegramCourier
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
 from assistant.delivery.todo_watch import TodoWatch
@@ -21,13 +22,16 @@ from assistant.dispatch.dispatcher import Dispatcher
 from assistant.dispatch.triage import Triage
 from assistant.domain.errors import AssistantError
 from assistant.duty import Duty, Guarded, Threaded
+from assistant.publishing.duties import duties as publishing_duties
 from assistant.recall.indexer import Indexer
+from assistant.routines.duties import duties as routine_duties
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
 from assistant.sync.supervisor import SyncClient
 from assistant.watcher import VaultCheck, Watcher
+from assistant.watches.duties import duties as watch_duties
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +50,18 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         TodoWatch(context, settle),
         Inbox(context, settle),
         MailReceiver(context, once=once) if settings.mail else None,
+        *chat_duties(context, once=once),
+        *routine_duties(context, once=once),
+        *watch_duties(context, once=once),
         Triage(context),
         Deliverer(context),
         Dispatcher(context),
         Reminders(context),
         Pings(context),
+        Digest(context),
         MailCourier(context) if settings.mail else None,
-        TelegramCourier(context) if settings.telegram else None,
         Feeds(context),
+        *publishing_duties(context, once=once),
         Sweep(context, sync.is_fresh if sync else lambda: True),
         ConflictCopies(context),
         Indexer(context),

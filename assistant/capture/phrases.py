@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable
 
+from assistant.capture import routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline
+from assistant.capture.rule import Phrase, Rule
 from assistant.capture.todos import pasted_todos, todo
 from assistant.capture.values import Doubt, Locale, Unclear
 from assistant.domain.effects import (
     Action,
     Control,
     Effect,
+    Find,
     ImportEvents,
     ImportInbox,
     Remember,
@@ -19,14 +22,17 @@ from assistant.domain.effects import (
 )
 from assistant.domain.request import ID_PATTERN
 
-Rule = Callable[[str, tuple[str, ...], Locale], Effect | None]
-"""Takes what the pattern's group matched and the nested lines. Raises Doubt rather than guess."""
-
 
 def _remember(words: str, details: tuple[str, ...], _locale: Locale) -> Remember:
     if not (text := " ".join([words, *map(str.strip, details)]).strip()):
         raise Doubt("There is nothing to remember. Write it after the colon.")
     return Remember(text=text)
+
+
+def _find(words: str, details: tuple[str, ...], _locale: Locale) -> Find:
+    if not (query := " ".join([words, *map(str.strip, details)]).strip()):
+        raise Doubt("There is nothing to find. Write it after the colon.")
+    return Find(query=query)
 
 
 def _control(action: Action) -> Rule:
@@ -56,7 +62,9 @@ _ARCHIVE = _just(lambda: TidyTodos(action="archive"))
 ANY = ""
 
 # Language, pattern and rule. A pattern must match the whole line; the first that does decides.
-PHRASES: tuple[tuple[str, str, Rule], ...] = (
+PHRASES: tuple[Phrase, ...] = (
+    *snoozing.PHRASES,
+    *routines.PHRASES,
     (ANY, rf"(?:{_TODO}|task) ?:(.*)", todo),
     ("de", r"aufgabe ?:(.*)", todo),
     ("en", rf"(?:add|put) (.+) (?:to|on) {_LIST}{_END}", todo),
@@ -73,6 +81,8 @@ PHRASES: tuple[tuple[str, str, Rule], ...] = (
     ("de", r"(?:termin|kalender) ?:(.*)", event),
     (ANY, r"remember ?:(.*)", _remember),
     ("de", r"(?:merke? dir(?: bitte)?|merken?) ?:(.*)", _remember),
+    (ANY, r"find ?:(.*)", _find),
+    ("de", r"(?:suche?|finde) ?:(.*)", _find),
     (ANY, rf"status\??{_END}", _just(ShowStatus)),
     (ANY, rf"import (?:the |my )?inbox{_END}", _just(ImportInbox)),
     ("de", rf"(?:inbox|eingang) importieren{_END}", _just(ImportInbox)),

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from assistant.cli import cost, doctor, requests, running, search, service, setup, starting
+from assistant.cli import (
+    attention,
+    cost,
+    doctor,
+    feed,
+    requests,
+    running,
+    search,
+    service,
+    setup,
+    starting,
+)
 from assistant.domain.errors import AssistantError
 
 app = typer.Typer(
@@ -23,7 +34,9 @@ for command in (
     requests.status,
     requests.show,
     search.search,
+    feed.feed,
     cost.cost,
+    attention.attention,
     requests.cancel,
     requests.retry,
     requests.undo,

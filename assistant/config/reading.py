@@ -8,7 +8,8 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from assistant.config.settings import Section, Settings
+from assistant.config.fields import Section
+from assistant.config.settings import Settings
 from assistant.domain.errors import UsageError
 
 

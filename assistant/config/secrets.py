@@ -9,7 +9,17 @@ from dotenv import dotenv_values
 from assistant.domain.errors import UsageError
 
 WORKER_SECRETS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "BRAVE_API_KEY")
-SECRETS = (*WORKER_SECRETS, "MAIL_PASSWORD", "MAIL_PLUS_SECRET", "TELEGRAM_TOKEN")
+SECRETS = (
+    *WORKER_SECRETS,
+    "MAIL_PASSWORD",
+    "MAIL_PLUS_SECRET",
+    "TELEGRAM_TOKEN",
+    "SLACK_TOKEN",
+    "SLACK_USER_TOKEN",
+    "FEED_PASSWORD",
+    "WEBDAV_PASSWORD",
+    "CALFEED_TOKEN",
+)
 
 # Blanking a shorter value would garble ordinary words, and show what the value is.
 _SHORTEST_REDACTED = 6

@@ -1,89 +1,38 @@
 """The settings of config.toml. Each field's docstring is its entry in docs/settings.md."""
 
+import re
 from datetime import time
-from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationInfo,
     model_validator,
 )
 
 import calendars
-from assistant.domain.value import Value
-
-
-def _beside_settings(path: Path, info: ValidationInfo) -> Path:
-    folder: Path = info.context or Path()
-    return folder / path.expanduser()
-
-
-def _inside_vault(path: str) -> str:
-    parts = PurePosixPath(path).parts
-    if not parts or path.startswith("/") or any(part.startswith(".") for part in parts):
-        raise ValueError('give a path inside the vault, such as "Notes/Inbox.md"')
-    return "/".join(parts)
-
-
-def _note(path: str) -> str:
-    return path if path.endswith(".md") else f"{path}.md"
-
-
-def _address(address: str) -> str:
-    local, _, domain = address.strip().partition("@")
-    if not local or not domain or any(mark in local + domain for mark in " <>,@"):
-        raise ValueError('give one bare address, such as "me@example.org"')
-    return address.strip()
-
-
-def _url(url: str) -> str:
-    if not url.startswith(("http://", "https://")):
-        raise ValueError("give an address that starts with https:// or http://")
-    return url.rstrip("/")
-
-
-def _time_of_day(value: Any) -> Any:
-    return value.strip().zfill(5) if isinstance(value, str) else value
-
-
-def _span(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    ends = value.replace("–", "-").split("-")
-    if value and len(ends) != 2:
-        raise ValueError('give two times, such as "22:00-07:00", or "" for none')
-    return ends if value else None
-
-
-def _machine_zone() -> str:
-    import tzlocal
-
-    return tzlocal.get_localzone_name() or "UTC"
-
-
-LocalPath = Annotated[Path, AfterValidator(_beside_settings)]
-Folder = Annotated[str, AfterValidator(_inside_vault)]
-Note = Annotated[Folder, AfterValidator(_note)]
-Address = Annotated[str, AfterValidator(_address)]
-Url = Annotated[str, AfterValidator(_url)]
-Port = Annotated[int, Field(ge=1, le=65535)]
-Command = Annotated[tuple[str, ...], Field(min_length=1)]
-TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
-Security = Literal["tls", "starttls"]
-Role = Literal["main", "research"]
-
-
-class Section(Value):
-    model_config = ConfigDict(allow_inf_nan=False)
+from assistant.config.calendar import Calendar
+from assistant.config.fields import (
+    Address,
+    Command,
+    Folder,
+    LocalPath,
+    Note,
+    Port,
+    Role,
+    Section,
+    Security,
+    TimeOfDay,
+    Url,
+    machine_zone,
+    read_span,
+)
 
 
 class Paths(Section):
@@ -111,6 +60,10 @@ class Paths(Section):
     """One note per long result."""
     calendars: Folder = "Assistant/Calendars"
     """One folder and one feed per calendar."""
+    routines: Folder = "Assistant/Routines"
+    """One note per routine."""
+    watches: Folder = "Assistant/Watches"
+    """One note per watch."""
     log: Folder = "Assistant/Log"
     """Every request, by month."""
 
@@ -142,13 +95,15 @@ class Model(Section):
     base_url: Url | None = None
     """Unset: the provider's own."""
     roles: tuple[Role, ...] = get_args(Role)
-    """What this model is used for."""
+    """What this model is used for. `claude-code` does no research."""
     price: Price | None = None
     """For a model whose price is not known."""
     max_tokens: PositiveInt = 8192
     """The longest reply to one call."""
     timeout_seconds: PositiveFloat = 600
     """How long to wait for one reply."""
+    command: Command = ("claude",)
+    """For `claude-code` only: the program, where it is not on the daemon's PATH."""
 
 
 class Budget(Section):
@@ -202,10 +157,17 @@ class Telegram(Section):
     """The Bot API."""
 
 
+class Slack(Section):
+    owner_id: str
+    """Your member id, such as U012345."""
+    api_url: Url = "https://slack.com/api"
+    """The Web API."""
+
+
 class Attention(Section):
     digest_at: TimeOfDay = time(7, 30)
     """When the day's digest is made."""
-    quiet_hours: Annotated[tuple[TimeOfDay, TimeOfDay] | None, BeforeValidator(_span)] = (
+    quiet_hours: Annotated[tuple[TimeOfDay, TimeOfDay] | None, BeforeValidator(read_span)] = (
         time(22),
         time(7),
     )
@@ -233,13 +195,37 @@ class Recall(Section):
     """Kept from every model, like any note with the property `private: true`."""
 
 
+def _server_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,32}", name):
+        raise ValueError('give one short word, such as "library"')
+    return name
+
+
+def _distinct(servers: tuple["McpServer", ...]) -> tuple["McpServer", ...]:
+    if len({server.name for server in servers}) < len(servers):
+        raise ValueError("give each server a name of its own")
+    return servers
+
+
 class McpServer(Section):
-    name: str
+    name: Annotated[str, Field(pattern=r"^[\w-]{1,32}$")]
     """What its tools are grouped under."""
+    about: Annotated[str, Field(max_length=100)] = ""
+    """A few words that tell the model when to look at its tools."""
     command: Command
     """Starts the server, which speaks MCP on standard input and output."""
     safe_tools: tuple[str, ...] = ()
     """Tools that run without your approval."""
+    env_file: LocalPath | None = None
+    """NAME=value lines for this server's environment, such as its own key."""
+    timeout_seconds: PositiveFloat = 60
+    """For starting the server and making one call."""
+
+
+def _distinct(servers: tuple[McpServer, ...]) -> tuple[McpServer, ...]:
+    if len({server.name for server in servers}) < len(servers):
+        raise ValueError("give each server a name of its own")
+    return servers
 
 
 class Shell(Section):
@@ -253,7 +239,7 @@ class Settings(Section):
     timezone: Annotated[
         str,
         AfterValidator(lambda name: calendars.zone(name).key),
-        Field(default_factory=_machine_zone),
+        Field(default_factory=machine_zone),
     ]
     """An IANA name. Unset: the machine's."""
     languages: Annotated[tuple[Literal["en", "de"], ...], Field(min_length=1)] = ("en", "de")
@@ -271,11 +257,13 @@ class Settings(Section):
     budget: Annotated[Budget, Field(default_factory=Budget)]
     mail: Mail | None = None
     telegram: Telegram | None = None
+    slack: Slack | None = None
+    calendar: Annotated[Calendar, Field(default_factory=Calendar)]
     attention: Annotated[Attention, Field(default_factory=Attention)]
     sync: Sync | None = None
     web: Annotated[Web, Field(default_factory=Web)]
     recall: Annotated[Recall, Field(default_factory=Recall)]
-    mcp: tuple[McpServer, ...] = ()
+    mcp: Annotated[tuple[McpServer, ...], AfterValidator(_distinct)] = ()
     shell: Shell | None = None
 
     @model_validator(mode="after")

@@ -5,7 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, NaiveDatetime
 
+from assistant.domain.calendar_effects import ChangeEvent, Snooze
+from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
 from assistant.domain.value import Value
+from assistant.domain.watch_effects import PutWatch, WatchMet
 
 Priority = Literal["high", "medium", "low"]
 
@@ -81,6 +84,47 @@ class Remember(Value):
     text: str
 
 
+class ChangeMemory(Value):
+    kind: Literal["change_memory"] = "change_memory"
+    old: str
+    new: str = ""
+    """Empty: forget it."""
+
+
+class AddInstruction(Value):
+    kind: Literal["add_instruction"] = "add_instruction"
+    text: str
+
+
+class SaveSkill(Value):
+    kind: Literal["save_skill"] = "save_skill"
+    name: str
+    description: str
+    body: str
+    replace: bool = False
+
+
+class CreateNote(Value):
+    kind: Literal["create_note"] = "create_note"
+    path: str
+    body: str
+
+
+class EditNote(Value):
+    kind: Literal["edit_note"] = "edit_note"
+    path: str
+    old: str = ""
+    """Text that the note holds exactly once. Empty: `new` is appended."""
+    new: str = ""
+
+
+class Find(Value):
+    """Only a rule makes this: its results include private notes."""
+
+    kind: Literal["find"] = "find"
+    query: str
+
+
 class CallOutside(Value):
     """A call to a tool of an outside MCP server, which the owner must approve."""
 
@@ -142,6 +186,19 @@ Effect = Annotated[
     | ImportEvents
     | WriteReport
     | Remember
+    | ChangeMemory
+    | AddInstruction
+    | SaveSkill
+    | CreateNote
+    | EditNote
+    | Find
+    | ChangeEvent
+    | Snooze
+    | PutRoutine
+    | StaySilent
+    | SetAway
+    | PutWatch
+    | WatchMet
     | CallOutside
     | FlagUrgent
     | AskOwner

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 import mail
 from assistant.channels.mailbox.account import account_of, translated_errors
-from assistant.config.settings import Address, Port, Security
+from assistant.config.fields import Address, Port, Security
 from assistant.domain.errors import AssistantError
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import ask, choose, confirm

@@ -5,7 +5,8 @@ from typing import Any
 import tomlkit
 
 from assistant.checks.models import KEY_NAMES, try_model
-from assistant.config.settings import Model, Url
+from assistant.config.fields import Url
+from assistant.config.settings import Model
 from assistant.context import DEFAULT_MODEL
 from assistant.setup.draft import Draft, update
 from assistant.setup.prompts import ask, choose

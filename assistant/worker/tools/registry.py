@@ -1,38 +1,62 @@
 """Every tool, and the one gate that every call passes, whichever runtime makes it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from assistant.config.settings import Settings
 from assistant.domain.errors import AssistantError
+from assistant.worker.outside import tools as outside
 from assistant.worker.run import Run
-from assistant.worker.tools import events, notes, owner, recall, research, skills, todos
+from assistant.worker.shell import tools as shell
+from assistant.worker.tools import (
+    events,
+    notes,
+    owner,
+    recall,
+    research,
+    routines,
+    skills,
+    todos,
+    watches,
+)
+from assistant.worker.tools.echoes import without_echoes
 from assistant.worker.tools.tool import Refusal, Tool
 
 _LOGGED_CHARACTERS = 200
 
 
-def load_tools(run: Run, group: str) -> str:
-    if group not in GROUPS:
-        raise Refusal(f"The groups are: {', '.join(GROUPS)}.")
+async def load_tools(run: Run, group: str) -> str:
+    """Get a group of further tools."""
+    groups = _groups(run.settings)
+    if group not in groups:
+        raise Refusal(f"The groups are: {', '.join(groups)}.")
+    if group.startswith(outside.PREFIX):
+        listing = await outside.list_tools(run, group)
+        _load(run, outside.GROUP)
+        return listing
     _load(run, group)
-    return f"You now have: {GROUPS[group]}."
+    return f"You now have: {groups[group]}."
 
 
-_MODULES = (todos, events, notes, recall, research, skills, owner)
-TOOLS = {tool.name: tool for module in _MODULES for tool in module.TOOLS}
-TOOLS["load_tools"] = Tool(load_tools)
-GROUPS = {
-    tool.group: ", ".join(other.name for other in TOOLS.values() if other.group == tool.group)
-    for tool in TOOLS.values()
-    if tool.group
-}
-load_tools.__doc__ = "Get a group of further tools. " + " ".join(
-    f"{group}: {names}." for group, names in GROUPS.items()
+_MODULES = (
+    todos,
+    events,
+    notes,
+    recall,
+    research,
+    skills,
+    routines,
+    watches,
+    owner,
+    shell,
+    outside,
 )
+TOOLS = {tool.name: tool for module in _MODULES for tool in module.TOOLS}
+_LOAD_TOOLS = TOOLS["load_tools"] = Tool(load_tools)
 
 
 @dataclass(frozen=True)
@@ -41,8 +65,20 @@ class ToolResult:
     text: str
 
 
+def available_tools(run: Run) -> list[Tool]:
+    """All that the settings allow, loaded or not."""
+    groups = " ".join(f"{group}: {about}." for group, about in _groups(run.settings).items())
+    tools = _switched_on(run.settings).values()
+    return [replace(tool, addendum=groups) if tool is _LOAD_TOOLS else tool for tool in tools]
+
+
 def offered_tools(run: Run) -> list[Tool]:
-    return [tool for tool in TOOLS.values() if tool.group in (None, *run.progress.groups)]
+    return [tool for tool in available_tools(run) if tool.group in (None, *run.progress.groups)]
+
+
+def spends_money(name: str) -> bool:
+    """Whether the tool calls a model of its own."""
+    return any(tool.name == name for tool in research.TOOLS)
 
 
 async def call_tool(run: Run, name: str, arguments: object) -> ToolResult:
@@ -55,8 +91,9 @@ async def call_tool(run: Run, name: str, arguments: object) -> ToolResult:
 
 
 async def _call(run: Run, name: str, arguments: object) -> ToolResult:
-    if not (tool := TOOLS.get(name)):
-        return ToolResult("malformed", f"There is no such tool. Use: {', '.join(TOOLS)}.")
+    tools = _switched_on(run.settings)
+    if not (tool := tools.get(name)):
+        return ToolResult("malformed", f"There is no such tool. Use: {', '.join(tools)}.")
     # Groups save tokens and grant nothing, so a call that skips `load_tools` is as good.
     _load(run, tool.group)
     try:
@@ -66,9 +103,25 @@ async def _call(run: Run, name: str, arguments: object) -> ToolResult:
     except ValueError as error:
         return ToolResult("malformed", _explain(error))
     try:
-        return ToolResult("ok", await tool.run(run, parsed))
+        text = await tool.run(run, parsed)
     except (Refusal, AssistantError) as refusal:
         return ToolResult("refused", str(refusal))
+    # What a researcher reports or a command prints was composed by a model.
+    if tool not in (*research.TOOLS, *shell.TOOLS):
+        run.saw(without_echoes(text, parsed))
+    return ToolResult("ok", text)
+
+
+def _switched_on(settings: Settings) -> dict[str, Tool]:
+    return {name: tool for name, tool in TOOLS.items() if tool.is_on(settings)}
+
+
+def _groups(settings: Settings) -> dict[str, str]:
+    names: dict[str, list[str]] = {}
+    for tool in _switched_on(settings).values():
+        if tool.group and tool.group != outside.GROUP:
+            names.setdefault(tool.group, []).append(tool.name)
+    return {group: ", ".join(each) for group, each in names.items()} | outside.groups(settings)
 
 
 def _load(run: Run, group: str | None) -> None:

@@ -1,0 +1,5 @@
+"""Phrases."""
+
+from assistant.capture.rule import Phrase
+
+PHRASES: tuple[Phrase, ...] = ()

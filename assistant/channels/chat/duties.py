@@ -1,0 +1,9 @@
+"""What the daemon runs of this package."""
+
+from assistant.channels.telegram import TelegramCourier
+from assistant.context import Context
+from assistant.duty import Duty
+
+
+def duties(context: Context, *, once: bool) -> list[Duty]:
+    return [TelegramCourier(context)] if context.settings.telegram else []

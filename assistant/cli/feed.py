@@ -1,0 +1,5 @@
+"""`feed`."""
+
+
+def feed() -> None:
+    """Print the addresses to subscribe to."""

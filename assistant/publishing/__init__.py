@@ -1,0 +1,1 @@
+"""Getting the feeds to the phone."""

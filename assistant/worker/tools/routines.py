@@ -1,0 +1,5 @@
+"""Routines."""
+
+from assistant.worker.tools.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

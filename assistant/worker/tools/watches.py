@@ -1,0 +1,5 @@
+"""Watches."""
+
+from assistant.worker.tools.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()
