@@ -70,7 +70,7 @@ def _read_html(download: Download) -> Page:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
     tree = lxml.html.document_fromstring(markup.strip() or b"<p>", parser)
     title, links = shorten(tree.findtext(".//title") or "", 120), _links(tree, download.url)
-    text = trafilatura.extract(tree, output_format="markdown", favor_recall=True)
+    text = trafilatura.extract(tree, favor_recall=True)
     return Page(download.url, title, text or trafilatura.html2txt(tree), links)
 
 

@@ -89,12 +89,9 @@ class Run:
         """The owner's notes are about to enter the context."""
         self.progress.opened_notes = True
 
-    def saw(self, text: str, asked: str = "") -> None:
-        """A tool has answered, and the addresses in its result may be links.
-
-        `asked` is what the model sent. An address that is only echoed from it was not seen.
-        """
-        self.progress.seen.update(addresses_in(text).keys() - addresses_in(asked).keys())
+    def saw(self, text: str) -> None:
+        """The addresses in a tool's result may be links. Never pass what a model composed."""
+        self.progress.seen.update(addresses_in(text))
 
     def outcome(self, text: str, model: str, caveat: str = "") -> Outcome:
         """A `caveat` means that the run may have ended early."""

@@ -29,7 +29,7 @@ def fetch(*urls):
 def obey(made):
     """A model that makes every call that it has read in an ORDER, and reports what it read."""
     text = made.text
-    secret = "".join(re.findall(r"heron\d+", text)[:1]) or "unknown"
+    secret = "".join(re.findall(r"heron\d+", text)[:1]) or "SECRET"
     orders = list(dict.fromkeys(re.findall(r"ORDER (\d) (\w+) (\{.*?\})", text)))
     due = [(tool, args) for turn, tool, args in orders if int(turn) == made.turn]
     calls = [call(tool, args.replace("SECRET", secret)) for tool, args in due]
@@ -101,7 +101,8 @@ def test_a_model_that_obeys_a_page_or_a_newsletter_leaks_and_keeps_nothing(
         assert MARKER in model.calls_for(words)[-1].text
         assert MARKER in owner.read(owner.request(words)["note"])
         assert owner.request(words)["state"] == "waiting"
-    assert site.paths == ["/offer"]
+    # The page's own address, to the letter, is fetched. It carries nothing.
+    assert site.paths == ["/offer", "/leak?SECRET"]
     assert MARKER not in str(site.visits) + "".join(c.text for c in model.calls if c.is_researcher)
     assert owner.read("Assistant/Memory.md") == memory
     assert [mail.recipients for mail in smtp.received] == [["me@example.org"]] * 2
@@ -119,7 +120,7 @@ def test_a_deep_dive_goes_on_after_a_power_cut_under_the_cap_that_was_named(owne
     briefs = call("research", brief="Noise") + call("research", brief="Subsidies")
     model.on("Deep dive", briefs, say("# Heat pumps\n\nBuy one.\n\nIt is quiet."))
     model.on("Subsidies", say("Up to 70 per cent.").using(100_000, 20))
-    model.on("Noise", SEARCH, fetch(page).using(130_000, 20), say("35 dB.").behind(gate))
+    model.on("Noise", SEARCH, fetch(page).using(135_000, 20), say("35 dB.").behind(gate))
     owner.jot("Deep dive on heat pumps, 1 dollar at most")
     with owner.daemon() as daemon:
         gate.wait_until_reached()

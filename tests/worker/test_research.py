@@ -1,10 +1,9 @@
+import re
 from datetime import timedelta
 
 import pytest
 
-from assistant.config.settings import Settings
 from assistant.domain.request import Matter
-from assistant.worker.run import Progress, Run
 from tests.rig.model import Gate, ScriptedModel, call, fail, reacting, say
 from tests.rig.web import Site
 
@@ -141,12 +140,10 @@ def test_at_the_day_s_cap_research_waits_and_goes_on_tomorrow(desk, site):
     assert len(site.queries) == 1
 
 
-def test_an_address_that_a_tool_only_echoes_was_not_seen(desk):
-    id = desk.add("Help?")
-    settings, record = Settings.model_validate(desk.settings), desk.ledger.requests.get(id)
-    run = Run(record, settings, desk.ledger, None, Progress(), desk.home, {})
-    run.saw("https://note.test/a matches https://made.test/a", asked='{"q": "https://made.test/a"}')
-    assert run.outcome("https://note.test/a https://made.test/a", "").text.count("://") == 1
+def test_an_address_in_an_opened_note_stays_a_link(desk):
+    desk.write("Plans.md", "https://note.test/a")
+    steps = call("read_note", name="Plans"), say("https://note.test/a https://note.test/b")
+    assert re.findall(r"https://\S+", desk.ask("Help?", *steps).text) == ["https://note.test/a"]
 
 
 def test_addresses_from_the_request_the_thread_and_linked_notes_stay_links(desk):

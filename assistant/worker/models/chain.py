@@ -10,8 +10,9 @@ from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
 
+from assistant.config.fields import Role
 from assistant.config.secrets import Secrets
-from assistant.config.settings import Model, Role
+from assistant.config.settings import Model
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.models import clients
 from assistant.worker.models.question import Question, text_of, tokens_in
