@@ -2,6 +2,7 @@
 
 from assistant.context import Context
 from assistant.domain.effects import AskOwner, Draft, WriteReport
+from assistant.domain.routine_effects import StaySilent
 from assistant.domain.wording import shorten, show_dollars
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
@@ -35,7 +36,10 @@ def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> li
 
 def entry(context: Context, record: Record, most: int = 6) -> list[str]:
     """A list item with the summary nested under it."""
-    lines = summary_lines(context, record, context.ledger.effects.of_round(record.id, record.round))
+    rows = context.ledger.effects.of_round(record.id, record.round)
+    if any(isinstance(row.effect, StaySilent) for row in rows):
+        return []
+    lines = summary_lines(context, record, rows)
     if len(lines) > most + 1:
         lines[most:] = [f"and {len(lines) - most} more, in the log"]
     return [f"- {headline(record)}", *(f"\t- {line}" for line in lines)]

@@ -10,6 +10,7 @@ from assistant.delivery.log import write_log
 from assistant.domain.effects import AskOwner, Draft, WriteReport
 from assistant.domain.message import Message
 from assistant.domain.request import State
+from assistant.domain.routine_effects import StaySilent
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert
@@ -26,7 +27,9 @@ def close(context: Context, record: Record, now: datetime) -> None:
         if row.state == "held"
     ]
     closed = _closed(record, rows, proposal)
-    write_log(context, closed, rows)
+    silent = closed.state == State.DONE and any(isinstance(r.effect, StaySilent) for r in rows)
+    if not silent:
+        write_log(context, closed, rows)
     with ledger.transaction():
         if ledger.requests.get(record.id).ending != record.ending:
             return  # superseded meanwhile; the next turn closes it as that

@@ -4,18 +4,27 @@ import re
 
 from assistant.capture import Locale, capture, is_jot, jotted_todos
 from assistant.context import Context
+from assistant.domain.background import BACKGROUND
 from assistant.domain.effects import AddTodo, WriteReport
 from assistant.domain.outcome import Outcome
+from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
+from assistant.domain.watch_effects import PutWatch
 from assistant.domain.wording import shorten
 from assistant.ledger.requests import Record
 
 RECEIPT_CHARACTERS = 400
 RECEIPT_LINES = 4
 
+OWNERS_ALONE = (PutRoutine, PutWatch, SetAway)
+"""A routine that could make these would multiply, or silence, itself."""
+
+_EMPTY_ANSWER = "gave an empty answer."
 _TITLE = re.compile(r"#{1,2} +(.+)")
 
 
 def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
+    if record.channel in BACKGROUND:
+        outcome = _in_background(outcome)
     text = context.secrets.redact(outcome.text).strip()
     effects = outcome.effects
     if len(text) > RECEIPT_CHARACTERS or text.count("\n") >= RECEIPT_LINES:
@@ -25,6 +34,19 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
     return outcome.model_copy(update={"text": text, "effects": effects})
 
 
+def _in_background(outcome: Outcome) -> Outcome:
+    """Silence never hides an effect, a failure or a partial result."""
+    effects = tuple(effect for effect in outcome.effects if not isinstance(effect, StaySilent))
+    silent = effects != outcome.effects or not outcome.text.strip()
+    went_well = not outcome.caveat and (
+        not outcome.failure or outcome.failure.endswith(_EMPTY_ANSWER)
+    )
+    if silent and went_well and not effects:
+        return Outcome(effects=(StaySilent(),), tainted=outcome.tainted, model=outcome.model)
+    proposes = any(isinstance(effect, OWNERS_ALONE) for effect in effects)
+    return outcome.model_copy(update={"effects": effects, "tainted": outcome.tainted or proposes})
+
+
 def locale_of(context: Context, record: Record) -> Locale:
     settings = context.settings
     return Locale(record.written.astimezone(settings.zone), settings.languages, settings.date_order)
@@ -32,8 +54,10 @@ def locale_of(context: Context, record: Record) -> Locale:
 
 def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:
     """Nothing for a question, an order, a follow-up or words about something attached."""
+    if record.parent or record.tainted or record.channel in BACKGROUND:
+        return ()
     locale = locale_of(context, record)
-    if record.parent or record.tainted or capture(record.text, locale) or not is_jot(record.text):
+    if capture(record.text, locale) or not is_jot(record.text):
         return ()
     first, *others = jotted_todos(record.text, locale)
     if record.subject and record.subject.casefold() not in record.text.casefold():

@@ -12,6 +12,7 @@ from assistant.delivery.gate import commit
 from assistant.dispatch.completion import complete
 from assistant.dispatch.processes import Nursery, Worker
 from assistant.dispatch.setbacks import Setbacks
+from assistant.domain.background import BACKGROUND
 from assistant.domain.job import RESULT_FILE, STDERR_FILE, Job, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.request import State
@@ -74,7 +75,13 @@ class Dispatcher(Duty):
 
     def _start_queued(self, now: datetime) -> float | None:
         """Returns the seconds until the extra slot opens, if a request waits for it."""
-        for record in self.ledger.requests.queued("worker"):
+        queued = self.ledger.requests.queued("worker")
+        for record in sorted(queued, key=lambda record: record.channel in BACKGROUND):
+            # The last free worker is kept for the owner, unless there is only one.
+            if record.channel in BACKGROUND and len(self._workers) >= (
+                self.settings.workers - 1 or 1
+            ):
+                return None
             if len(self._workers) > self.settings.workers:
                 return None
             if len(self._workers) == self.settings.workers:

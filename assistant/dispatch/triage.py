@@ -4,7 +4,9 @@ from datetime import datetime, timedelta
 
 from assistant.capture import Unclear, capture
 from assistant.delivery.gate import commit, commit_ruled
-from assistant.dispatch.completion import locale_of, todos_for_jot
+from assistant.dispatch.completion import OWNERS_ALONE, locale_of, todos_for_jot
+from assistant.domain.background import ROUTINE, WATCH
+from assistant.domain.effects import Control, Effect, ImportInbox
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, State
 from assistant.duty import Duty
@@ -48,9 +50,11 @@ class Triage(Duty):
         if failure := _objection(record):
             commit(self.context, record, Outcome(failure=failure), now)
             return
-        ruled = capture(record.text, locale_of(self.context, record))
+        # A watch's words are a condition to judge, whatever phrase they look like.
+        locale = locale_of(self.context, record)
+        ruled = None if record.channel == WATCH else capture(record.text, locale)
         if isinstance(ruled, tuple):
-            commit_ruled(self.context, record, ruled, now)
+            self._follow_rule(record, ruled, now)
         elif not any("main" in model.roles for model in self.settings.models):
             self._do_without_model(record, ruled, now)
         elif missing := self._missing_attachment(record, now):
@@ -61,6 +65,14 @@ class Triage(Duty):
         else:
             self.ledger.requests.move(record.id, State.QUEUED, now, awaits="worker")
             self._answer_question(record, now)
+
+    def _follow_rule(self, record: Record, effects: tuple[Effect, ...], now: datetime) -> None:
+        reserved = (Control, ImportInbox, *OWNERS_ALONE)
+        if record.channel == ROUTINE and any(isinstance(each, reserved) for each in effects):
+            failure = "A routine cannot give this command. Write it to the inbox yourself."
+            commit(self.context, record, Outcome(failure=failure), now)
+        else:
+            commit_ruled(self.context, record, effects, now)
 
     def _answer_question(self, record: Record, now: datetime) -> None:
         """A follow-up that no rule took is the answer to its thread's open question."""

@@ -1,7 +1,9 @@
 """Effects on routines."""
 
 from assistant.delivery.handlers.base import Handler
-from assistant.domain.routine_effects import PutRoutine, StaySilent, SetAway
+from assistant.delivery.writer import Writer
+from assistant.domain.message import Receipt
+from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
 
 
 class PutRoutineHandler(Handler[PutRoutine]):
@@ -9,7 +11,14 @@ class PutRoutineHandler(Handler[PutRoutine]):
 
 
 class StaySilentHandler(Handler[StaySilent]):
-    pass
+    def apply(self, writer: Writer) -> Receipt:
+        return Receipt(text=self.describe())
+
+    def describe(self) -> str:
+        return "Nothing to report"
+
+    def is_safe_if_tainted(self) -> bool:
+        return True
 
 
 class SetAwayHandler(Handler[SetAway]):
