@@ -12,7 +12,8 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import UsageError
 from assistant.domain.wording import show_count
-from assistant.templates import template, template_text
+from assistant.templates import skill_templates, template, template_text
+from assistant.vault.skills import skill_path
 
 _NOTES = ("inbox", "todo", "goals", "status", "memory", "instructions")
 
@@ -68,6 +69,7 @@ def _write_notes(context: Context) -> list[str]:
     paths, vault = context.settings.paths, context.vault
     wanted = {getattr(paths, name): template(name, paths) for name in _NOTES}
     wanted[f"{paths.reports}.base"] = template("reports.base", paths)
+    wanted |= {skill_path(paths.skills, name): text for name, text in skill_templates().items()}
     missing = [path for path in wanted if not vault.signature(path)]
     for path in missing:
         vault.write(path, wanted[path], expected=None)

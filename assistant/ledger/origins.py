@@ -5,7 +5,7 @@ from assistant.ledger.requests import Record, Requests
 
 
 class Origins:
-    """An item is a note's path, or one of `task_items`."""
+    """An item is a note's path, or `edit_item`, or one of `task_items`."""
 
     def __init__(self, database: Database, requests: Requests) -> None:
         self._db = database
@@ -25,6 +25,11 @@ class Origins:
     def is_tainted(self, *items: str) -> bool:
         maker = self.of(*items)
         return maker is not None and maker.tainted
+
+
+def edit_item(path: str) -> str:
+    """Recorded for a tainted edit. It taints the note without making it that thread's own."""
+    return f"edited:{path}"
 
 
 def task_items(block_id: str | None, task_key: str) -> tuple[str, str]:

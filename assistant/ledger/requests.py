@@ -149,6 +149,13 @@ class Requests:
     def all(self) -> list[Record]:
         return self._select("ORDER BY seq")
 
+    def versions(self) -> dict[str, str]:
+        """For each request that has come to rest, a value that changes when it does."""
+        return self._db.pairs(
+            "SELECT id, state || round || changed FROM requests"
+            " WHERE state IN ('done', 'failed', 'cancelled', 'waiting') AND ending IS NULL"
+        )
+
     def in_state(self, state: State, limit: int = -1) -> list[Record]:
         return self._select("WHERE state = ? ORDER BY seq LIMIT ?", state, limit)
 

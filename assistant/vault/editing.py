@@ -7,7 +7,6 @@ code that runs. The owner's bytes must stay, so such an edit is refused rather t
 import re
 from contextlib import suppress
 from itertools import groupby
-from os.path import commonprefix
 
 from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import read_blocks
@@ -57,8 +56,13 @@ def _shared_ends(old: str, new: str) -> tuple[int, int]:
     """What the model only quoted is the owner's, and stays as it is."""
     if new.startswith(old):
         return len(old), 0
-    tail = len(commonprefix([old[::-1], new[::-1]]))
-    return len(commonprefix([old[: len(old) - tail], new[: len(new) - tail]])), tail
+    tail = _shared_start(old[::-1], new[::-1])
+    return _shared_start(old[: len(old) - tail], new[: len(new) - tail]), tail
+
+
+def _shared_start(one: str, other: str) -> int:
+    length = min(len(one), len(other))
+    return next((n for n in range(length) if one[n] != other[n]), length)
 
 
 def _spliced(text: str, start: int, end: int, words: str, apart: int = 0) -> str:

@@ -7,7 +7,7 @@ from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import read_blocks
 from assistant.vault.bullets import is_callout, is_decoration, read_jotting
 from assistant.vault.inert import inert_line, readable
-from assistant.vault.lines import append_lines, indent_of, replace_line, splice, split_lines
+from assistant.vault.lines import indent_of, replace_line, splice, split_lines
 
 _SOURCE = re.compile(r" \(\d{4}-\d\d-\d\d, [^()]*\)$")
 
@@ -34,7 +34,7 @@ def read_facts(text: str) -> list[Fact]:
         in_callout = is_callout(block.text) or (in_callout and block.text.startswith(">"))
         words = read_jotting(block.text).words
         if block.kind == "heading":
-            heading, parent = "" if block.text in ("Memory", "Gedächtnis") else block.text, ""
+            heading, parent = block.text if block.level > 1 else "", ""
         elif block.kind == "text" and not in_callout and not is_decoration(words):
             marker, bare = block.text[: block.text.rfind(words)], readable(_SOURCE.sub("", words))
             nested = indent_of(block.text) > 1 and parent
@@ -62,9 +62,8 @@ def with_fact(text: str, words: str, source: str) -> str:
     line = inert_line(words)
     if any(_plain(fact.words) == _plain(line) for fact in read_facts(text)):
         return text
-    # Right below a callout, Markdown would take the line into it.
-    gap = [""] if "".join(split_lines(text)[-1:]).startswith(">") else []
-    return append_lines(text, [*gap, f"- {line} ({source})"])
+    end = _general_end(text)
+    return splice(text, end, end, [f"- {line} ({source})"])
 
 
 def with_fact_changed(text: str, old: str, new: str, source: str) -> str:
@@ -74,6 +73,15 @@ def with_fact_changed(text: str, old: str, new: str, source: str) -> str:
         text = splice(text, fact.line, fact.line + 1)
     line = f"{first.marker}{inert_line(new)} ({source})"
     return replace_line(text, first.line, line) if new else text
+
+
+def _general_end(text: str) -> int:
+    """The line before the owner's first section, whose heading would misname a new fact."""
+    blocks = read_blocks(lines := split_lines(text))
+    first = next((b.start for b in blocks if b.kind == "heading" and b.level > 1), None)
+    if first is None:
+        return len(lines)
+    return max((b.end for b in blocks if b.end <= first and b.kind != "blank"), default=0)
 
 
 def _plain(words: str) -> str:

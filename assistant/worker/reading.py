@@ -1,11 +1,17 @@
-"""Reading the vault for a model, and knowing which text in it is not the owner's."""
+"""Reading the vault for a model: what it may not see, and what is not the owner's text."""
 
 import re
+from contextlib import suppress
+from pathlib import PurePosixPath
 
+from assistant.domain.effects import ChangeMemory, Remember
 from assistant.domain.errors import AssistantError
-from assistant.ledger.origins import task_items
+from assistant.ledger.origins import edit_item, task_items
 from assistant.ledger.requests import Record
-from assistant.vault.links import is_clipping
+from assistant.vault.lines import split_lines
+from assistant.vault.links import is_clipping, resolve
+from assistant.vault.places import is_digest, real_path
+from assistant.vault.privacy import is_private
 from assistant.vault.properties import BrokenProperties, read_properties
 from assistant.vault.tasks import Task, task_key
 from assistant.vault.todo_list import parse_tasks
@@ -15,11 +21,34 @@ NOTE_BYTES = 24_000
 
 # What sync clients add to the name of a conflict copy.
 _COPY = re.compile(r"( \(.*\)|\.sync-conflict-[^/]*| \d+)\.md$")
+_WIKILINK = re.compile(r"\[\[([^\[\]|#]+)")
+_FIND_RECEIPT = re.compile(r"\s*- Found: ")
+
+
+def read_for_model(run: Run, path: str) -> str | None:
+    """None if the note is missing. Raises AssistantError if it is private or cannot be read."""
+    require_public(run, path)
+    text = run.vault.read(path)
+    is_quoting = any(is_digest(run.settings.paths, p) for p in (path, real_path(run.vault, path)))
+    return _without_private(run, text) if text and is_quoting else text
+
+
+def require_public(run: Run, path: str) -> None:
+    if is_private(run.settings, path):
+        raise AssistantError("The owner keeps this private.")
+
+
+def clean_text(run: Run, path: str) -> str:
+    """Nothing of a note that is private, foreign or unreadable."""
+    with suppress(AssistantError):
+        text = read_for_model(run, path) or ""
+        return "" if is_foreign(run, path, text) else text
+    return ""
 
 
 def open_note(run: Run, path: str) -> str:
     """Taints the run if the note is foreign. Raises AssistantError if it cannot be read."""
-    text = run.vault.read(path) if path.lower().endswith(".md") else None
+    text = read_for_model(run, path) if path.lower().endswith(".md") else None
     if text is None:
         raise AssistantError(f"{path} is not a note.")
     run.open_notes()
@@ -29,15 +58,54 @@ def open_note(run: Run, path: str) -> str:
 
 
 def is_foreign(run: Run, path: str, text: str) -> bool:
-    real = run.vault.path(path).relative_to(run.vault.path("")).as_posix()
-    places = {path, real}
+    places = {path, real_path(run.vault, path)}
     return any(_is_foreign_at(run, p, text) or _says_so(run, p, text) for p in places)
+
+
+def report_of(run: Run, record: Record) -> str | None:
+    """Where the request's report is now, if the owner has kept it under its name."""
+    if not record.note or run.vault.signature(record.note):
+        return record.note
+    return resolve(run.vault, PurePosixPath(record.note).name)
+
+
+def has_private_report(run: Run, record: Record) -> bool:
+    """Its answer in the ledger is the report's text, and so is private too."""
+    path = report_of(run, record)
+    return path is not None and is_private(run.settings, path)
+
+
+def is_open_to_models(run: Run, record: Record) -> bool:
+    """Only what a model answered. What a rule took or the memory lost stays out of its reach."""
+    effects = (row.effect for row in run.ledger.effects.of(record.id))
+    if any(isinstance(effect, Remember | ChangeMemory) for effect in effects):
+        return False
+    return bool(record.answer or record.note) and not has_private_report(run, record)
+
+
+def maker_of(run: Run, path: str) -> Record | None:
+    """The request whose report this is."""
+    maker = run.ledger.origins.of(path)
+    return maker if maker and maker.note == path else None
 
 
 def foreign_maker(run: Run, task: Task) -> Record | None:
     """The request that wrote the to-do, if that was tainted."""
     maker = run.ledger.origins.of(*task_items(task.block_id, task_key(task.description)))
     return maker if maker and maker.tainted else None
+
+
+def _without_private(run: Run, digest: str) -> str:
+    """Status, Today and the log quote other notes, and list what `find:` found."""
+    paths = run.settings.paths
+    for quoted in (paths.todo, paths.goals, paths.memory, paths.instructions, paths.calendars):
+        require_public(run, quoted)
+    hidden = {t for t in set(_WIKILINK.findall(digest)) if is_private(run.settings, f"{t}.md")}
+    return "".join(
+        line
+        for line in split_lines(digest)
+        if hidden.isdisjoint(_WIKILINK.findall(line)) and not _FIND_RECEIPT.match(line)
+    )
 
 
 def _is_foreign_at(run: Run, path: str, text: str) -> bool:
@@ -51,7 +119,8 @@ def _is_foreign_at(run: Run, path: str, text: str) -> bool:
         return True
     if names & {paths.todo.casefold(), paths.archive.casefold()}:
         return any(foreign_maker(run, task) for task in parse_tasks(text, paths.goals))
-    return any(map(run.ledger.origins.is_tainted, (path, _COPY.sub(".md", path))))
+    items = [item for p in (path, _COPY.sub(".md", path)) for item in (p, edit_item(p))]
+    return any(map(run.ledger.origins.is_tainted, items))
 
 
 def _says_so(run: Run, path: str, text: str) -> bool:

@@ -1,8 +1,8 @@
-"""Effects that write a report, a goal or a memory."""
+"""Effects that write a report, a draft or a goal."""
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import AddGoals, Draft, Remember, WriteReport
+from assistant.domain.effects import AddGoals, Draft, WriteReport
 from assistant.domain.message import Receipt
 from assistant.domain.wording import shorten
 from assistant.templates import template
@@ -84,18 +84,3 @@ class AddGoalsHandler(Handler[AddGoals]):
         if any("#" not in goal.link for goal in goals):
             return append_lines(text, [f"- {goal}" for goal in new])
         return append_lines(text, [line for goal in new for line in ("", f"## {goal}")])
-
-
-class RememberHandler(Handler[Remember]):
-    def apply(self, writer: Writer) -> Receipt:
-        words = inert_line(self.effect.text)
-        line = f"- {words} ({self.now:%Y-%m-%d}, {self.record.channel} {self.record.id})"
-        writer.edit(
-            self.paths.memory,
-            lambda text: text if f"- {words} (" in text else append_lines(text, [line]),
-            start=template("memory", self.paths),
-        )
-        return Receipt(text=f"Remembered: {self.effect.text}", note=self.paths.memory)
-
-    def describe(self) -> str:
-        return f"Remember: {self.effect.text}"

@@ -6,6 +6,7 @@ from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter
 from assistant.domain.wording import show_count
 from assistant.vault.links import find_links, resolve
+from assistant.vault.privacy import is_private
 from assistant.worker.context.attachments import Attachments
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES, open_note
@@ -34,11 +35,14 @@ def _follow(run: Run, target: str, attachments: Attachments) -> str:
     path = resolve(run.vault, target)
     if path is None:
         attachments.unread.append(f"{target} (not in the vault)")
+    elif is_private(run.settings, path):
+        attachments.unread.append(f"{target} (private)")
     elif path.lower().endswith(".md"):
         text = clip(open_note(run, path), NOTE_BYTES, mark="[More with read_note, part 2.]")
         return fenced("Linked note", f"{path}\n\n{text}")
     else:
         run.taint()
+        run.open_notes()
         media_type = mimetypes.guess_type(path)[0] or "application/octet-stream"
         attachments.add(Matter(name=path, media_type=media_type, file=str(run.vault.path(path))))
     return ""

@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 
-from assistant.domain.effects import AskOwner, Draft
+from assistant.domain.effects import AskOwner, Draft, Find
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
+from assistant.vault.privacy import is_private
 from assistant.worker.context.attachments import Attachments
 from assistant.worker.context.fence import clip, fenced
-from assistant.worker.reading import open_note
+from assistant.worker.reading import has_private_report, open_note
 from assistant.worker.run import Run
 
 THREAD_BYTES = 24_000
@@ -59,7 +60,7 @@ def _newest_turns(run: Run, records: list[Record]) -> list[str]:
 def _turn(run: Run, record: Record) -> str:
     written = record.written.astimezone(run.settings.zone)
     lines = [f"Owner, {written:%A %Y-%m-%d}: {clip(record.text, _PIECE_BYTES)}"]
-    if record.answer:
+    if record.answer and not has_private_report(run, record):
         lines.append(f"You: {clip(record.answer, _PIECE_BYTES)}")
     lines.append(clip(_effects(run, record), _PIECE_BYTES))
     if record.state in (State.FAILED, State.CANCELLED):
@@ -68,7 +69,14 @@ def _turn(run: Run, record: Record) -> str:
 
 
 def _effects(run: Run, record: Record) -> str:
-    return "\n".join(filter(None, map(_effect, run.ledger.effects.of(record.id))))
+    rows = (row for row in run.ledger.effects.of(record.id) if not _is_private(run, row))
+    return "\n".join(filter(None, map(_effect, rows)))
+
+
+def _is_private(run: Run, row: EffectRow) -> bool:
+    """A receipt quotes the note that it changed, and `find:` lists private notes too."""
+    note = row.receipt and row.receipt.note
+    return isinstance(row.effect, Find) or bool(note and is_private(run.settings, note))
 
 
 def _effect(row: EffectRow) -> str:

@@ -1,5 +1,82 @@
 """Searching the vault, and the memory."""
 
-from assistant.worker.tools.tool import Tool
+from assistant.domain.effects import AddInstruction, ChangeMemory, Remember
+from assistant.recall.search import Hit, Search
+from assistant.vault.memory import find_facts
+from assistant.vault.names import wikilink
+from assistant.vault.privacy import is_private
+from assistant.worker.context.fence import fenced
+from assistant.worker.context.results import reference
+from assistant.worker.reading import is_foreign, is_open_to_models, maker_of, read_for_model
+from assistant.worker.run import Run
+from assistant.worker.tools.tool import Tool, Words
 
-TOOLS: tuple[Tool, ...] = ()
+_HITS = 8
+
+
+def search_notes(run: Run, query: Words, open_foreign: bool = False) -> str:
+    """Search the owner's notes and past requests."""
+
+    def may_see(hit: Hit) -> bool:
+        if hit.request:
+            return is_open_to_models(run, hit.request)
+        return hit.path != run.settings.paths.inbox and not is_private(run.settings, hit.path)
+
+    hits = Search(run.home, run.settings, run.ledger).find(query, _HITS, may_see)
+    if not hits:
+        return "Nothing found. Try other words, or the other language."
+    run.open_notes()
+    lines = [_line(run, hit, open_foreign) for hit in hits]
+    found = fenced("Found", "\n".join(line for line, _ in lines))
+    if any(withheld for _, withheld in lines):
+        found += (
+            "\nText from mail or the web is not shown. After read_note with its id, or a search"
+            " with open_foreign, changes need the owner's approval."
+        )
+    return found
+
+
+def _line(run: Run, hit: Hit, open_foreign: bool) -> tuple[str, bool]:
+    """The line, and whether it withholds something. A clipping's very name is a stranger's."""
+    foreign = (
+        hit.request.tainted
+        if hit.request
+        else is_foreign(run, hit.path, run.vault.read(hit.path) or "")
+    )
+    if foreign and not open_foreign:
+        maker = hit.request or maker_of(run, hit.path)
+        return f"- {reference(run, maker) if maker else 'A note'} (not shown)", True
+    if foreign:
+        run.taint()
+    return f"- {hit.request.id if hit.request else wikilink(hit.path)}: {hit.snippet}", False
+
+
+def remember(run: Run, text: Words) -> str:
+    """Keep one lasting fact or preference that the owner stated, as a full sentence."""
+    return run.stage(Remember(text=" ".join(text.split())))
+
+
+def correct_memory(run: Run, old: Words, new: Words) -> str:
+    """Replace the memory that holds the words `old` by the full sentence `new`."""
+    return run.stage(ChangeMemory(old=_whole_fact(run, old), new=" ".join(new.split())))
+
+
+def forget(run: Run, text: Words) -> str:
+    """Remove the memory that holds these words."""
+    return run.stage(ChangeMemory(old=_whole_fact(run, text)))
+
+
+def add_instruction(run: Run, text: Words) -> str:
+    """Add a standing instruction, when the owner says how you are to work from now on."""
+    return run.stage(AddInstruction(text=" ".join(text.split())))
+
+
+def _whole_fact(run: Run, quoted: str) -> str:
+    """So that a receipt or a proposal shows all that goes."""
+    return str(find_facts(read_for_model(run, run.settings.paths.memory) or "", quoted)[0])
+
+
+TOOLS = (
+    Tool(search_notes),
+    *(Tool(f, group="memory") for f in (remember, correct_memory, forget, add_instruction)),
+)

@@ -1,0 +1,37 @@
+"""What the daemon has a short-lived process do, so that it never opens the index itself."""
+
+import os
+from contextlib import closing
+
+from pydantic import JsonValue
+
+from assistant.config.home import Home
+from assistant.config.settings import Settings
+from assistant.ledger import Ledger
+from assistant.recall.index import with_index
+from assistant.recall.search import Hit, Search, by_note
+from assistant.vault.privacy import is_private
+
+FOUND_SHOWN = 8
+
+
+def build(home: Home, settings: Settings, daemon: int) -> None:
+    """Stops early if the daemon has. What is done by then is kept."""
+    os.nice(10)
+    with closing(Ledger(home.ledger)) as ledger:
+        search = Search(home, settings, ledger)
+        with_index(home, lambda index: search.update(index, lambda: os.getppid() == daemon))
+
+
+def find(home: Home, settings: Settings, question: str) -> list[JsonValue]:
+    """Paths with snippets. A private note gets none: a reply that quotes it would reach a model."""
+
+    def is_not_the_question(hit: Hit) -> bool:
+        return hit.path != settings.paths.inbox
+
+    with closing(Ledger(home.ledger)) as ledger:
+        search = Search(home, settings, ledger)
+        hits = by_note(search.find(question, FOUND_SHOWN, is_not_the_question))
+    return [
+        [hit.path, "(private)" if is_private(settings, hit.path) else hit.snippet] for hit in hits
+    ]

@@ -1,0 +1,64 @@
+"""Finding things again: the command, the phrase, and what a later request is told."""
+
+import json
+
+from tests.rig.mail_servers import owner_mail
+from tests.rig.model import call, say
+from tests.rig.owner import eventually
+
+REPORT = "# Three e-readers\n\nTake the Kobo.\n\n" + "It has the better screen. " * 30
+
+
+def search(owner, *words):
+    return json.loads(owner.command("search", *words, "--json").stdout)
+
+
+def test_a_report_is_found_and_offered_to_a_question_about_it(owner, model):
+    owner.write("House/Heating.md", "The heat pump was serviced in March.\n")
+    assert search(owner, 'When was the "heat pump serviced?', "--limit", 1) == [
+        {"path": "House/Heating.md", "snippet": "The heat pump was serviced in March."}
+    ]
+    model.on("Compare", say(REPORT))
+    model.on("capital", say("Ljubljana."))
+    owner.jot("Compare three e-readers under 150 euros", "What is the capital of Slovenia?")
+    owner.run_once()
+    note = owner.request("Compare")["note"]
+    assert [hit["path"] for hit in search(owner, "Kobo")] == [note]
+    assert [hit["path"] for hit in search(owner, "Ljubljana")] == ["Assistant/Log/2027-01.md"]
+
+    link = f"[[{note.removesuffix('.md')}]]"
+    model.on("recommend", say(f"The Kobo, see {link}."))
+    owner.jot("Which e-reader did you recommend, and why?")
+    owner.run_once()
+    (asked,) = model.calls_for("recommend")
+    assert link in asked.text and "Take the Kobo." in asked.text and "Ljubljana" not in asked.text
+    assert f"see {link}" in owner.read("Assistant/Status.md")
+
+
+def test_find_shows_the_owner_private_notes_and_no_model_learns_of_them(owner, model):
+    owner.configure(recall={"private_folders": ["Diary"]})
+    owner.write("Diary/Hush.md", "The walrus is hush.\n")
+    owner.write("Zoo.md", "A walrus lives here.\n")
+    owner.jot("find: walrus", "Suche: Zeppelin")
+    owner.run_once()
+    status = owner.read("Assistant/Status.md")
+    assert all(words in status for words in ("[[Diary/Hush]]", "[[Zoo]]", "Nothing found."))
+    assert model.calls == [] and len(search(owner, "hush")) == 1
+
+    digests = [call("read_note", name=name) for name in ("Status", "Today", "2027-01")]
+    model.default(sum(digests, call("search_notes", query="walrus")), say("In the zoo."))
+    owner.jot(f"{owner.request('walrus')['id']}: where is it?")
+    owner.run_once()
+    assert all("walrus" in result for result in model.calls[-1].results)
+    assert "hush" not in model.calls[-1].text.lower()
+
+
+def test_the_daemon_indexes_in_a_child_and_answers_find_by_mail(owner, imap, smtp):
+    for number in range(400):
+        owner.write(f"Notes/{number}.md", f"Filler {number}\n")
+    owner.write("Zoo.md", "A walrus lives here.\n")
+    with owner.daemon():
+        eventually((owner.home / "search.sqlite").exists)
+        imap.deliver(owner_mail("find: walrus"))
+        (reply,) = smtp.wait_for(1)
+    assert "Zoo: A walrus lives here." in reply.message.get_body(["plain"]).get_content()
