@@ -17,7 +17,7 @@ _IRREGULAR_PAIRS = """
     ate:eat lost:lose built:build brought:bring ran:run slept:sleep kept:keep teeth:tooth
     children:child empfohlen:empfehlen
 """
-_IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _IRREGULAR_PAIRS))
+_IRREGULAR: dict[str, str] = dict(re.findall(r"(\w+):(\w+)", _IRREGULAR_PAIRS))
 
 
 def words(text: str) -> list[str]:

@@ -101,7 +101,7 @@ def test_long_instructions_go_in_whole_up_to_their_limit(desk):
 def test_a_full_vault_keeps_the_first_call_small_and_the_memories_that_count(desk):
     lines = [f"Größere Zeile Nummer {number}" for number in range(3000)]
     facts = ["- Kobo accounts are Anna's", "No flights under 800 km", *lines]
-    desk.write("Assistant/Instructions.md", "\n".join(lines[:44]))
+    desk.write("Assistant/Instructions.md", "\n".join(lines[:36]))
     desk.write("Assistant/Memory.md", "\n- ".join(facts))
     desk.write("Goals.md", "".join(f"## {line}\n" for line in lines))
     for name, text in skill_templates().items():
@@ -113,5 +113,5 @@ def test_a_full_vault_keeps_the_first_call_small_and_the_memories_that_count(des
     desk.ask("Which Kobo did you recommend?")
 
     assert desk.last.bytes <= 7600
-    for words in ("accounts are Anna's", "No flights under 800 km", "Take the Kobo", "Nummer 43"):
+    for words in ("accounts are Anna's", "No flights under 800 km", "Take the Kobo", "Nummer 35"):
         assert words in desk.last.text

@@ -23,7 +23,7 @@ not restate it; with nothing to add, end with no text.
 - Count "tomorrow" and weekdays from when the request was written."""
 
 # Memories get what the instructions leave of this, and never less than the minimum.
-STANDING_BYTES = 1800
+STANDING_BYTES = 1600
 LEAST_MEMORY_BYTES = 600
 
 WORDLESS = (

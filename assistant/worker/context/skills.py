@@ -8,7 +8,7 @@ from assistant.vault.skills import Skill, read_skills
 from assistant.worker.reading import clean_text
 from assistant.worker.run import Run
 
-SKILL_BYTES = 480
+SKILL_BYTES = 420
 _DESCRIPTION_CHARACTERS = 200
 
 
