@@ -68,8 +68,10 @@ def _reap(lifelines: dict[int, socket.socket]) -> list[socket.socket]:
 
 
 def _kill(pid: int) -> None:
-    with suppress(ProcessLookupError):
-        os.kill(pid, signal.SIGKILL)
+    """The worker first, which may not have its group yet, and then whatever it started."""
+    for kill in (os.kill, os.killpg):
+        with suppress(OSError):
+            kill(pid, signal.SIGKILL)
 
 
 def _be_worker(lifeline: socket.socket, not_ours: list[socket.socket]) -> NoReturn:
