@@ -201,14 +201,8 @@ def _server_name(name: str) -> str:
     return name
 
 
-def _distinct(servers: tuple["McpServer", ...]) -> tuple["McpServer", ...]:
-    if len({server.name for server in servers}) < len(servers):
-        raise ValueError("give each server a name of its own")
-    return servers
-
-
 class McpServer(Section):
-    name: Annotated[str, Field(pattern=r"^[\w-]{1,32}$")]
+    name: Annotated[str, AfterValidator(_server_name)]
     """What its tools are grouped under."""
     about: Annotated[str, Field(max_length=100)] = ""
     """A few words that tell the model when to look at its tools."""

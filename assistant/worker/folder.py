@@ -11,13 +11,22 @@ from pydantic_ai.messages import ModelMessage
 from assistant.config.secrets import Secrets
 from assistant.domain.job import RESULT_FILE, TOOL_CALLS_FILE, Result
 from assistant.domain.outcome import Outcome, Setback
-from assistant.ledger.spend import Amount
+from assistant.ledger.spend import Amount, Charge
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.run import Progress
 
 PROMPT_FILE = "prompt.md"
 TRANSCRIPT_FILE = "transcript.json"
 COST_FILE = "cost.json"
+_BILL_FILE = "open-bill.json"
+_CALLED_FILE = "called.txt"
+
+
+class OpenBill(BaseModel):
+    """What a run of Claude Code that has not reported its cost can have cost at most."""
+
+    reservation: int
+    most: Charge
 
 
 class Transcript(BaseModel):
@@ -40,14 +49,14 @@ class RunFolder:
     """Every write is atomic and has the keys blanked out."""
 
     def __init__(self, path: Path, secrets: Secrets) -> None:
-        self._path = path
+        self.path = path
         self._secrets = secrets
         path.mkdir(parents=True, exist_ok=True)
 
     def load_transcript(self) -> Transcript:
         """A missing or damaged one means starting over. Nothing was applied yet."""
         try:
-            return Transcript.model_validate_json((self._path / TRANSCRIPT_FILE).read_bytes())
+            return Transcript.model_validate_json((self.path / TRANSCRIPT_FILE).read_bytes())
         except (FileNotFoundError, ValueError):
             return Transcript()
 
@@ -61,14 +70,44 @@ class RunFolder:
     def save_cost(self, spent: Amount) -> None:
         self._write(COST_FILE, json.dumps(asdict(spent)))
 
+    def save_open_bill(self, bill: OpenBill) -> None:
+        self._write(_BILL_FILE, bill.model_dump_json(), durable=True)
+        self._sync()
+
+    def take_open_bill(self) -> OpenBill | None:
+        file = self.path / _BILL_FILE
+        try:
+            return OpenBill.model_validate_json(file.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        finally:
+            file.unlink(missing_ok=True)
+            self._sync()
+
+    @property
+    def has_called(self) -> bool:
+        return (self.path / _CALLED_FILE).exists()
+
+    def note_call(self, what: str) -> None:
+        """Survives a power cut, so that a call to the outside is never made twice unasked."""
+        self._write(_CALLED_FILE, f"{what}\n", durable=True)
+        self._sync()
+
     def save_result(self, ending: Outcome | Setback) -> None:
         self._write(RESULT_FILE, Result(ending=ending).model_dump_json(), durable=True)
 
     def _write(self, name: str, text: str, *, durable: bool = False) -> None:
-        temporary = self._path / f".{name}"
+        temporary = self.path / f".{name}"
         with temporary.open("w", encoding="utf-8", errors="replace") as file:
             file.write(self._secrets.redact(text))
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        temporary.replace(self._path / name)
+        temporary.replace(self.path / name)
+
+    def _sync(self) -> None:
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -8,20 +8,24 @@ from assistant.domain.outcome import Outcome, Setback
 from assistant.worker import history
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder, Transcript
-from assistant.worker.models.chain import ModelChain
+from assistant.worker.lineup import Lineup
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
+from assistant.worker.shell.tools import files_made
 from assistant.worker.tools.registry import call_tool, offered_tools
 
 
 class Conversation:
-    """Each step is decided from the transcript alone, so any attempt can take the next one."""
+    """Each step is decided from the transcript alone, so any attempt can take the next one.
+
+    What a step's tools stage is saved with their results. A step that is cut off is run again.
+    """
 
     def __init__(
         self,
         run: Run,
         prompt: Prompt,
-        models: ModelChain,
+        models: Lineup,
         transcript: Transcript,
         folder: RunFolder,
     ) -> None:
@@ -67,13 +71,18 @@ class Conversation:
             reason = f"The answer was cut off. {limit}".strip()
             return self._stop(reason, history.everything_said(self._messages))
         if response.tool_calls:
-            results = await asyncio.gather(*map(self._call, response.tool_calls))
-            self._messages.append(ModelRequest(results))
+            self._messages.append(ModelRequest(await self._call_all(response.tool_calls)))
             return None
         text = history.answer(self._messages)
-        if text or self._run.progress.effects:
+        if text or self._has_results:
             return self._outcome(text)
         return self._stop("The model gave an empty answer.")
+
+    async def _call_all(self, calls: list[ToolCallPart]) -> list[ToolReturnPart]:
+        """Side by side. If one raises, the others end first, so that none is cut off mid-call."""
+        tasks = [asyncio.create_task(self._call(call)) for call in calls]
+        await asyncio.gather(*tasks, return_exceptions=True)
+        return [task.result() for task in tasks]
 
     async def _call(self, call: ToolCallPart) -> ToolReturnPart:
         result = await call_tool(self._run, call.tool_name, call.args)
@@ -95,13 +104,18 @@ class Conversation:
     def _stop(self, reason: str, text: str = "") -> Outcome:
         """An early end keeps whatever there is, and is a failure only if there is nothing."""
         text = text or history.findings(self._messages)
-        if text or self._run.progress.effects:
+        if text or self._has_results:
             return self._outcome(text, reason)
         tainted = self._run.progress.tainted
         return Outcome(failure=reason, tainted=tainted, model=self._transcript.model)
+
+    @property
+    def _has_results(self) -> bool:
+        return bool(self._run.progress.effects or files_made(self._run))
 
     def _outcome(self, text: str, caveat: str = "") -> Outcome:
         unseen = [f"{name} (the model cannot take it)" for name in self._transcript.unseen]
         if unread := [*self._prompt.unread, *unseen]:
             caveat = f"{caveat} Not read: {', '.join(unread)}.".strip()
+        text = f"{text}\n\n{files_made(self._run)}".strip()
         return self._run.outcome(text, self._transcript.model, caveat)

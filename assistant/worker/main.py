@@ -14,13 +14,14 @@ from assistant.config.settings import Settings
 from assistant.domain.job import Job, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger import Ledger
+from assistant.worker.claude.bill import settle_cut_off
 from assistant.worker.context.prompt import build_prompt
 from assistant.worker.folder import RunFolder, Transcript
+from assistant.worker.lineup import Lineup
 from assistant.worker.loop import Conversation
 from assistant.worker.models import clients
-from assistant.worker.models.chain import ModelChain
 from assistant.worker.money import prices
-from assistant.worker.money.purse import Purse
+from assistant.worker.outside.approved import approval_behind, make_call
 from assistant.worker.run import Run
 from assistant.worker.tools.registry import TOOLS
 
@@ -28,7 +29,7 @@ from assistant.worker.tools.registry import TOOLS
 def preload(providers: Sequence[str]) -> None:
     """Does once what every worker would repeat. It starts no thread, loop or socket."""
     os.environ["PYDANTIC_AI_NO_BANNER"] = os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
-    for provider in providers:
+    for provider in set(providers) - {"claude-code"}:
         clients.warm(provider)
     prices.warm()
     calendars.zone("UTC")  # The first look-up lists every zone.
@@ -61,10 +62,16 @@ def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
     run = Run(record, settings, ledger, clock, transcript.progress, Home(job.home), job.keys)
     # An earlier attempt may have died in mid-call, and this one must not wait for it.
     ledger.spend.abandon(record.id)
-    prompt = build_prompt(run)
-    folder.save_prompt(prompt)
-    models = ModelChain(settings.models, "main", job.keys, Purse(run))
+    settle_cut_off(run, folder)
+    if approval := approval_behind(run):
+        return asyncio.run(make_call(run, approval, folder))
     try:
-        return asyncio.run(Conversation(run, prompt, models, transcript, folder).finish())
+        return _converse(run, transcript, folder)
     finally:
         folder.save_cost(ledger.spend.of_round(record.id, record.round).spent)
+
+
+def _converse(run: Run, transcript: Transcript, folder: RunFolder) -> Outcome | Setback:
+    prompt = build_prompt(run)
+    folder.save_prompt(prompt)
+    return asyncio.run(Conversation(run, prompt, Lineup(run, folder), transcript, folder).finish())

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+from assistant.config.settings import Settings
 from assistant.worker.run import Run
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -30,6 +31,10 @@ class Tool:
     function: Callable[..., str | Awaitable[str]]
     group: str | None = None
     """What must be loaded before the tool is offered. None: it always is."""
+    is_on: Callable[[Settings], bool] = lambda _: True
+    """A tool that is off is neither named nor run."""
+    addendum: str = ""
+    """Follows the docstring, for what depends on the settings."""
 
     @property
     def name(self) -> str:
@@ -37,7 +42,7 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return " ".join((self.function.__doc__ or "").split())
+        return " ".join(f"{self.function.__doc__ or ''} {self.addendum}".split())
 
     @cached_property
     def schema(self) -> dict[str, Any]:

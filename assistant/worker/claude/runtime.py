@@ -1,0 +1,138 @@
+"""Claude Code in the shape of a model: each of its tool calls comes back as a reply.
+
+The program waits for the result meanwhile, and gets it with the next question. So the loop, its
+checkpoint and its limits are the same as for any model, and either can take over from the other.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic_ai.messages import (
+    FinishReason,
+    ModelMessage,
+    ModelResponse,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+)
+
+from assistant.config.settings import Model
+from assistant.worker.claude.bill import Bill
+from assistant.worker.claude.events import Report, Spoke, Started
+from assistant.worker.claude.process import Process
+from assistant.worker.claude.toolserver import Call
+from assistant.worker.context.prompt import Prompt
+from assistant.worker.folder import RunFolder
+from assistant.worker.models.chain import Reply
+from assistant.worker.models.question import Question
+from assistant.worker.models.trouble import Trouble
+from assistant.worker.run import Run
+from assistant.worker.tools.registry import available_tools, spends_money
+from assistant.worker.tools.tool import Tool
+
+_CUT_SHORT: dict[str | None, FinishReason] = {"refusal": "content_filter", "max_tokens": "length"}
+
+
+@dataclass
+class _Session:
+    process: Process
+    bill: Bill
+    waiting: Call | None = None
+
+
+class ClaudeCode:
+    def __init__(self, run: Run, folder: RunFolder, model: Model) -> None:
+        self._run = run
+        self._folder = folder
+        self._model = model
+        self._session: _Session | None = None
+
+    async def ask(
+        self, prompt: Prompt, history: Sequence[ModelMessage], tools: Sequence[Tool]
+    ) -> Reply:
+        """It gets every tool that is on, because its list is fixed once it has started."""
+        question = Question(prompt, history, available_tools(self._run), prompt.pictures)
+        try:
+            session = await self._go_on(question)
+            async with asyncio.timeout(self._model.timeout_seconds):
+                response = await self._listen(session, f"claude_{len(history)}")
+        except TimeoutError:
+            await self.close()
+            seconds = f"{self._model.timeout_seconds:g} seconds"
+            raise Trouble("model", f"Claude Code did not answer within {seconds}.") from None
+        except Trouble:
+            await self.close()
+            raise
+        # It holds the whole cap, so it must end before a tool can spend any of that.
+        if not session.waiting or spends_money(session.waiting.name):
+            await self.close()
+        return Reply(response, self._model.name, [])
+
+    async def close(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            await session.process.stop()
+            if session.process.has_begun:
+                session.bill.settle(session.process.report)
+            else:
+                session.bill.release()
+
+    async def _go_on(self, question: Question) -> _Session:
+        if not (session := self._session):
+            return await self._start(question)
+        (result,) = question.history[-1].parts
+        assert session.waiting and isinstance(result, ToolReturnPart)
+        session.bill.expect_call(question.estimate_tokens())
+        session.waiting.answer(str(result.content), failed=result.outcome != "success")
+        session.waiting = None
+        return session
+
+    async def _start(self, question: Question) -> _Session:
+        bill = await Bill.open(self._run, self._folder, self._model)
+        bill.expect_call(question.estimate_tokens())
+        process = Process(self._model, question)
+        try:
+            await process.start(self._folder.path / "claude", bill.dollars)
+        except Trouble:
+            bill.release()
+            raise
+        self._session = _Session(process, bill)
+        return self._session
+
+    async def _listen(self, session: _Session, call_id: str) -> ModelResponse:
+        texts: list[str] = []
+        while True:
+            match await session.process.next():
+                case Started() as started if trouble := started.trouble():
+                    raise trouble
+                case Spoke() as spoke:
+                    texts += spoke.texts
+                case Call() as call:
+                    session.waiting = call
+                    part = ToolCallPart(call.name, call.arguments, call_id)
+                    return ModelResponse([*map(TextPart, filter(None, texts)), part])
+                case Report() as report:
+                    return await self._conclude(report, texts)
+
+    async def _conclude(self, report: Report, texts: list[str]) -> ModelResponse:
+        said = [TextPart("\n\n".join(texts))]
+        if report.is_out_of_money:
+            limit = await self._reached_cap()
+            if limit.cause != "request cap" or not texts:
+                raise limit
+            return ModelResponse(said, finish_reason="length", metadata={"limit": limit.reason})
+        if finish := _CUT_SHORT.get(report.stop_reason):
+            return ModelResponse([] if report.is_error else said, finish_reason=finish)
+        if trouble := report.trouble():
+            raise trouble
+        return ModelResponse(said if texts else [TextPart(report.result)])
+
+    async def _reached_cap(self) -> Trouble:
+        """With the cost booked, the purse knows which cap it was."""
+        await self.close()
+        try:
+            (await Bill.open(self._run, self._folder, self._model)).release()
+        except Trouble as trouble:
+            return trouble
+        return Trouble("request cap", "Claude Code stopped at the money that was set aside for it.")

@@ -1,0 +1,136 @@
+"""One visit to an outside server: start it, ask, and stop it. Whatever it says is foreign text."""
+
+import asyncio
+import json
+import os
+import tempfile
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+from dotenv import dotenv_values
+
+from assistant.config.environment import child_environment
+from assistant.config.secrets import Secrets
+from assistant.config.settings import McpServer
+from assistant.domain.errors import AssistantError
+from assistant.worker.context.fence import clip
+from assistant.worker.run import Run
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+T = TypeVar("T")
+
+RESULT_BYTES = 24_000
+_MOST_PAGES = 20
+_QUOTED_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    failed: bool
+
+
+class Server:
+    """Every failure is an AssistantError that names the server."""
+
+    def __init__(self, run: Run, name: str) -> None:
+        servers = {server.name: server for server in run.settings.mcp}
+        if name not in servers:
+            known = ", ".join(servers) or "none"
+            raise AssistantError(f"There is no outside server {name}. The settings list: {known}.")
+        if not find_spec("mcp"):
+            fix = "Run `.venv/bin/pip install '.[mcp]'` in the assistant's folder."
+            raise AssistantError("Outside servers need the mcp library.", fix=fix)
+        self.settings = servers[name]
+        self._run = run
+        self._own = _own_environment(self.settings)
+        self._redact = Secrets(self._own).redact
+
+    async def tools(self) -> list[Listed]:
+        return await self._visit(self._list)
+
+    async def call(
+        self, tool: str, arguments: dict[str, Any], before: Callable[[], None] = lambda: None
+    ) -> Said:
+        """`before` runs once the server is up. If it has not run, no call was sent."""
+
+        async def send(client: "Client") -> Said:
+            before()
+            result = await client.call_tool(tool, arguments)
+            parts = [_text(block.model_dump()) for block in result.content]
+            if not parts and result.structured_content is not None:
+                parts = [json.dumps(result.structured_content, ensure_ascii=False)]
+            return Said(clip(self._redact("\n".join(parts)), RESULT_BYTES), result.is_error)
+
+        return await self._visit(send)
+
+    async def _list(self, client: "Client") -> list[Listed]:
+        tools, cursor = [], None
+        for _ in range(_MOST_PAGES):
+            page = await client.list_tools(cursor=cursor)
+            tools += page.tools
+            if not (cursor := page.next_cursor):
+                break
+        return [Listed(t.name, self._redact(t.description or ""), t.input_schema) for t in tools]
+
+    async def _visit(self, errand: Callable[["Client"], Awaitable[T]]) -> T:
+        from mcp import Client
+
+        from assistant.worker.outside.transport import pipes
+
+        self._run.taint()
+        settings, done = self.settings, []
+        folder = self._run.home.root / "outside" / settings.name
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile() as errors:
+            transport = pipes(settings.command, child_environment() | self._own, folder, errors)
+            try:
+                async with (
+                    asyncio.timeout(settings.timeout_seconds),
+                    Client(transport, validate_tool_results=False) as client,
+                ):
+                    done.append(await errand(client))
+            except Exception as error:  # The library raises many kinds, often in groups.
+                if not done:
+                    raise self._explain(error, errors) from None
+        return done[0]
+
+    def _explain(self, error: BaseException, errors: IO[bytes]) -> AssistantError:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        server = f"The outside server {self.settings.name}"
+        if isinstance(error, TimeoutError):
+            seconds = f"{self.settings.timeout_seconds:g} seconds (timeout_seconds)"
+            return AssistantError(f"{server} did not answer within {seconds}.")
+        errors.seek(max(errors.seek(0, os.SEEK_END) - 10_000, 0))
+        last = self._redact(errors.read().decode(errors="replace")).strip().rpartition("\n")[2]
+        said = "; ".join(filter(None, [self._redact(str(error)), last]))[:_QUOTED_CHARACTERS]
+        return AssistantError(f"{server} failed ({said}).", fix="Check [[mcp]] in config.toml.")
+
+
+def _own_environment(server: McpServer) -> dict[str, str]:
+    if not server.env_file:
+        return {}
+    try:
+        with server.env_file.open(encoding="utf-8-sig") as file:
+            values = dotenv_values(stream=file, interpolate=False)
+    except (OSError, UnicodeError) as error:
+        why = type(error).__name__
+        raise AssistantError(f"The env_file of {server.name} cannot be read ({why}).") from None
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _text(block: dict[str, Any]) -> str:
+    text = block.get("text", block.get("resource", {}).get("text"))
+    return str(block.get("uri", f"[{block['type']} left out]") if text is None else text)
