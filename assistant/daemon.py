@@ -24,6 +24,7 @@ from assistant.domain.errors import AssistantError
 from assistant.duty import Duty, Guarded, Threaded
 from assistant.publishing.duties import duties as publishing_duties
 from assistant.recall.indexer import Indexer
+from assistant.recall.steering import SteeringCheck
 from assistant.routines.duties import duties as routine_duties
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
@@ -64,7 +65,8 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         *publishing_duties(context, once=once),
         Sweep(context, sync.is_fresh if sync else lambda: True),
         ConflictCopies(context),
-        Indexer(context),
+        SteeringCheck(context),
+        Indexer(context, once=once),
         TodayNote(context),
         StatusNote(context),
     ]

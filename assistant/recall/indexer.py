@@ -1,7 +1,6 @@
 """The daemon's part in recall: it has the index built and `find:` answered, both in a child."""
 
 import os
-import threading
 import time
 from datetime import datetime
 from itertools import islice
@@ -13,7 +12,6 @@ from assistant.domain.errors import AssistantError
 from assistant.duty import Duty
 from assistant.recall import errands
 from assistant.recall.sources import scan
-from assistant.recall.steering import SteeringCheck
 
 # Every search catches up by itself. Building ahead only spares it a long wait in a large vault.
 _LARGE_VAULT = 300
@@ -29,17 +27,14 @@ class Indexer(Duty):
     name = "Search index"
     is_slow = True
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, once: bool) -> None:
         super().__init__(context)
-        self._steering = SteeringCheck(context)
+        self._once = once
         self._next_build = 0.0
 
     def tend(self, now: datetime) -> None:
-        self._steering.tend(now)
         self._answer_finds()
-        # Only a lasting daemon gives a duty a thread. `run --once` has no background.
-        has_thread = threading.current_thread() is not threading.main_thread()
-        if has_thread and time.monotonic() >= self._next_build:
+        if not self._once and time.monotonic() >= self._next_build:
             self._build()
             self._next_build = time.monotonic() + _BUILD_EVERY_SECONDS
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.subjects import capture, feed, idle, mailbox, model, vault
+from benchmarks.subjects import capture, feed, idle, mailbox, model, recall, vault
 
 # Run in this order. Timings come first, while no other daemon is alive.
 SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
     "model": model.measure,
     "capture": capture.measure,
     "feed": feed.measure,
+    "recall": recall.measure,
     "mailbox": mailbox.measure,
     "idle": idle.measure,
     "vault": vault.measure,
