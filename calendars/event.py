@@ -21,6 +21,8 @@ __all__ = ["CalendarError", "Event", "Occurrence", "describe_rule", "parse_rule"
 
 DEFAULT_LENGTH = timedelta(hours=1)
 MAX_SEQUENCE = 2**31 - 1
+# An imported occurrence that was moved has its series' uid, this, and its original start.
+CHANGED = "-changed-"
 _DAY = timedelta(days=1)
 
 

@@ -1,12 +1,68 @@
-"""The digest."""
+"""The one mail a day, which is sent only if it holds something that the owner was not told."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from assistant.attention.away import away_until
+from assistant.attention.contents import contents
+from assistant.attention.summary import section
+from assistant.domain.background import BACKGROUND
+from assistant.domain.message import Message
+from assistant.domain.request import State
+from assistant.domain.wording import show_time
 from assistant.duty import Duty
+
+_SHOWN = 15
+# After a late start, the routines that were missed get this long to make it into the digest.
+_WAIT_FOR_RUNS = timedelta(minutes=15)
 
 
 class Digest(Duty):
     name = "Digest"
 
     def tend(self, now: datetime) -> float | None:
+        last, today = self.ledger.marks.get("digest"), now.date().toordinal()
+        # A home's first day has no digest. A last one in the future was made by a wrong clock.
+        if last is None or last["day"] > today + 1:
+            start = (now - timedelta(days=1)).timestamp()
+            self.ledger.marks.set("digest", {"day": today, "since": start, "until": start})
+            return None
+        if last["day"] >= today or away_until(self.ledger, now):
+            return None
+        due = datetime.combine(now.date(), self.settings.attention.digest_at, now.tzinfo)
+        if now < due:
+            return (due - now).total_seconds()
+        if not self._runs_are_under_way(now):
+            with self.ledger.transaction():
+                self._send(datetime.fromtimestamp(last["until"], now.tzinfo), now)
+                mark = {"day": today, "since": last["until"], "until": now.timestamp()}
+                self.ledger.marks.set("digest", mark)
         return None
+
+    def _runs_are_under_way(self, now: datetime) -> bool:
+        requests = self.ledger.requests
+        return any(
+            record.channel in BACKGROUND and now - record.received < _WAIT_FOR_RUNS
+            for record in (*requests.in_state(State.QUEUED), *requests.in_state(State.RUNNING))
+        )
+
+    def _send(self, since: datetime, now: datetime) -> None:
+        sections = contents(self.context, since, now)
+        keys = {key for items in sections.values() for key in items}
+        is_news = keys - set(self.ledger.marks.get("digest:told") or ())
+        self.ledger.marks.set("digest:told", [*sorted(keys)])
+        self.ledger.notices.mark_digested()
+        if is_news and self.settings.mail:
+            lines = [line for title, items in sections.items() for line in _section(title, items)]
+            message = Message(
+                key=f"digest-{now.date()}",
+                channel="mail",
+                subject=f"Digest, {show_time(now.date(), now.date())}",
+                text="\n".join(lines).strip(),
+                note=self.settings.paths.today,
+            )
+            self.ledger.messages.add(message, now)
+
+
+def _section(title: str, items: dict[str, str]) -> list[str]:
+    more = [f"- and {len(items) - _SHOWN:,} more"] if len(items) > _SHOWN else []
+    return section(title, [*list(items.values())[:_SHOWN], *more])

@@ -2,10 +2,13 @@
 
 from datetime import datetime, time, timedelta
 
+from assistant.attention.away import away_until
 from assistant.domain.message import Message
 from assistant.domain.wording import shorten, show_count
 from assistant.duty import Duty
 from assistant.ledger.notices import Notice
+
+STALE_AFTER = timedelta(hours=24)
 
 
 class Pings(Duty):
@@ -14,6 +17,7 @@ class Pings(Duty):
 
     def tend(self, now: datetime) -> None:
         self._escalate_faults(now)
+        self._expire_unsent(now)
         if not (notices := self.ledger.notices.new()):
             return
         with self.ledger.transaction():
@@ -31,13 +35,28 @@ class Pings(Duty):
                 key = f"fault-{fault.key}-{fault.since.timestamp():.0f}"
                 self.ledger.notices.add(key, "urgent", fault.text, now)
 
+    def _expire_unsent(self, now: datetime) -> None:
+        """A server that comes back must not set off old pings, nor any but reminders at night."""
+        for notice in self.ledger.notices.unsent():
+            unwelcome = notice.kind != "reminder" and self._is_quiet(now)
+            if unwelcome or now - notice.at > STALE_AFTER:
+                with self.ledger.transaction():
+                    message = self.ledger.messages.get(f"ping-{notice.key}")
+                    self.ledger.messages.settle(message.key, "expired", now)
+                    text = f"Not delivered in time: {message.text}"
+                    self.ledger.notices.add(f"expired-{notice.key}", "news", text, now)
+
+    def _is_quiet(self, now: datetime) -> bool:
+        quiet_hours = self.settings.attention.quiet_hours
+        return is_within(quiet_hours, now) or away_until(self.ledger, now) is not None
+
     def _may_ring(self, notice: Notice, now: datetime) -> bool:
         attention = self.settings.attention
         if notice.deadline and notice.deadline > next_at(attention.digest_at, now):
             return False
         today = self.ledger.notices.since(datetime.combine(now.date(), time(), now.tzinfo))
         rung = sum(n.kind == "urgent" and n.state == "rung" and n.at <= now for n in today)
-        return rung < attention.pings_per_day and not is_within(attention.quiet_hours, now)
+        return rung < attention.pings_per_day and not self._is_quiet(now)
 
     def _ring(self, notices: list[Notice], now: datetime) -> None:
         if notices and (channel := self._channel(now)):

@@ -2,7 +2,8 @@
 
 from datetime import datetime, time, timedelta
 
-from assistant.attention.summary import entry, headline, section
+from assistant.attention.away import away_until
+from assistant.attention.summary import entry, headline, next_runs, section
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.request import State
@@ -10,6 +11,7 @@ from assistant.domain.wording import shorten, show_count, show_dollars, show_tim
 from assistant.duty import Duty
 from assistant.ledger.requests import Awaits, Record
 from assistant.vault.inert import inert_line
+from assistant.vault.names import wikilink
 
 _SHOWN = 20
 _RECENT = timedelta(days=7)
@@ -54,9 +56,11 @@ def _body(context: Context, now: datetime) -> list[str]:
     done = [line for record in ended for line in entry(context, record)]
     return [
         *_urgent(context, now),
+        *_away(context, now),
         *section("Needs you", _needs_you(context, failed)),
         *section("Working", _working(context)),
         *section("Recently done", done),
+        *section("Routines", _routines(context, now)),
         *section("Refused mail", _refused(context, now)),
         *section("Health", [f"- {inert_line(line)}" for line in health(context)] or ["All well."]),
         f"{spending(context, now)}\n",
@@ -70,6 +74,18 @@ def _urgent(context: Context, now: datetime) -> list[str]:
         for n in reversed(notices[-_SHOWN:])
     ]
     return ["> [!warning] Urgent", *lines, ""] if lines else []
+
+
+def _away(context: Context, now: datetime) -> list[str]:
+    if not (until := away_until(context.ledger, now)):
+        return []
+    return [f"Away until {show_time(until, now.date())}. “I'm back” ends that.", ""]
+
+
+def _routines(context: Context, now: datetime) -> list[str]:
+    routines = context.ledger.routines.all()
+    lines = [f"- {wikilink(r.path, r.name)} · {next_runs(r, now)}" for r in routines[:_SHOWN]]
+    return lines + _more(len(routines))
 
 
 def _needs_you(context: Context, failed: list[Record]) -> list[str]:

@@ -1,16 +1,22 @@
 """What became of a request, as lines for Status.md, Today.md and the log."""
 
+from datetime import datetime
+
 from assistant.context import Context
+from assistant.domain.background import ROUTINE
 from assistant.domain.effects import AskOwner, Draft, WriteReport
 from assistant.domain.routine_effects import StaySilent
-from assistant.domain.wording import shorten, show_dollars
+from assistant.domain.wording import shorten, show_dollars, show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
+from assistant.ledger.routines import Routine
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
 
 
 def headline(record: Record) -> str:
+    if record.channel == ROUTINE and record.subject:
+        return f"`{record.id}` Routine: {inert_line(record.subject)}"
     words = record.text or record.subject or "Forwarded mail or a clipping"
     return f"`{record.id}` {inert_line(shorten(words, 90))}"
 
@@ -43,6 +49,16 @@ def entry(context: Context, record: Record, most: int = 6) -> list[str]:
     if len(lines) > most + 1:
         lines[most:] = [f"and {len(lines) - most} more, in the log"]
     return [f"- {headline(record)}", *(f"\t- {line}" for line in lines)]
+
+
+def next_runs(routine: Routine, now: datetime) -> str:
+    """Plain text, in the owner's zone."""
+    if routine.state != "active":
+        return routine.state
+    runs = (run.astimezone(now.tzinfo) for run in routine.runs_after(now, 3))
+    shown = ", ".join(show_time(run, now.date()) for run in runs)
+    condition = " (after a busy week only)" if routine.is_review else ""
+    return f"next {shown}{condition}" if shown else "no further run"
 
 
 def section(title: str, lines: list[str]) -> list[str]:

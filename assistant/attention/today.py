@@ -57,35 +57,49 @@ class TodayNote(Duty):
 def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[str]:
     today, ledger, paths = now.date(), context.ledger, context.settings.paths
     yesterday = _midnight(today - timedelta(days=1), now)
-    ended = ledger.requests.ended_since(yesterday, _FINISHED_SHOWN, State.DONE)
+    since = min(yesterday, _digest_start(context, now))
+    tomorrow = _midnight(today + timedelta(days=1), now)
+    ended = ledger.requests.ended_since(since, _FINISHED_SHOWN, State.DONE)
     ticks = ledger.task_history.ticks_since(yesterday)
-    held = [notice for notice in ledger.notices.since(yesterday) if notice.state == "held"]
+    held = [notice for notice in ledger.notices.since(since) if notice.state == "held"]
     tasks = [task for task in parse_tasks(todo, paths.goals) if task.is_open]
-
-    def stamped(at: datetime, text: str) -> str:
-        return f"- {inert_line(text)} · {at.astimezone(now.tzinfo):%a %H:%M}"
-
     return [
         f"**{today:%A}, {today.day} {today:%B %Y}**",
         "",
-        *section("Kept quiet", [stamped(notice.at, notice.text) for notice in held]),
-        *section("Agenda", _agenda(context, today, now) or ["Nothing today."]),
-        *section("Tomorrow", _agenda(context, today + timedelta(days=1), now)),
+        *section("Kept quiet", [stamped(notice.at, notice.text, now) for notice in held]),
+        *section("Agenda", agenda(context, _midnight(today, now)) or ["Nothing today."]),
+        *section("Tomorrow", agenda(context, tomorrow)),
         *section("To do", _ranked(tasks, parse_goals(goals, paths.goals), today, paths.todo)),
         *section("Finished", [line for record in ended for line in entry(context, record, 3)]),
-        *section("Ticked since yesterday", [stamped(*tick) for tick in ticks]),
+        *section("Ticked since yesterday", [stamped(*tick, now) for tick in ticks]),
     ]
+
+
+def stamped(at: datetime, text: str, now: datetime) -> str:
+    return f"- {inert_line(text)} · {at.astimezone(now.tzinfo):%a %H:%M}"
+
+
+def _digest_start(context: Context, now: datetime) -> datetime:
+    """After an absence or downtime, today's digest reaches back further than yesterday."""
+    if not (last := context.ledger.marks.get("digest")):
+        return now
+    is_made = last["day"] == now.date().toordinal()
+    return datetime.fromtimestamp(last["since" if is_made else "until"], now.tzinfo)
 
 
 def _midnight(day: date, now: datetime) -> datetime:
     return datetime.combine(day, time(), now.tzinfo)
 
 
-def _agenda(context: Context, day: date, now: datetime) -> list[str]:
+def agenda(context: Context, now: datetime, *, reminders: bool = True) -> list[str]:
+    """From now to the end of the day."""
+    day = now.date()
     opens, closes = _midnight(day, now), _midnight(day + timedelta(days=1), now)
     lines = []
     for row in context.ledger.events.around(day, day):
-        for occurrence in row.event.occurrences(opens, closes):
+        if row.event.alarm and not reminders:
+            continue
+        for occurrence in row.event.occurrences(now, closes):
             start, label = occurrence.start, "All day"
             if isinstance(start, datetime):
                 label = f"{start.astimezone(now.tzinfo):%H:%M}" if start >= opens else "Still on"
@@ -113,14 +127,14 @@ def _ranked(tasks: list[Task], goals: list[Goal], today: date, note: str) -> lis
     for number, task in enumerate(sorted(tasks, key=rank)[:_TODOS_SHOWN], start=1):
         goal = ranks[task.goal]
         parts = [f"{number}. {inert_line(task.description)}"]
-        parts += [_due(task.due, today)] if task.due else []
+        parts += [show_due(task.due, today)] if task.due else []
         parts += ["high"] if task.priority == "high" else []
         lines.append(" · ".join([*parts, goal.link] if goal else parts))
     rest = f"{len(tasks) - _TODOS_SHOWN:,} more" if len(tasks) > _TODOS_SHOWN else "Tick them"
     return [*lines, "", f"{rest} in {wikilink(note)}."] if lines else ["Nothing open."]
 
 
-def _due(due: date, today: date) -> str:
+def show_due(due: date, today: date) -> str:
     if due == today:
         return "**due today**"
     when = show_time(due, today)

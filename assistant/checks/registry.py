@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from assistant.checks import home, mailbox, models, sync, telegram, vault
+from assistant.checks import feed, home, mailbox, models, sync, telegram, vault
 from assistant.checks.finding import Check, Finding, failure
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
@@ -19,6 +19,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("SMTP", mailbox.smtp),
     ("Sender", mailbox.proof),
     ("Telegram", telegram.bot),
+    ("Feed", feed.feeds),
     ("Node", sync.node),
     ("Sync", sync.login),
     ("Sync", sync.configuration),

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from assistant.channels.telegram import call
+from assistant.channels.chat.sending import token_of
+from assistant.channels.chat.telegram import call
 from assistant.checks.finding import Finding, failure, fine
 from assistant.context import Context
-from assistant.domain.errors import AssistantError
 
 
 def bot(context: Context) -> Iterator[Finding]:
     if not (telegram := context.settings.telegram):
         return
-    if not (token := context.secrets.get("TELEGRAM_TOKEN")):
-        raise AssistantError("There is no token.", fix="Put TELEGRAM_TOKEN in secrets.env.")
+    token = token_of(context, "TELEGRAM_TOKEN")
     name = call(telegram.api_url, token, "getMe", {})["username"]
     chat = call(telegram.api_url, token, "getChat", {"chat_id": telegram.owner_id})
     if chat["type"] == "private":

@@ -1,5 +1,71 @@
-"""`feed`."""
+"""`feed`: the addresses to subscribe to, and revoking one."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from assistant.cli.requests import AsJson
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.errors import Unavailable, UsageError
+from assistant.publishing.addresses import addresses, calendar_names, why_none
+from assistant.publishing.pushing import Pushing
+from assistant.publishing.tokens import revoke
 
 
-def feed() -> None:
+def feed(
+    name: Annotated[str, typer.Argument(help="One calendar. Unset: all.", show_default=False)] = "",
+    rotate: Annotated[
+        bool, typer.Option("--rotate", help="Give NAME a new address, and end the old one.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Print the addresses to subscribe to."""
+    context = Context.open(Home.locate())
+    names = _chosen(calendar_names(context), name, must_name=rotate)
+    if rotate:
+        _rotate(context, names[0])
+    feeds = [{"name": each, "url": url} for each in names for url in addresses(context, each)]
+    if as_json:
+        print(json.dumps(feeds, indent=2))
+    else:
+        for each in feeds:
+            _show(**each)
+    if not feeds:
+        print(why_none(context.settings.calendar), file=sys.stderr)
+
+
+def _chosen(known: list[str], name: str, *, must_name: bool) -> list[str]:
+    if not name and not must_name:
+        return known
+    alike = [name] if name in known else [k for k in known if k.casefold() == name.casefold()]
+    if not alike:
+        cause = f"There is no calendar called {name}." if name else "Name the calendar to rotate."
+        raise UsageError(printable(cause), fix=printable(f"There are: {', '.join(known)}."))
+    return alike[:1]
+
+
+def _rotate(context: Context, name: str) -> None:
+    revoke(context.ledger, name)
+    context.bell.ring()
+    try:
+        if context.settings.calendar.is_pushed:
+            Pushing(context).push()
+    except Unavailable as error:
+        raise Unavailable(
+            "The old address may still work on the outside host, until a running assistant"
+            f" gets through. `assistant feed` shows the new one. {printable(str(error))}"
+        ) from None
+
+
+def _show(name: str, url: str) -> None:
+    import segno
+
+    webcal = f"webcal://{url.partition('://')[2]}"
+    print(printable(f"{name}\n  {url}\n  {webcal}"))
+    # The compact form needs block characters.
+    segno.make_qr(webcal).terminal(compact=sys.stdout.encoding.lower() == "utf-8", border=2)
+    print()

@@ -1,20 +1,57 @@
 """The [calendar] settings."""
 
+import re
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, model_validator
+
 from assistant.config.fields import Command, Section, Url
+
+PUSH_KEYS = ("webdav_url", "push_command", "calfeed_url")
+
+
+def _host_and_port(address: str) -> str:
+    found = re.fullmatch(r"(?:(?:[\w-]{1,63}\.?)++|\[[\da-fA-F:]+\]):(\d{1,5})", address, re.ASCII)
+    if not found or not 0 < int(found[1]) < 65536:
+        raise ValueError('give a host and a port, such as "127.0.0.1:8787"')
+    return address
+
+
+def _plain(url: str) -> str:
+    if not re.fullmatch(r"[^\s?#]+", url) or not urlsplit(url).hostname:
+        raise ValueError('give a host and at most a folder, such as "https://example.org/feeds"')
+    return url
+
+
+HostAndPort = Annotated[str, AfterValidator(_host_and_port)]
+BaseUrl = Annotated[Url, AfterValidator(_plain)]
 
 
 class Calendar(Section):
-    serve: str | None = None
+    serve: HostAndPort | None = None
     """Where the built-in server listens, such as "127.0.0.1:8787"."""
-    public_url: Url | None = None
+    public_url: BaseUrl | None = None
     """Where the phone finds what is served or pushed."""
-    webdav_url: Url | None = None
+    webdav_url: BaseUrl | None = None
     """A folder on a WebDAV server to push the feeds to."""
+    webdav_username: str | None = None
+    """The login that goes with `WEBDAV_PASSWORD`."""
     push_command: Command | None = None
-    """Pushes a feed elsewhere."""
-    calfeed_url: Url | None = None
-    """A calfeed server to push the events to."""
+    """Pushes one feed. `{file}` is a local copy, and `{filename}` the name it must get."""
+    calfeed_url: BaseUrl | None = None
+    """A calfeed server to push the events to. `CALFEED_TOKEN` is its administrator token."""
     todos: bool = False
     """Whether due to-dos stand in the personal feed, as all-day entries."""
     busy_urls: tuple[str, ...] = ()
     """Outside feeds that count as busy time."""
+
+    @model_validator(mode="after")
+    def _push_one_way(self) -> Self:
+        if len(keys := [key for key in PUSH_KEYS if getattr(self, key)]) > 1:
+            raise ValueError(f"{' and '.join(keys)} exclude each other; keep one")
+        return self
+
+    @property
+    def is_pushed(self) -> bool:
+        return any(getattr(self, key) for key in PUSH_KEYS)

@@ -2,9 +2,10 @@
 
 import re
 
+from assistant.attention.report import attention_spent, chart
 from assistant.capture import Locale, capture, is_jot, jotted_todos
 from assistant.context import Context
-from assistant.domain.background import BACKGROUND
+from assistant.domain.background import BACKGROUND, ROUTINE
 from assistant.domain.effects import AddTodo, WriteReport
 from assistant.domain.outcome import Outcome
 from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
@@ -26,6 +27,10 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
     if record.channel in BACKGROUND:
         outcome = _in_background(outcome)
     text = context.secrets.redact(outcome.text).strip()
+    routine = context.ledger.routines.at(record.thread) if record.channel == ROUTINE else None
+    if text and routine and routine.is_review:
+        spent = attention_spent(context.ledger, context.clock.now())
+        text += f"\n\n## Attention\n\n{chart(spent)}"
     effects = outcome.effects
     if len(text) > RECEIPT_CHARACTERS or text.count("\n") >= RECEIPT_LINES:
         effects = (_report(record, text), *effects)

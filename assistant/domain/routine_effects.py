@@ -1,23 +1,21 @@
 """Effects on routines, and on when the owner hears from us."""
 
-from datetime import date, datetime
+from datetime import date
 from typing import Literal
 
 from assistant.domain.value import Value
 
 
 class PutRoutine(Value):
-    """Makes a routine, or replaces the one of that name."""
-
     kind: Literal["put_routine"] = "put_routine"
     name: str
+    schedule: str
+    """Words or an RRULE, as the note will hold them."""
     request: str
-    rule: str
-    """An RRULE."""
-    start: datetime
-    """Wall time. It gives the time of day, and the week that "every second" counts from."""
     zone: str | None = None
+    paused: bool = False
     replace: bool = False
+    """Whether it may take the place of the routine with this name."""
 
 
 class StaySilent(Value):

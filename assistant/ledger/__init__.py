@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from assistant.domain.request import State
+from assistant.ledger.activity import Activity
 from assistant.ledger.attempts import Attempts
 from assistant.ledger.database import Database
 from assistant.ledger.events import Events
@@ -16,6 +17,7 @@ from assistant.ledger.origins import Origins
 from assistant.ledger.outbox import Effects, Messages
 from assistant.ledger.refusals import Refusals
 from assistant.ledger.requests import Requests
+from assistant.ledger.routines import Routines
 from assistant.ledger.spend import Spend
 from assistant.ledger.task_history import TaskHistory
 
@@ -34,6 +36,8 @@ class Ledger:
         self.origins = Origins(database, self.requests)
         self.spend = Spend(database)
         self.events = Events(database)
+        self.routines = Routines(database)
+        self.activity = Activity(database)
         self.marks = Marks(database)
         self.journal = Journal(database)
         self.jottings = Jottings(database)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from dataclasses import dataclass, fields
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -35,7 +35,7 @@ class Events:
         first, last = (None, None) if event.is_series else (event.start, event.end or event.start)
         with self._db.transaction():
             old = self.at(row.path)
-            if old is None or old.gone or old.event != event:
+            if old is None or old.gone or repr(old.event) != repr(event):
                 self._revise(row.calendar)
             self._db.run(
                 "INSERT OR REPLACE INTO events (path, calendar, uid, signature, first_day,"
@@ -76,9 +76,18 @@ class Events:
     def at(self, path: str) -> EventRow | None:
         return next(iter(self._select("path = ?", path)), None)
 
+    def find(self, uid: str) -> EventRow | None:
+        return next(iter(self._select("NOT gone AND uid = ?", uid)), None)
+
     def with_uid(self, uid: str) -> list[EventRow]:
         """Deleted ones too."""
         return self._select("uid = ?", uid)
+
+    def with_uid_from(self, prefix: str) -> list[EventRow]:
+        return self._select("NOT gone AND uid >= ?1 AND uid < ?1 || char(1114111)", prefix)
+
+    def gone_with_uid_ending(self, suffix: str) -> list[EventRow]:
+        return self._select("gone AND uid LIKE '%' || ?", suffix)
 
     def current(self, calendar: str | None = None) -> list[EventRow]:
         return self._select("NOT gone AND calendar = coalesce(?, calendar)", calendar)
@@ -96,6 +105,26 @@ class Events:
         """False if it has a row already: a clock that jumps back fires nothing twice."""
         sql = "INSERT OR IGNORE INTO occurrences VALUES (?, ?, ?, ?)"
         return self._db.run(sql, item, due, now, ending) == 1
+
+    def last_rung(self, prefix: str, before: datetime) -> str | None:
+        """The uid, among those with this prefix. One that rang after `before` is a last resort."""
+        uid: str | None = self._db.value(
+            "SELECT item FROM occurrences WHERE ending LIKE 'fired%' AND instr(item, ?) = 1"
+            " AND item IN (SELECT uid FROM events) ORDER BY at <= ? DESC, at DESC, due DESC",
+            *(prefix, before),
+        )
+        return uid
+
+    def reopen_occurrences(self, now: datetime, too_late: timedelta) -> dict[str, datetime]:
+        """Forgets those still ahead that were skipped or rang too late. Returns each first one."""
+        rows = (
+            "FROM occurrences WHERE due > ? AND (ending LIKE 'skipped%' OR at - due > ?)"
+            " AND item IN (SELECT uid FROM events)"
+        )
+        parameters = now, too_late.total_seconds()
+        firsts = self._db.pairs(f"SELECT item, due {rows} ORDER BY due DESC", *parameters)
+        self._db.run(f"DELETE {rows}", *parameters)
+        return firsts
 
     def _select(self, where: str, *parameters: object) -> list[EventRow]:
         rows = self._db.rows(f"SELECT * FROM events WHERE {where}", *parameters)

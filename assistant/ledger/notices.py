@@ -46,5 +46,17 @@ class Notices:
         sql = f"{_SELECT} WHERE at >= ? ORDER BY at, seq"
         return [Notice(*row) for row in self._db.rows(sql, moment)]
 
+    def undigested(self) -> list[Notice]:
+        sql = f"{_SELECT} WHERE state = 'held' AND NOT digested ORDER BY seq"
+        return [Notice(*row) for row in self._db.rows(sql)]
+
+    def mark_digested(self) -> None:
+        self._db.run("UPDATE notices SET digested = 1 WHERE state = 'held' AND NOT digested")
+
+    def unsent(self) -> list[Notice]:
+        """Those that head a ping which has not gone out yet."""
+        pings = "SELECT substr(key, 6) FROM messages WHERE state = 'pending' AND key LIKE 'ping-%'"
+        return [Notice(*row) for row in self._db.rows(f"{_SELECT} WHERE key IN ({pings})")]
+
     def settle(self, key: str, state: NoticeState) -> None:
         self._db.run("UPDATE notices SET state = ? WHERE key = ?", state, key)

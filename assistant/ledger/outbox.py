@@ -10,7 +10,7 @@ from assistant.domain.value import Value
 from assistant.ledger.database import Database
 
 EffectState = Literal["pending", "held", "applied", "failed", "dropped", "undone"]
-MessageState = Literal["pending", "sent", "failed"]
+MessageState = Literal["pending", "sent", "failed", "expired"]
 
 
 class _Stored(Value):
@@ -87,6 +87,10 @@ class Messages:
         )
         stored = self._db.value(sql, channel)
         return Message.model_validate_json(stored) if stored else None
+
+    def get(self, key: str) -> Message:
+        stored = self._db.value("SELECT message FROM messages WHERE key = ?", key)
+        return Message.model_validate_json(stored)
 
     def delayed(self) -> dict[str, int]:
         """How many wait on each channel that has been tried in vain."""

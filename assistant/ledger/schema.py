@@ -151,12 +151,26 @@ MIGRATIONS = (
         PRIMARY KEY (item, due)
     ) WITHOUT ROWID;
 
+    CREATE TABLE routines (
+        path TEXT PRIMARY KEY,
+        state TEXT NOT NULL,
+        schedule TEXT NOT NULL,
+        start MOMENT NOT NULL,
+        zone TEXT NOT NULL,
+        rule TEXT NOT NULL,
+        request TEXT NOT NULL,
+        is_review FLAG NOT NULL,
+        ran_until MOMENT NOT NULL,
+        last_run TEXT
+    );
+
     CREATE TABLE notices (
         seq INTEGER PRIMARY KEY,
         key TEXT NOT NULL UNIQUE,
         at MOMENT NOT NULL,
         kind TEXT NOT NULL,
         state TEXT NOT NULL DEFAULT 'new',
+        digested FLAG NOT NULL DEFAULT 0,
         deadline MOMENT,
         text TEXT NOT NULL
     );

@@ -1,1 +1,1 @@
-"""Routines."""
+"""Routines: notes whose request is run on a schedule."""

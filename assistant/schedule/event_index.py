@@ -1,20 +1,25 @@
 """Keeping the ledger's events equal to the event notes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import PurePosixPath
 
 from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.duty import Duty
+from assistant.ledger import Ledger
 from assistant.ledger.events import EventRow
-from assistant.schedule.event_notes import read_event, uid_for_path
+from assistant.ledger.origins import edit_item
+from assistant.ledger.requests import Record
+from assistant.schedule.event_notes import BY_PATH, read_event, uid_for_path
 from assistant.schedule.reminders import next_ring
 from assistant.vault.changes import is_under
 from assistant.vault.names import conflict_original
 from calendars import CalendarError, Event
 
 DEFAULT_CALENDAR = "personal"
+_SECOND = timedelta(seconds=1)
 
 
 class EventIndex(Duty):
@@ -35,15 +40,18 @@ class EventIndex(Duty):
                 self._scan(now)
 
     def _scan(self, now: datetime) -> None:
-        known = self.ledger.events.signatures()
+        events = self.ledger.events
+        known = events.signatures()
         paths = [path for path in self.vault.notes(self._folder) if not conflict_original(path)]
         for path in known.keys() - set(paths):
-            self.ledger.events.remove(path)
+            events.remove(path)
+        lost = {row.event.start: row.event.uid for row in events.gone_with_uid_ending(BY_PATH)}
         problems = {}
-        for path in paths:
+        # Known notes first: one that was cancelled or got another uid makes way for its copy.
+        for path in sorted(paths, key=lambda path: not known.get(path)):
             try:
                 if known.get(path) != self.vault.signature(path):
-                    index_note(self.context, path, now)
+                    index_note(self.context, path, now, lost=lost)
             except Unavailable:
                 raise
             except (AssistantError, CalendarError) as error:
@@ -51,43 +59,90 @@ class EventIndex(Duty):
         self.ledger.faults.replace("event", problems, now)
 
 
-def index_note(context: Context, path: str, now: datetime, since: datetime | None = None) -> None:
-    """Reads one note. Its reminders count from `since`, or else from when it was saved."""
-    events, settings = context.ledger.events, context.settings
+def index_note(
+    context: Context,
+    path: str,
+    now: datetime,
+    since: datetime | None = None,
+    lost: Mapping[date, str] | None = None,
+) -> None:
+    """Reads one note. Its reminders count from `since`, or else from when it was saved.
+
+    `lost` has the uids of vanished notes by their start, to know a renamed one that has no uid.
+    """
+    ledger, settings = context.ledger, context.settings
     signature, text = context.vault.signature(path), context.vault.read(path)
     if not text or not signature:
         return
-    event = read_event(path, text, settings.zone, settings.date_order)
-    if event is None:
-        events.remove(path)
+    if not (event := read_event(path, text, settings)):
+        ledger.events.remove(path)
         return
-    calendar = calendar_of(path, settings.paths.calendars)
-    namesakes = events.with_uid(event.uid)
-    if any(r.path != path and r.calendar == calendar and not r.gone for r in namesakes):
-        event = replace(event, uid=uid_for_path(path))  # the owner duplicated a note
-        namesakes = events.with_uid(event.uid)
-    old = max(namesakes, key=lambda row: (row.event.sequence, row.path == path), default=None)
-    if old:
-        event, since = _revised(old, event, now), since or old.reminded_until
-    else:
-        event = replace(event, modified=now.astimezone(UTC).replace(microsecond=0))
-        saved = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
-        since = since or context.clock.written_at(saved)
+    for namesake in ledger.events.with_uid(event.uid):
+        inherit_taint(ledger, namesake.path, path)
+    uid = _uid(ledger, path, event, lost or {})
+    if uid != event.uid and not event.uid.endswith(BY_PATH):
+        signature = ""  # Read again at each scan: a sync renames by copying, then deleting.
+    event = replace(event, uid=uid)
+    old = max(ledger.events.with_uid(uid), key=lambda row: row.event.sequence, default=None)
+    event, since = _revised(old, event, now), since or _rings_after(context, path, old)
     remind_at = next_ring(event, since.astimezone(settings.zone))
-    events.put(EventRow(path, calendar, event, signature, since, remind_at))
+    ledger.events.put(
+        EventRow(path, calendar_of(context, path), event, signature, since, remind_at)
+    )
 
 
-def calendar_of(path: str, folder: str) -> str:
-    first, *rest = PurePosixPath(path).relative_to(folder).parts
-    return first if rest else DEFAULT_CALENDAR
+def calendar_of(context: Context, path: str) -> str:
+    first, *rest = PurePosixPath(path).relative_to(context.settings.paths.calendars).parts
+    return calendar_named(context.ledger, first if rest else DEFAULT_CALENDAR)
 
 
-def _revised(old: EventRow, event: Event, now: datetime) -> Event:
+def calendar_named(ledger: Ledger, name: str) -> str:
+    """As it was first spelled. Letter case makes no second calendar."""
+    names = (DEFAULT_CALENDAR, *ledger.events.revisions())
+    return next((known for known in names if known.casefold() == name.casefold()), name)
+
+
+def foreign_maker(ledger: Ledger, path: str) -> Record | None:
+    """The tainted request that wrote this note, or words in it."""
+    makers = map(ledger.origins.of, (path, edit_item(path)))
+    return next((maker for maker in makers if maker and maker.tainted), None)
+
+
+def inherit_taint(ledger: Ledger, source: str, copy: str) -> None:
+    if source != copy and (maker := foreign_maker(ledger, source)):
+        ledger.origins.record(maker.id, edit_item(copy))
+
+
+def _uid(ledger: Ledger, path: str, event: Event, lost: Mapping[date, str]) -> str:
+    """The first choice that no other note holds. The owner may have duplicated or renamed it."""
+    own, choices = uid_for_path(path), [event.uid]
+    if event.uid == own:
+        before = ledger.events.at(path)
+        choices = [before.event.uid if before else lost.get(event.start, own)]
+    for uid in (*choices, own):
+        holder = ledger.events.find(uid)
+        if not holder or holder.path == path:
+            return uid
+    return uid_for_path(f"{path} {event.start}")
+
+
+def _rings_after(context: Context, path: str, old: EventRow | None) -> datetime:
+    """An edit rings nothing from before it was made, except what was due to ring anyway."""
+    stamp = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
+    saved = context.clock.written_at(stamp).astimezone(UTC)
+    if old is None:
+        return saved
+    due = next_ring(old.event, old.reminded_until.astimezone(context.settings.zone))
+    return max(old.reminded_until, min(saved, due - _SECOND) if due else saved)
+
+
+def _revised(old: EventRow | None, event: Event, now: datetime) -> Event:
     """Some readers take a change only if both SEQUENCE and LAST-MODIFIED have risen."""
-    same = replace(event, sequence=old.event.sequence, modified=old.event.modified)
-    if same == old.event and not old.gone:
-        return same
     modified = now.astimezone(UTC).replace(microsecond=0)
-    if old.event.modified:
-        modified = max(modified, old.event.modified + timedelta(seconds=1))
+    if old is None:
+        return replace(event, modified=modified)
+    same = replace(event, sequence=old.event.sequence, modified=old.event.modified)
+    if repr(same) == repr(old.event) and not old.gone:  # == is blind to a repeated hour
+        return same
+    modified = max(modified, (old.event.modified or modified) + _SECOND)
     return replace(event, sequence=old.event.sequence + 1, modified=modified)

@@ -4,32 +4,91 @@ import re
 from datetime import date, datetime
 from pathlib import PurePosixPath
 from typing import Any
-from zoneinfo import ZoneInfo
-
-from dateutil import parser
 
 import calendars
+from assistant.config.settings import Settings
 from assistant.domain.digest import digest
+from assistant.schedule.typed_dates import read_date
 from assistant.vault.inert import inert, inert_line, readable
-from assistant.vault.properties import read_properties, with_properties
+from assistant.vault.properties import read_properties, set_property, with_properties
 from calendars import CalendarError, Event
 
-_YES, _NO = ("true", "yes", "on", "ja", "1"), ("", "false", "no", "off", "nein", "0")
-_ISO = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?!\d)")
-_DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")
-# Whatever a text leaves out is taken from these, so two readings differ where it is silent.
-_DEFAULTS = datetime(2001, 1, 1, 0, 0), datetime(2005, 3, 3, 1, 0)
+BY_PATH = "@note"
+"""Ends the uid of a note that has none of its own."""
+
+_YES, _NO = ("true", "yes", "y", "on", "ja", "1"), ("", "false", "no", "n", "off", "nein", "0")
+_ONLY_A_TIME = re.compile(r"\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|uhr)|\d\d?(?::\d\d){1,2}", re.I)
+_NEXT_DATE = re.compile(r"[,;] *(?=\d{4}-|\d\d?\.\d\d?\.\d)")
+_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 
 
-def event_note(event: Event, request: str) -> str:
+def event_note(event: Event, **more: object) -> str:
+    return with_properties(_properties(event) | more, event_body(event))
+
+
+def event_body(event: Event) -> str:
+    return f"{inert(event.description).strip()}\n".lstrip("\n")
+
+
+def spliced(text: str, old: Event, new: Event | None) -> str:
+    """The note with only those properties rewritten that differ. None cancels the event."""
+    if new is None:
+        return set_property(text, "cancelled", True)
+    before = _properties(old)
+    for key, value in _properties(new).items():
+        if value != before[key]:
+            text = set_property(text, key, value)
+    return text
+
+
+def read_event(path: str, text: str, settings: Settings) -> Event | None:
+    """None for a cancelled event. Raises CalendarError or BrokenProperties."""
+    properties, body = read_properties(text)
+    if _flag(properties, "cancelled", "canceled"):
+        return None
+    name = _text(properties, "timezone")
+    zone = calendars.zone(name) if name else settings.zone
+
+    def moment(key: str, spelled: str) -> date:
+        return read_date(key, spelled, zone, settings.date_order)
+
+    if not _text(properties, "start"):
+        raise CalendarError("It has no start. Add the property start: 2027-01-31T09:00.")
+    start, end = moment("start", _text(properties, "start")), _text(properties, "end")
+    if _ONLY_A_TIME.fullmatch(end):
+        end = f"{start:%Y-%m-%d} {end}"
+    repeat = _text(properties, "repeat")
+    return Event(
+        uid=_text(properties, "uid") or uid_for_path(path),
+        title=_text(properties, "title") or PurePosixPath(path).stem,
+        start=start,
+        end=moment("end", end) if end else None,
+        repeat=None if repeat.lower() in (*_NO, "never") else calendars.parse_rule(repeat),
+        skip=tuple(moment("skip", each) for each in _listed(properties, "skip")),
+        also=tuple(moment("also", each) for each in _listed(properties, "also")),
+        location=_text(properties, "location"),
+        description=readable(_COMMENT.sub("", body)).replace("\r\n", "\n").strip(),
+        alarm=_flag(properties, "remind", "reminder"),
+    )
+
+
+def uid_for_path(path: str) -> str:
+    return digest(path) + BY_PATH
+
+
+def _properties(event: Event) -> dict[str, object]:
     zone = event.start.tzinfo if isinstance(event.start, datetime) else None
 
-    def local(moment: date) -> date:
-        return moment.astimezone(zone) if isinstance(moment, datetime) else moment
+    def local(moment: date) -> date | str:
+        if not isinstance(moment, datetime):
+            return moment
+        moment = moment.astimezone(zone)
+        # Only an offset can name the second 02:30 of the night when the clocks go back.
+        return moment.isoformat() if moment.fold else moment.replace(tzinfo=None)
 
-    properties = {
+    return {
         "title": inert_line(event.title),
-        "start": event.start,
+        "start": local(event.start),
         "end": event.end and local(event.end),
         "timezone": zone and str(zone),
         "repeat": event.repeat,
@@ -38,85 +97,25 @@ def event_note(event: Event, request: str) -> str:
         "location": inert_line(event.location) or None,
         "remind": event.alarm or None,
         "uid": event.uid,
-        "request": request,
     }
-    return with_properties(properties, f"{inert(event.description)}\n".lstrip("\n"))
-
-
-def read_event(path: str, text: str, zone: ZoneInfo, date_order: str | None) -> Event | None:
-    """None for a cancelled event. Raises CalendarError or BrokenProperties."""
-    properties, body = read_properties(text)
-    if _flag(properties, "cancelled"):
-        return None
-    if name := _text(properties, "timezone"):
-        zone = calendars.zone(name)
-
-    def moments(key: str) -> tuple[date, ...]:
-        found = properties.get(key) or []
-        spelled = found if isinstance(found, list) else [found]
-        return tuple(_moment(key, str(each).strip(), zone, date_order) for each in spelled if each)
-
-    if not (starts := moments("start")):
-        raise CalendarError("It has no start. Add the property start: 2027-01-31T09:00.")
-    repeat = _text(properties, "repeat")
-    return Event(
-        uid=_text(properties, "uid") or uid_for_path(path),
-        title=_text(properties, "title") or PurePosixPath(path).stem,
-        start=starts[0],
-        end=next(iter(moments("end")), None),
-        repeat=calendars.parse_rule(repeat) if repeat else None,
-        skip=moments("skip"),
-        also=moments("also"),
-        location=_text(properties, "location"),
-        description=readable(body).replace("\r\n", "\n").strip(),
-        alarm=_flag(properties, "remind"),
-    )
-
-
-def uid_for_path(path: str) -> str:
-    return f"{digest(path)}@vault-assistant"
 
 
 def _text(properties: dict[str, Any], key: str) -> str:
-    value = properties.get(key, "")
+    value = properties.get(key) or ""
     if not isinstance(value, str):
         raise CalendarError(f"The property {key} must be one line of text.")
-    return readable(value).strip()
+    return "" if value in ("null", "~") and key != "title" else readable(value).strip()
 
 
-def _flag(properties: dict[str, Any], key: str) -> bool:
+def _listed(properties: dict[str, Any], key: str) -> list[str]:
+    value = properties.get(key)
+    entries = map(str, value) if isinstance(value, list) else [_text(properties, key)]
+    return [each for entry in entries for each in _NEXT_DATE.split(entry.strip()) if each]
+
+
+def _flag(properties: dict[str, Any], *spellings: str) -> bool:
+    key = next((key for key in spellings if key in properties), "")
     value = _text(properties, key).lower()
     if value not in _YES + _NO:
         raise CalendarError(f"The property {key} must be true or false.")
     return value in _YES
-
-
-def _moment(key: str, text: str, zone: ZoneInfo, date_order: str | None) -> date:
-    if _ISO.match(text):
-        orders = [False]
-    elif _DOTTED.search(text):
-        orders = [True]
-    else:
-        orders = [date_order == "DMY"] if date_order else [True, False]
-    fix = "Write it as 2027-01-31, or 2027-01-31T09:00."
-    try:
-        readings = [
-            parser.parse(text[:100], default=default, dayfirst=dayfirst, tzinfos=_fixed_offset)
-            for dayfirst in orders
-            for default in _DEFAULTS
-        ]
-    except (ValueError, OverflowError):
-        raise CalendarError(f"Its {key}, “{text[:40]}”, is not a date. {fix}") from None
-    first = readings[0]
-    if any(reading.date() != first.date() for reading in readings):
-        raise CalendarError(f"Its {key}, “{text[:40]}”, can mean more than one day. {fix}")
-    if first.hour != readings[1].hour:
-        return first.date()
-    return first.astimezone(zone) if first.tzinfo else first.replace(tzinfo=zone)
-
-
-def _fixed_offset(name: str | None, offset: int | None) -> int | None:
-    """An abbreviation such as CST names several zones."""
-    if name and offset is None:
-        raise ValueError(name)
-    return offset

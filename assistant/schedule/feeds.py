@@ -1,18 +1,26 @@
-"""Keeping one .ics file in the vault for each calendar."""
+"""Keeping one .ics file for each calendar in the vault, and its twin in the home.
+
+The twin is what is served and pushed, so a feed stays up while the vault is away.
+"""
 
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
 from assistant.apart import apart
+from assistant.config.home import Home
+from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.duty import Duty
 from assistant.ledger import Ledger
 from assistant.schedule.event_index import DEFAULT_CALENDAR
+from assistant.schedule.todo_entries import note_todos, todo_events
 from assistant.vault.store import Vault
 from calendars import CalendarError, Event
 
 _MAX_FEED_BYTES = 200_000_000
+
+_Places = list[tuple[Vault, str]]
 
 
 class Feeds(Duty):
@@ -20,21 +28,35 @@ class Feeds(Duty):
     is_slow = True
 
     def tend(self, now: datetime) -> None:
-        problems = {}
-        for name, revision in {DEFAULT_CALENDAR: 0, **self.ledger.events.revisions()}.items():
-            path = f"{self.settings.paths.calendars}/{name}.ics"
-            # Series are written out over a window that moves with the month.
-            basis = f"{revision} {now:%Y-%m}"
-            if self.ledger.marks.get(f"feed:{name}") == [basis, self.vault.signature(path)]:
-                continue
-            try:
-                apart(_rebuild, self.context.home.ledger, self.vault, path, name, now)
-            except CalendarError as error:
-                problems[name] = f"{path} stays as it was. {error}"
-            else:
-                self.ledger.marks.set(f"feed:{name}", [basis, self.vault.signature(path)])
-        if problems:
-            raise AssistantError(" ".join(problems.values()))
+        revisions = {DEFAULT_CALENDAR: 0, **self.ledger.events.revisions()}
+        problems = [self._renew(name, revision, now) for name, revision in revisions.items()]
+        if any(problems):
+            raise AssistantError(" ".join(filter(None, problems)))
+
+    def _renew(self, name: str, revision: int, now: datetime) -> str:
+        home, paths = self.context.home, self.settings.paths
+        places = [(Vault(home.root), _twin(name)), (self.vault, f"{paths.calendars}/{name}.ics")]
+        todos = self.settings.calendar.todos and name == DEFAULT_CALENDAR
+        # Series are written out over a window that moves with the month.
+        basis = f"{revision} {now:%Y-%m} {todos and self.vault.signature(paths.todo)}"
+        if self.ledger.marks.get(f"feed:{name}") == [basis, *_signatures(places)]:
+            return ""
+        if todos:
+            note_todos(self.context, now)
+        if problem := apart(_rebuild, home.ledger, places, name, todos, now):
+            return f"{places[-1][1]} stays as it was. {problem}"
+        self.ledger.marks.set(f"feed:{name}", [basis, *_signatures(places)])
+        return ""
+
+
+def feed_file(home: Home, name: str) -> Path:
+    """The calendar's last good feed. It is replaced in one step."""
+    return home.root / _twin(name)
+
+
+def built_calendars(context: Context) -> list[str]:
+    names = {DEFAULT_CALENDAR: 0, **context.ledger.events.revisions()}
+    return [name for name in names if feed_file(context.home, name).exists()]
 
 
 def render_events(name: str, events: list[Event], now: datetime, previous: bytes = b"") -> bytes:
@@ -44,10 +66,26 @@ def render_events(name: str, events: list[Event], now: datetime, previous: bytes
     return render(name, events, now=now, previous=previous)
 
 
-def _rebuild(ledger_file: Path, vault: Vault, path: str, name: str, now: datetime) -> None:
+def _twin(name: str) -> str:
+    return f"feeds/{name}.ics"
+
+
+def _signatures(places: _Places) -> list[str | None]:
+    return [store.signature(path) for store, path in places]
+
+
+def _rebuild(ledger_file: Path, places: _Places, name: str, todos: bool, now: datetime) -> str:
+    """Returns what went wrong, if anything."""
     with closing(Ledger(ledger_file)) as ledger:
         events = [row.event for row in ledger.events.current(name)]
-    old = vault.read(path, _MAX_FEED_BYTES)
-    new = render_events(name, events, now, (old or "").encode()).decode()
-    if new != old:
-        vault.write(path, new, expected=old)
+        events += todo_events(ledger) if todos else ()
+    new = ""
+    try:
+        for store, path in places:
+            old = store.read(path, _MAX_FEED_BYTES)
+            new = new or render_events(name, events, now, (old or "").encode()).decode()
+            if new != old:
+                store.write(path, new, expected=old)
+    except (CalendarError, AssistantError) as error:
+        return str(error)
+    return ""

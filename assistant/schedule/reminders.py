@@ -6,22 +6,38 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
 from assistant.ledger.events import EventRow
+from assistant.ledger.origins import edit_item
 from calendars import Event
 
 ALL_DAY_RING = time(9)
 LATE_AFTER = timedelta(minutes=5)
+_UNBELIEVABLY_LATE = timedelta(days=7)
 
 
 class Reminders(Duty):
     name = "Reminders"
     needs_vault = False
+    _seen = float("inf")
 
     def tend(self, now: datetime) -> float | None:
+        if now.timestamp() < self._seen:
+            self._rewind(now)
+        self._seen = now.timestamp()
         for row in self.ledger.events.due_reminders(now):
             with self.ledger.transaction():
                 self._fire(row, now)
         upcoming = self.ledger.events.next_reminder()
         return (upcoming - now).total_seconds() if upcoming else None
+
+    def _rewind(self, now: datetime) -> None:
+        """A clock that ran ahead and came back must not have used up the reminders between."""
+        events = self.ledger.events
+        with self.ledger.transaction():
+            for uid, due in events.reopen_occurrences(now, _UNBELIEVABLY_LATE).items():
+                if row := events.find(uid):
+                    since = due - timedelta(seconds=1)
+                    ring = next_ring(row.event, since.astimezone(now.tzinfo))
+                    events.put(replace(row, reminded_until=since, remind_at=ring))
 
     def _fire(self, row: EventRow, now: datetime) -> None:
         """Of a series that was missed more than once, only the latest rings."""
@@ -36,8 +52,8 @@ class Reminders(Duty):
             when = show_time(due.astimezone(now.tzinfo), now.date())
             earlier = f", and {missed} more before that" if missed else ""
             text = row.event.title + (f" (late: it was due {when}{earlier})" if late else "")
-            tainted = self.ledger.origins.is_tainted(row.path)
-            key = f"{uid}-{due:%Y%m%dT%H%M%S}"
+            tainted = self.ledger.origins.is_tainted(row.path, edit_item(row.path))
+            key = f"{uid}-{due:%Y%m%dT%H%M%S}-{now:%Y%m%d}"
             self.ledger.notices.add(
                 key, "urgent" if tainted else "reminder", f"Reminder: {text}", now
             )

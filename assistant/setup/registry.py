@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from assistant.setup import mailbox, model, telegram
+from assistant.setup import feed, mailbox, model, telegram
 from assistant.setup.draft import Draft
 
 
@@ -27,4 +27,5 @@ PARTS: dict[str, Part] = {
     "model": model,
     "mail": mailbox,
     "telegram": telegram,
+    "feed": feed,
 }

@@ -1,15 +1,18 @@
 """The bot's token, and the owner's id, which is learnt from a one-time code."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from typing import Any
 
-from assistant.channels.telegram import call
+from assistant.channels.chat.telegram import PAGE, SETUP_MARK, call
 from assistant.config.settings import Telegram
 from assistant.domain.errors import AssistantError
+from assistant.ledger import Ledger
+from assistant.ledger.marks import Marks
 from assistant.setup.draft import Draft
-from assistant.setup.prompts import is_sent
+from assistant.setup.prompts import confirm, is_sent
 
 PURPOSE = "Reminders and urgent news ring on your phone. Without it they go by mail."
 
@@ -26,11 +29,18 @@ def set_up(draft: Draft) -> None:
     token = draft.ask_secret("TELEGRAM_TOKEN", "The token").strip()
     if "TELEGRAM_TOKEN" in draft.new_secrets:
         draft.new_secrets["TELEGRAM_TOKEN"] = token
-    bot = partial(call, (draft.settings.telegram or Telegram(owner_id=0)).api_url, token)
-    owner = _find_owner(bot, _name_of(bot))
+    telegram = draft.settings.telegram or Telegram(owner_id=0)
+    if telegram.accept_requests:
+        print("If the assistant is running, stop it now: it would take the code before setup does.")
+    bot = partial(call, telegram.api_url, token)
+    with closing(Ledger(draft.home.ledger)) as ledger:
+        owner = _find_owner(bot, _name_of(bot), ledger.marks)
     bot("getChat", {"chat_id": owner["id"]})
-    draft.set("telegram", owner_id=owner["id"])
     print(f"Found you: {owner.get('first_name', '')!r}, id {owner['id']}.")
+    accepts = confirm(
+        "Take your messages to the bot as requests?", default=telegram.accept_requests
+    )
+    draft.set("telegram", owner_id=owner["id"], accept_requests=accepts)
 
 
 def _name_of(bot: _Bot) -> str:
@@ -42,15 +52,14 @@ def _name_of(bot: _Bot) -> str:
         raise AssistantError(str(error).replace(advice, "Copy the whole token again.")) from None
 
 
-def _find_owner(bot: _Bot, name: str) -> dict[str, Any]:
+def _find_owner(bot: _Bot, name: str, marks: Marks) -> dict[str, Any]:
     """Anyone can write to a bot, but only the owner sees the code."""
     code = f"{secrets.randbelow(10**8):08}"
     print(f"Send the code {code} to @{name}, or open https://t.me/{name}?start={code}")
     while is_sent():
         print("Looking for it...")
-        senders = [message["from"] for message in _messages(bot) if _has_code(message, code)]
-        if senders:
-            return dict(senders[0])
+        if sender := _sender_of(code, bot, marks):
+            return sender
         print("It has not arrived. Send it in a private chat with the bot.")
     raise AssistantError("Without the code, the bot cannot know who you are.")
 
@@ -60,9 +69,17 @@ def _has_code(message: dict[str, Any], code: str) -> bool:
     return is_private and message.get("text", "").split() in ([code], ["/start", code])
 
 
-def _messages(bot: _Bot) -> Iterator[dict[str, Any]]:
-    """Confirms all that it reads, so that the code does not become a request."""
+def _sender_of(code: str, bot: _Bot, marks: Marks) -> dict[str, Any] | None:
+    """Confirms a page only to see behind it, and keeps that page for the daemon."""
+    kept = (marks.get(SETUP_MARK) or {}).get("updates", [])
+    marks.set(SETUP_MARK, {"code": code, "updates": kept})
     updates = bot("getUpdates", {"timeout": _WAIT_SECONDS})
-    while updates:
-        yield from (update["message"] for update in updates if "message" in update)
+    while True:
+        for message in (update.get("message", {}) for update in updates):
+            if _has_code(message, code):
+                return dict(message["from"])
+        if len(updates) < PAGE:
+            return None
+        kept += updates
+        marks.set(SETUP_MARK, {"code": code, "updates": kept})
         updates = bot("getUpdates", {"offset": updates[-1]["update_id"] + 1})

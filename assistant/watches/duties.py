@@ -1,8 +1,128 @@
-"""What the daemon runs of this package."""
+"""Keeping the watches equal to their notes, and giving each its turn."""
 
+from datetime import UTC, datetime
+
+from assistant.capture import Locale
 from assistant.context import Context
+from assistant.domain import request
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.wording import show_time
 from assistant.duty import Duty
+from assistant.vault.changes import is_under
+from assistant.vault.inert import inert_line
+from assistant.vault.names import conflict_original, wikilink
+from assistant.vault.privacy import is_private
+from assistant.vault.properties import set_property
+from assistant.vault.settling import Settling
+from assistant.watches.life import Life, name_of
+from assistant.watches.notes import last_day, read_watch
+from assistant.watches.state import ASKED, LISTED, State, load, save
+
+_NOTE_BYTES = 20_000
 
 
 def duties(context: Context, *, once: bool) -> list[Duty]:
-    return []
+    return [Watches(context, 0 if once else context.settings.inbox.settle_seconds)]
+
+
+class Watches(Duty):
+    """A note that is empty or broken rests its watch, which forgets nothing."""
+
+    name = "Watches"
+    is_slow = True
+
+    def __init__(self, context: Context, settle: float) -> None:
+        super().__init__(context)
+        self._folder = self.settings.paths.watches
+        self._notes = context.changes.follow(lambda rel: is_under(rel, self._folder))
+        self._settling = Settling(settle)
+        self._lives: dict[str, Life] = {}
+        """By path. Notes that say the same share one."""
+
+    def tend(self, now: datetime) -> float | None:
+        if self._notes.is_stale:
+            with self._notes.looking():
+                paths = [p for p in self.vault.notes(self._folder) if not conflict_original(p)]
+                self._settling.notice(paths, self.vault)
+                # Half an address is not fetched, nor half a condition judged.
+                if (wait := max(self._settling.waits().values(), default=0)) > 0:
+                    self._notes.touched = True
+                    return wait
+                with self.ledger.transaction():
+                    self._scan(paths, now)
+        try:
+            for path, life in self._lives.items():
+                life.advance(self.context.clock.now())
+                if life.is_done:
+                    self._tick(path)
+        except Exception:
+            self._notes.touched = True  # what is in memory may be ahead of the ledger
+            raise
+        self._list(now)
+        return 0 if self._notes.touched else None
+
+    def _scan(self, paths: list[str], now: datetime) -> None:
+        states, problems = load(self.ledger), {}
+        lives: dict[str, Life] = {}
+        ids: dict[str, str | None] = {}
+        for path in sorted(paths, key=self._saved, reverse=True):
+            try:
+                if (text := self.vault.read(path, _NOTE_BYTES)) and text.strip():
+                    ids[path] = self._read(path, text, states, lives, now)
+            except Unavailable:
+                raise
+            except AssistantError as error:
+                problems[path] = str(error) if path in str(error) else f"{path}: {error}"
+        for id, state in states.items():
+            if id not in lives and (state.path in ids or state.path not in paths):
+                self._forget(id, state, now)
+        self.ledger.faults.replace("watch", problems, now)
+        self._lives = {path: lives[id] for path, id in sorted(ids.items()) if id}
+
+    def _read(
+        self, path: str, text: str, states: dict[str, State], lives: dict[str, Life], now: datetime
+    ) -> str | None:
+        """Adds the note's watch to `lives` and returns its id, unless it is done."""
+        settings, watch = self.settings, read_watch(text)
+        if not watch or watch.id in lives:
+            return watch.id if watch else None
+        if watch.condition and is_private(settings, path):
+            raise AssistantError("It is private, so no model may judge its condition.")
+        state = states.get(watch.id) or State(self._asked(path))
+        if state.until_words != watch.until:
+            until = last_day(watch.until, Locale(now, settings.languages, settings.date_order))
+            state.until_words, state.until = watch.until, until.isoformat()
+        state.path = path
+        save(self.ledger, watch.id, state)
+        lives[watch.id] = Life(self.context, watch, state)
+        return watch.id
+
+    def _asked(self, path: str) -> float:
+        """A reply or mail that came between the asking and the first look is new."""
+        asked: float | None = self.ledger.marks.get(ASKED + path)
+        self.ledger.marks.set(ASKED + path, None)
+        return asked or self.context.clock.written_at(self._saved(path)).timestamp()
+
+    def _saved(self, path: str) -> datetime:
+        return datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
+
+    def _forget(self, id: str, state: State, now: datetime) -> None:
+        if state.request and self.ledger.requests.get(state.request).is_open:
+            reason = "Its watch was changed or deleted."
+            self.ledger.withdraw(state.request, request.State.CANCELLED, reason, now)
+        save(self.ledger, id, None)
+
+    def _tick(self, path: str) -> None:
+        """The note says that it is done, and the owner can untick it to start again."""
+        if not self._settling.has_missed(path, self.vault) and (text := self.vault.read(path)):
+            self.vault.write(path, set_property(text, "done", True), expected=text)
+        self.context.changes.touch(path)
+
+    def _list(self, now: datetime) -> None:
+        lines = [
+            f"- {wikilink(path, name_of(path))} · {inert_line(life.watch.terms)}, until"
+            f" {show_time(life.state.last_day, now.date())}{' · **broken**' * life.state.broken}"
+            for path, life in self._lives.items()
+            if not (life.is_done or life.state.expired) and path == life.state.path
+        ]
+        self.ledger.marks.set(LISTED, [*lines] or None)

@@ -1,15 +1,33 @@
 """HTTP to a service that the settings name. httpx is loaded by the first call."""
 
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from assistant.domain.errors import AssistantError, Unavailable
 
 if TYPE_CHECKING:
     import httpx
+
+T = TypeVar("T")
+
+_RETRIES = 3
+
+
+def patiently(call: Callable[[], T], seconds: float) -> T:
+    """Sits out a rate limit of up to `seconds`. A longer one is raised."""
+    for _ in range(_RETRIES):
+        try:
+            return call()
+        except Unavailable as error:
+            if not 0 < error.retry_after <= seconds:
+                raise
+            time.sleep(error.retry_after)
+    return call()
 
 
 def post(url: str, **options: Any) -> tuple["httpx.Response", dict[str, Any]]:
@@ -44,10 +62,11 @@ def check_size(size: int, most_bytes: int) -> None:
 @contextmanager
 def _reaching(url: str) -> Iterator["httpx.Client"]:
     """The errors of httpx quote addresses and headers, and so tokens: none is passed on."""
+    client = _client()
     import httpx
 
     try:
-        yield _client()
+        yield client
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
         cause = f"{urlsplit(url).hostname} gave no answer ({type(error).__name__})."
         raise Unavailable(cause, fix="Check the network.") from None
@@ -55,6 +74,8 @@ def _reaching(url: str) -> Iterator["httpx.Client"]:
 
 @cache
 def _client() -> "httpx.Client":
+    # httpx would load its own command line, and with that rich, click and pygments.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     import httpx
 
     return httpx.Client(timeout=30)

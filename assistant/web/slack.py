@@ -2,10 +2,11 @@
 
 import re
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from assistant.domain.errors import AssistantError, Unavailable
-from assistant.web.api import post
+from assistant.web.api import patiently, post
 
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _BAD_TOKEN = "Check the Slack token in secrets.env."
@@ -31,7 +32,9 @@ _PASSING = (
 
 def call(api_url: str, token: str, method: str, **params: str | int | bool) -> dict[str, Any]:
     """Raises Unavailable if it may work later, and AssistantError if it never will."""
-    response, answer = post(f"{api_url.rstrip('/')}/{method}", data=params, headers=bearer(token))
+    # The methods that read take no JSON.
+    body = {"json" if method == "chat.postMessage" else "data": params}
+    response, answer = post(f"{api_url.rstrip('/')}/{method}", headers=bearer(token), **body)
     if answer.get("ok"):
         return answer
     error = str(answer.get("error") or response.status_code).replace(token, "[token]")
@@ -46,19 +49,20 @@ def call(api_url: str, token: str, method: str, **params: str | int | bool) -> d
     raise refusal
 
 
-def messages(api_url: str, token: str, method: str, **params: str) -> list[dict[str, Any]]:
-    """Every page of conversations.history or .replies, oldest first, each message once."""
+def messages(
+    api_url: str, token: str, method: str, *, patience: float = 0, **params: str
+) -> list[dict[str, Any]]:
+    """Every page of conversations.history or .replies, oldest first, each message once.
+
+    A rate limit of up to `patience` seconds is sat out, so that the pages so far are not lost.
+    """
     found: dict[str, dict[str, Any]] = {}
     while True:
-        page = call(api_url, token, method, limit=200, **params)
+        page = patiently(partial(call, api_url, token, method, limit=200, **params), patience)
         found |= {message["ts"]: message for message in page.get("messages", ())}
-        if not (cursor := next_cursor(page)):
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
             return [found[ts] for ts in sorted(found, key=order)]
         params["cursor"] = cursor
-
-
-def next_cursor(page: dict[str, Any]) -> str:
-    return (page.get("response_metadata") or {}).get("next_cursor") or ""
 
 
 def order(ts: str) -> Decimal:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from calendars.clock import as_datetime, instant, stamp, zone
-from calendars.event import CalendarError, Event
+from calendars.event import CHANGED, CalendarError, Event
 from calendars.importing.components import Component, read_calendars
 from calendars.importing.deadline import Deadline
 from calendars.importing.entry import Entry, modified_of, read_entry, read_time, sequence_of, uid_of
@@ -27,6 +27,7 @@ class Imported:
     cancelled: list[str] = field(default_factory=list)  # uids to remove
     # Starts to add to `skip`, by uid, where the file changes occurrences but lacks their series.
     skipped: dict[str, tuple[date, ...]] = field(default_factory=dict)
+    free: set[str] = field(default_factory=set)  # uids of events that block no time
 
 
 def read_events(ics: bytes | str, default_zone: ZoneInfo | str) -> Imported:
@@ -103,6 +104,7 @@ class _Reader:
         series = replace(whole, skip=(*whole.skip, *changes, *replaced))
         onward = [start for start, change in changes.items() if _reaches_onward(change)]
         self._result.events.append(ending_before(series, onward[0]) if onward else series)
+        self._note_free(uid, entry.component)
         ends = dict(pairwise(onward))
         for start, change in changes.items():
             self._add_change(uid, start, change, series, ends.get(start))
@@ -138,6 +140,11 @@ class _Reader:
             if series and _reaches_onward(change):
                 event = self._convert.shifted(series, start, until, event)
             self._result.events.append(event)
+            self._note_free(own_uid, change)
+
+    def _note_free(self, uid: str, component: Component) -> None:
+        if component.text("TRANSP").upper() == "TRANSPARENT":
+            self._result.free.add(uid)
 
     def _still_valid(
         self, series: Event, changes: dict[date, Component]
@@ -182,7 +189,7 @@ def _version(component: Component) -> tuple[int, float]:
 
 
 def _changed_uid(uid: str, original_start: date) -> str:
-    return f"{uid}-changed-{stamp(original_start)}"
+    return f"{uid}{CHANGED}{stamp(original_start)}"
 
 
 def _name(component: Component) -> str:

@@ -173,10 +173,10 @@ def test_telegram_takes_only_the_one_who_sends_the_code_in_private(owner):
             terminal.read("(has not arrived)")
             telegram.receive(f"/start {code}")
             telegram.receive(code, sender=666)
-            terminal.type("")
+            terminal.type("", "y")
     assert settings(owner)["telegram"]["owner_id"] == OWNER_ID
     assert secrets(owner) == {"TELEGRAM_TOKEN": TOKEN}
-    assert telegram.updates == []
+    assert settings(owner)["telegram"]["accept_requests"]
 
 
 def test_any_password_survives(owner):

@@ -137,7 +137,8 @@ class Slack:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        params = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        params = json.loads(body) if body.startswith("{") else dict(parse_qsl(body))
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         answer, pause = self.server.stand_in.answer(self.path.rpartition("/")[2], token, params)
         content = json.dumps({"ok": "error" not in answer, **answer}).encode()

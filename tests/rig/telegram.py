@@ -3,6 +3,8 @@
 import itertools
 import json
 import threading
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TOKEN = "123456:stand-in-telegram-token"
@@ -17,8 +19,14 @@ class Telegram:
         self.updates = []
         """Those that no offset has confirmed yet."""
         self.chats = {OWNER_ID: {"id": OWNER_ID, "type": "private", "first_name": "Robin"}}
-        self._update_ids = itertools.count(700)
+        self.reactions, self.calls, self.files = [], [], {}
+        self.last_sent_id = None
+        self.update_ids = itertools.count(700)
+        self.before_confirming = lambda: True
+        """Called before an offset discards updates. If it returns False, they stay."""
+        self._message_ids = itertools.count(1)
         self._refusals = []
+        self._arrived = threading.Condition()
 
     def __enter__(self):
         stand_in = self
@@ -27,11 +35,18 @@ class Telegram:
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 status, answer = stand_in._answer(self.path, body)
-                content = json.dumps({"ok": status == 200, **answer}).encode()
-                self.send_response(status)
-                self.send_header("Content-Length", str(len(content)))
-                self.end_headers()
-                self.wfile.write(content)
+                self._send(status, json.dumps({"ok": status == 200, **answer}).encode())
+
+            def do_GET(self):
+                content = stand_in.files.get(self.path.removeprefix(f"/file/bot{TOKEN}/"))
+                self._send(200 if content else 502, content or b"")
+
+            def _send(self, status, content):
+                with suppress(ConnectionError):  # Daemons stop in the middle of a long poll.
+                    self.send_response(status)
+                    self.send_header("Content-Length", str(len(content)))
+                    self.end_headers()
+                    self.wfile.write(content)
 
             def log_message(self, *_):
                 pass
@@ -49,31 +64,45 @@ class Telegram:
     def texts(self):
         return [body["text"] for body in self.sent]
 
-    def refuse(self, status, description, **parameters):
-        """The next call only."""
+    def refuse(self, status, description, *, method=None, after=0, **parameters):
+        """One call, of the method if it is named, once `after` more have passed."""
         answer = {"error_code": status, "description": description, "parameters": parameters}
-        self._refusals.append((status, answer))
+        self._refusals += [(method, None)] * after + [(method, (status, answer))]
 
-    def receive(self, text, sender=OWNER_ID, group=None):
-        """Someone writes to the bot, in private unless a group's id is given."""
+    def receive(self, text, sender=OWNER_ID, group=None, **fields):
+        """Someone writes to the bot, in private unless a group's id is given. Returns the id."""
         chat = {"id": group or sender, "type": "group" if group else "private"}
         user = {"id": sender, "first_name": "Robin" if sender == OWNER_ID else "Stranger"}
         self.chats.setdefault(chat["id"], chat)
-        number = next(self._update_ids)
-        message = {"message_id": number, "from": user, "chat": chat, "text": text}
-        self.updates.append({"update_id": number, "message": message})
+        number = next(self._message_ids)
+        message = {"message_id": number, "from": user, "chat": chat, "date": int(time.time())}
+        message |= fields | ({"text": text} if text else {})
+        with self._arrived:
+            self.updates.append({"update_id": next(self.update_ids), "message": message})
+            self._arrived.notify_all()
+        return number
+
+    def file(self, content, **fields):
+        """A `document`, or one size of a `photo`."""
+        self.files[file_id := f"file{len(self.files)}"] = content
+        return {"file_id": file_id, "file_size": len(content), **fields}
 
     def _answer(self, path, body):
         bot, _, method = path.rpartition("/")
         if bot != f"/bot{TOKEN}":
             return 401, {"error_code": 401, "description": "Unauthorized"}
-        if self._refusals:
-            return self._refusals.pop(0)
+        self.calls.append(method)
+        if due := next((each for each in self._refusals if each[0] in (None, method)), None):
+            self._refusals.remove(due)
+            if due[1]:
+                return due[1]
         methods = {
             "getMe": self._get_me,
             "getChat": self._get_chat,
             "getUpdates": self._get_updates,
+            "getFile": lambda body: (200, {"result": {"file_path": body["file_id"]}}),
             "sendMessage": self._send_message,
+            "setMessageReaction": self._set_reaction,
         }
         if method not in methods:
             return 404, {"error_code": 404, "description": "Not Found"}
@@ -88,13 +117,19 @@ class Telegram:
         return 200, {"result": self.chats[body["chat_id"]]}
 
     def _get_updates(self, body):
-        """It answers at once, whatever the timeout."""
-        while self.updates and self.updates[0]["update_id"] < body.get("offset", 0):
-            self.updates.pop(0)
-        return 200, {"result": self.updates[:100]}
+        with self._arrived:
+            if "offset" in body and self.before_confirming():
+                self.updates[:] = [u for u in self.updates if u["update_id"] >= body["offset"]]
+            self._arrived.wait_for(lambda: self.updates, body.get("timeout", 0))
+            return 200, {"result": self.updates[:100]}
+
+    def _set_reaction(self, body):
+        self.reactions.append(body["message_id"])
+        return 200, {"result": True}
 
     def _send_message(self, body):
         if len(body["text"].encode("utf-16-le")) > 2 * 4096:
             return 400, {"error_code": 400, "description": "Bad Request: message is too long"}
+        self.last_sent_id = next(self._message_ids)
         self.sent.append(body)
-        return 200, {"result": {"message_id": len(self.sent)}}
+        return 200, {"result": {"message_id": self.last_sent_id}}

@@ -1,12 +1,10 @@
 """Judging and reading one mail. This runs apart from the daemon, since anyone can send bytes."""
 
-import hashlib
-import mimetypes
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mail
+from assistant.channels.attachments import store
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,9 @@ def examine(raw: bytes, trust: mail.Trust, attachments: Path) -> Proven | Refuse
         letter = mail.without_secret(mail.read(raw), trust.secret)
     except mail.Unreadable as error:
         return Refused(str(error))
-    files = tuple(str(_store(each, attachments)) for each in letter.attachments)
+    files = tuple(
+        str(store(each.content, each.media_type, attachments)) for each in letter.attachments
+    )
     emptied = tuple(replace(each, content=b"") for each in letter.attachments)
     return Proven(mail.fingerprint(raw), replace(letter, attachments=emptied), files)
 
@@ -49,16 +49,3 @@ def _objection(raw: bytes, trust: mail.Trust) -> Refused | None:
         reason = "It was written to somebody else, who may have passed it on."
         return Refused(f"{reason} Put {trust.address} in To or Cc.", is_ours_alone)
     return None
-
-
-def _store(attachment: mail.Attachment, folder: Path) -> Path:
-    """Named by content, so that no sender chooses a path and a repeat stores nothing new."""
-    suffix = mimetypes.guess_extension(attachment.media_type) or ""
-    file = folder / f"{hashlib.sha256(attachment.content).hexdigest()[:32]}{suffix}"
-    folder.mkdir(exist_ok=True)
-    # A worker may be reading the earlier copy.
-    with (partial := folder / ".partial").open("wb") as stream:
-        stream.write(attachment.content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    return partial.replace(file)

@@ -4,15 +4,12 @@ import re
 from dataclasses import dataclass
 from html import escape
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from assistant.channels.plaintext import CALLOUT_MARK, WIKILINK, Parser, as_text, label_of
 from assistant.vault.inert import readable
 from assistant.vault.names import open_url
 
-_WIKILINK = re.compile(r"\[\[([^\[\]|]{1,300}?)(?:\\?\|([^\[\]]{1,300}))?\]\]")
-_CALLOUT_MARK = re.compile(r"^> \[!\w+\][+-]? ?", re.MULTILINE)
-_FITTING_CHARACTERS = 40
 _FITTING_COLUMNS = 3
 
 # Inline, because several mail apps drop style sheets.
@@ -85,28 +82,16 @@ def buttons(links: dict[str, str]) -> Part:
 
 def markdown(text: str, vault_name: str) -> Part:
     """`text` is inert. No HTML and no image gets through either way."""
-    text = _CALLOUT_MARK.sub("> ", text).rstrip()
+    text = CALLOUT_MARK.sub("> ", text).rstrip()
 
     def as_link(found: re.Match[str]) -> str:
-        return f"[{_label(found)}]({open_url(vault_name, readable(found[1]))})"
+        return f"[{label_of(found)}]({open_url(vault_name, readable(found[1]))})"
 
-    return Part(
-        _with_stacked_tables(_WIKILINK.sub(_label, text)), _html(_WIKILINK.sub(as_link, text))
-    )
-
-
-class _Parser(MarkdownIt):
-    def __init__(self) -> None:
-        super().__init__("commonmark", {"html": False, "breaks": True})
-        self.enable(["table", "strikethrough"]).disable("image")
-
-    def validateLink(self, url: str) -> bool:
-        """No mailto: a model could word an order to us, and have the owner send it with a tap."""
-        return url.lower().startswith(("http://", "https://", "obsidian://open?"))
+    return Part(as_text(text), _html(WIKILINK.sub(as_link, text)))
 
 
 def _html(text: str) -> str:
-    parser = _Parser()
+    parser = Parser()
     tokens = parser.parse(text)
     for table in SyntaxTreeNode(tokens).walk():
         # Squeezed, a column that is out of sight would make every row tall.
@@ -120,31 +105,3 @@ def _html(text: str) -> str:
     html = html.replace("<table", '<div style="overflow-x:auto"><table')
     html = html.replace("</table>", "</table></div>")
     return html.replace("<pre>", '<pre style="overflow-x:auto">')
-
-
-def _with_stacked_tables(text: str) -> str:
-    """In plain text a phone wraps the rows of a wide table into a heap, so each becomes a list."""
-    lines = text.split("\n")
-    for node in reversed(SyntaxTreeNode(_Parser().parse(text)).children):
-        if node.type == "table" and node.map:
-            span = slice(*node.map)
-            if len(node.children) > 1 and max(map(len, lines[span])) > _FITTING_CHARACTERS:
-                lines[span] = [_stacked(node)]
-    return "\n".join(lines)
-
-
-def _stacked(table: SyntaxTreeNode) -> str:
-    (title, *names), *rows = (
-        [cell.children[0].content for cell in row.children]
-        for section in table.children
-        for row in section.children
-    )
-    blocks = []
-    for first, *cells in rows:
-        facts = (f"- {name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)
-        blocks.append("\n".join([f"{title}: {first}" if title else first, *facts]))
-    return "\n\n".join(blocks)
-
-
-def _label(wikilink: re.Match[str]) -> str:
-    return wikilink[2] or wikilink[1].rpartition("/")[2]

@@ -1,12 +1,70 @@
-"""Effects on watchs."""
+"""Effects on watches."""
+
+from datetime import date
 
 from assistant.delivery.handlers.base import Handler
+from assistant.delivery.writer import Writer
+from assistant.domain.background import WATCH
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Receipt
 from assistant.domain.watch_effects import PutWatch, WatchMet
+from assistant.vault.inert import inert_line
+from assistant.vault.names import note_name
+from assistant.vault.properties import with_properties
+from assistant.watches.notes import LIFE, Watch, checked_address, pace, show_pace
+from assistant.watches.state import ASKED
 
 
 class PutWatchHandler(Handler[PutWatch]):
-    pass
+    def apply(self, writer: Writer) -> Receipt:
+        if self.record.channel == WATCH:
+            raise AssistantError("A watch cannot make watches.")
+        watch, name = self._watch(), note_name(self.effect.title)
+        path = f"{self.paths.watches}/{name} ({writer.key.removesuffix('-1')}).md"
+        properties = {
+            "watch": checked_address(watch.address),
+            "condition": inert_line(watch.condition),
+            "every": show_pace(watch.minutes),
+            "ping": watch.ping,
+            "until": self._until(),
+            "keep": watch.keep,
+            "done": False,
+        }
+        self.ledger.origins.record(self.record.id, path)
+        self.ledger.marks.set(ASKED + path, self.record.written.timestamp())
+        writer.create(path, with_properties(properties, ""))
+        return Receipt(text=f"Watching {self._terms()}", note=path)
+
+    def describe(self) -> str:
+        return f"Watch {self._terms()}, as “{self.effect.title}”"
+
+    def _terms(self) -> str:
+        return f"{self._watch().terms}, until {self.show(self._until())}"
+
+    def _watch(self) -> Watch:
+        effect = self.effect
+        return Watch(
+            address=effect.ref,
+            condition=effect.condition,
+            minutes=pace(effect.minutes),
+            ping=effect.ping,
+            keep=effect.keep,
+        )
+
+    def _until(self) -> date:
+        return self.effect.until or self.now.date() + LIFE
 
 
 class WatchMetHandler(Handler[WatchMet]):
-    pass
+    """The watch reads the verdict from its own request, once that has ended."""
+
+    def apply(self, writer: Writer) -> Receipt:
+        if self.record.channel != WATCH:
+            raise AssistantError("Only a watch's own request can say that it is met.")
+        return Receipt(text=self.describe())
+
+    def describe(self) -> str:
+        return f"Watch met: {self.effect.finding}"
+
+    def is_safe_if_tainted(self) -> bool:
+        return True

@@ -4,8 +4,14 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import calendars
+from assistant.domain.calendar_effects import ChangeEvent
 from assistant.domain.effects import AddEvent
+from assistant.schedule.event_changes import changed, in_zone
+from assistant.worker.context.fence import clip, fenced
+from assistant.worker.reading import NOTE_BYTES
 from assistant.worker.run import Run
+from assistant.worker.tools import agenda
+from assistant.worker.tools.free_time import free_slots
 from assistant.worker.tools.tool import Refusal, Tool, Words
 
 # "Remind me now" names a minute that has already begun.
@@ -22,6 +28,7 @@ def add_event(
     location: str = "",
     details: str = "",
     zone: str | None = None,
+    calendar: str = "personal",
 ) -> str:
     """Add a calendar event, or with remind a reminder that pings at start. Local times as
     2027-01-14T16:30; a date alone is all day. repeat: an RRULE. zone: only if not the owner's.
@@ -32,11 +39,11 @@ def add_event(
         first, last = read_moment(start, place), read_moment(end, place) if end else None
         if remind and not isinstance(first, datetime):
             raise Refusal("A reminder needs a time of day. Use 09:00 if none was given.")
-        calendars.Event("staged", title, _in(first, place), last and _in(last, place), rule)
+        calendars.Event("staged", title, in_zone(first, place), last and in_zone(last, place), rule)
     except calendars.CalendarError as error:
         raise Refusal(str(error)) from None
     if remind and not rule:
-        _refuse_the_past(run, _in(first, place))
+        _refuse_the_past(run, in_zone(first, place))
     event = AddEvent(
         title=title,
         start=first,
@@ -46,8 +53,64 @@ def add_event(
         location=location,
         details=details,
         remind=remind,
+        calendar=calendar.strip() or "personal",
     )
     return f"{run.stage(event)} It starts on a {first:%A}."
+
+
+def list_events(
+    run: Run,
+    first: date | None = None,
+    last: date | None = None,
+    containing: str = "",
+    open_foreign: bool = False,
+) -> str:
+    """List events and reminders with their refs, by default for a year from today. Those made
+    from mail or web text are shown without their words unless open_foreign, after which changes
+    need the owner's approval.
+    """
+    first = first or run.clock.now().date()
+    lines = agenda.lines(run, first, last or first + timedelta(days=366), containing, open_foreign)
+    shown = clip("\n".join(lines), NOTE_BYTES, mark="[There are more. Narrow the list.]")
+    return fenced("Events", shown) if shown else "None."
+
+
+def change_event(
+    run: Run,
+    ref: Words,
+    occurrence: str | None = None,
+    cancel: bool = False,
+    start: str | None = None,
+    end: str | None = None,
+    repeat: str | None = None,
+    title: str | None = None,
+    location: str | None = None,
+) -> str:
+    """Move, edit or cancel an event. Times are the owner's. A new start keeps the length.
+    occurrence: the day of the one occurrence of a series to move or cancel; omit it for all.
+    """
+    if not (row := agenda.find(run, ref)):
+        raise Refusal("No event has this ref. Take it from list_events.")
+    zone = run.settings.zone
+    one, first, last = (read_moment(t, zone) if t else None for t in (occurrence, start, end))
+    change = ChangeEvent(
+        ref=row.event.uid,
+        occurrence=one,
+        cancel=cancel,
+        start=first,
+        end=last,
+        repeat=repeat,
+        title=title,
+        location=location,
+    )
+    try:
+        if changed(row.event, change, zone) == row.event:
+            raise Refusal("This changes nothing.")
+    except calendars.CalendarError as error:
+        raise Refusal(str(error)) from None
+    if first and row.event.alarm and (one or not row.event.is_series):
+        _refuse_the_past(run, in_zone(first, zone))
+    return run.stage(change) + (f" It starts on a {first:%A}." if first else "")
 
 
 def read_moment(text: str, zone: ZoneInfo) -> date | datetime:
@@ -62,14 +125,13 @@ def read_moment(text: str, zone: ZoneInfo) -> date | datetime:
         raise Refusal(f"{text!r} is not a date like 2027-01-14 or 2027-01-14T16:30.") from None
 
 
-def _in(moment: date, zone: ZoneInfo) -> date:
-    return moment.replace(tzinfo=zone) if isinstance(moment, datetime) else moment
-
-
 def _refuse_the_past(run: Run, moment: date) -> None:
     """Judged by when it was written: a reminder that fell due while it waited still rings."""
     if isinstance(moment, datetime) and moment < run.record.written - _GRACE:
         raise Refusal(f"{moment:%A %Y-%m-%d %H:%M} is before the request was written.")
 
 
-TOOLS = (Tool(add_event),)
+TOOLS = (
+    Tool(add_event),
+    *(Tool(f, group="calendar") for f in (list_events, change_event, free_slots)),
+)

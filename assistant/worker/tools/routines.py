@@ -1,11 +1,69 @@
-"""Routines, and a background run's way to say nothing."""
+"""Routines, the week's review, absence, and a background run's way to say nothing."""
 
+from datetime import date
+
+from assistant.capture import Locale
+from assistant.capture.schedules import read_schedule
 from assistant.domain.background import BACKGROUND
-from assistant.domain.routine_effects import StaySilent
+from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
+from assistant.ledger.routines import Routine
+from assistant.vault.privacy import is_private
+from assistant.worker.context.background import QUIET_TOOLS
+from assistant.worker.context.week import week_facts
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool
+from assistant.worker.tools.tool import Refusal, Tool, Words
+from calendars import CalendarError
 
-QUIET = "quiet"
+
+def set_routine(
+    run: Run,
+    name: Words,
+    schedule: Words,
+    request: Words,
+    zone: str | None = None,
+    paused: bool = False,
+    replace: bool = False,
+) -> str:
+    """Have a request run again and again. schedule: like "every Monday 8:00", or an RRULE.
+    request: complete in itself. To change or stop a listed routine, use its name and replace.
+    """
+    settings = run.settings
+    try:
+        read_schedule(
+            schedule, Locale(run.clock.now(), settings.languages, settings.date_order), zone
+        )
+    except CalendarError as error:
+        raise Refusal(str(error)) from None
+    if replace != any(routine.name == name for routine in _routines(run)):
+        raise Refusal(f"That name is {'unknown' if replace else 'taken'}. See list_routines.")
+    return run.stage(
+        PutRoutine(
+            name=name, schedule=schedule, request=request, zone=zone, paused=paused, replace=replace
+        )
+    )
+
+
+def list_routines(run: Run) -> str:
+    """The owner's routines."""
+    run.open_notes()
+    found = [f"## {r.name}\n{r.state}, {r.schedule}\n{r.request}" for r in _routines(run)]
+    return "\n\n".join(found) or "There are none."
+
+
+def _routines(run: Run) -> list[Routine]:
+    return [r for r in run.ledger.routines.all() if not is_private(run.settings, r.path)]
+
+
+def review_week(run: Run) -> str:
+    """Facts about the past seven days: goals, stale to-dos, failures, money and pings."""
+    return week_facts(run)
+
+
+def set_away(run: Run, until: date | None = None) -> str:
+    """Hold pings and digests until the day of the owner's return. Omit it if they are back."""
+    if until and until <= run.clock.now().date():
+        raise Refusal("That day is not ahead.")
+    return run.stage(SetAway(until=until))
 
 
 def nothing_to_report(run: Run) -> str:
@@ -15,4 +73,7 @@ def nothing_to_report(run: Run) -> str:
     return run.stage(StaySilent())
 
 
-TOOLS = (Tool(nothing_to_report, group=QUIET),)
+TOOLS = (
+    *(Tool(each, group="routines") for each in (set_routine, list_routines, review_week, set_away)),
+    Tool(nothing_to_report, group=QUIET_TOOLS),
+)

@@ -1,5 +1,60 @@
-"""Watches."""
+"""Making a watch, and judging its condition."""
 
-from assistant.worker.tools.tool import Tool
+from datetime import date
 
-TOOLS: tuple[Tool, ...] = ()
+from assistant.domain.background import WATCH
+from assistant.domain.watch_effects import SENDER, PutWatch, WatchMet
+from assistant.worker.links.finding import addresses_in, key
+from assistant.worker.research.briefing import arrived
+from assistant.worker.run import Run
+from assistant.worker.tools.routines import QUIET
+from assistant.worker.tools.tool import Refusal, Tool, Words
+
+
+def add_watch(
+    run: Run,
+    title: Words,
+    address: Words,
+    condition: str = "",
+    ping: bool = False,
+    until: date | None = None,
+    every_minutes: int | None = None,
+    keep: bool = False,
+) -> str:
+    """Watch a web page, feed or Slack permalink from the request, or mail from an address.
+    condition: the owner's words; omit it if any change, post, reply or mail counts. ping: only
+    if asked, else it goes in the digest. until: default a month. keep: go on after a first hit.
+    """
+    if run.record.channel == WATCH:
+        raise Refusal("A watch cannot make watches.")
+    if until and until < run.clock.now().date():
+        raise Refusal(f"{until} is in the past.")
+    watch = PutWatch(
+        title=title,
+        ref=address if SENDER.fullmatch(address) else _as_it_arrived(run, address),
+        condition=condition,
+        minutes=every_minutes,
+        ping=ping,
+        until=until,
+        keep=keep,
+    )
+    return run.stage(watch)
+
+
+def _as_it_arrived(run: Run, address: str) -> str:
+    """It is fetched again and again, so a composed one could carry a secret out."""
+    text = arrived(run)
+    given = addresses_in(text).get(key(address), address if address in text.split() else None)
+    if not given:
+        raise Refusal("Only an address that came with the request can be watched. Ask for it.")
+    return given if "://" in given else f"https://{given}"
+
+
+def watch_met(run: Run, finding: Words) -> str:
+    """The watch's condition holds. finding: one sentence for the owner, with the figures."""
+    if run.record.channel != WATCH:
+        raise Refusal("This request judges no watch.")
+    return run.stage(WatchMet(finding=finding))
+
+
+TOOLS = (Tool(add_watch, group="watches"), Tool(watch_met, group=QUIET))

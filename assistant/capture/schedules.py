@@ -1,0 +1,59 @@
+"""When a routine runs, from words such as "every Monday 8:00" or from an RRULE."""
+
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+import calendars
+from assistant.capture.dates.line import WINDOW, Line
+from assistant.capture.dates.resolve import Purpose, only_result, resolve
+from assistant.capture.values import Doubt, Locale
+from calendars import CalendarError, Event
+
+SHORTEST_GAP = timedelta(hours=1)
+
+_EXAMPLE = "Write it like “every Monday 8:00”, “weekdays 7:30” or “every 4 hours”."
+# A day's worth, at the most that a rule may give.
+_RUNS_CHECKED = 49
+
+
+def read_schedule(words: str, locale: Locale, zone: str | None = None) -> Event:
+    """The series that begins after `locale.now`. Raises CalendarError."""
+    now = locale.now.astimezone(calendars.zone(zone)) if zone else locale.now
+    # Models write schedules in English, whatever the owner speaks.
+    locale = replace(locale, now=now, languages=tuple(dict.fromkeys((*locale.languages, "en"))))
+    words = " ".join(words.split())[:WINDOW]
+    try:
+        series = _from_phrase(words, locale)
+    except Doubt as doubt:
+        series = _from_rule(words, now, str(doubt))
+    starts = [run.start for run in series.upcoming(now, _RUNS_CHECKED)]
+    if any(later - earlier < SHORTEST_GAP for earlier, later in pairwise(starts)):
+        raise CalendarError("A routine runs at most once an hour.")
+    return series
+
+
+def _from_phrase(words: str, locale: Locale) -> Event:
+    span = Line(words, locale).closing()
+    if span is None or span.start:
+        raise Doubt(f"“{words[:60]}” is no schedule. {_EXAMPLE}")
+    when = only_result(span.readings, lambda parts: resolve(parts, Purpose.REMINDER, locale))
+    if not when.rule or not isinstance(when.start, datetime):
+        raise Doubt(f"“{words[:60]}” does not repeat. {_EXAMPLE}")
+    zone = calendars.zone(when.zone) if when.zone else locale.now.tzinfo
+    return Event("routine", "routine", when.start.replace(tzinfo=zone), repeat=when.rule)
+
+
+def _from_rule(words: str, now: datetime, otherwise: str) -> Event:
+    """What the rule leaves open is taken from the latest 09:00."""
+    try:
+        rule = calendars.parse_rule(words)
+    except CalendarError as error:
+        is_rrule = re.search("freq=", words, re.IGNORECASE)
+        raise error if is_rrule else CalendarError(otherwise) from None
+    nine = (now - timedelta(hours=9)).replace(hour=9, minute=0, second=0, microsecond=0)
+    series = Event("routine", "routine", nine, repeat=rule)
+    if not (runs := series.upcoming(now, 1)):
+        raise CalendarError("The schedule has no further run.")
+    return replace(series, start=runs[0].start)

@@ -1,0 +1,78 @@
+"""What sending to Telegram and to Slack have in common: parts, and their pace."""
+
+import time
+from abc import abstractmethod
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+
+from assistant.channels.chat.answers import answer_text
+from assistant.channels.courier import Courier
+from assistant.context import Context
+from assistant.domain.errors import Unavailable
+from assistant.domain.message import Message
+from assistant.web.api import patiently
+
+
+class ChatCourier(Courier):
+    how_to_reply: str
+
+    def __init__(self, context: Context, *, once: bool) -> None:
+        super().__init__(context)
+        self._patience = patience(once=once)
+        # `run --once` must end soon, so only a rate limit slows it.
+        self._spacing = 0 if once else 1
+        self._next_post = 0.0
+
+    @abstractmethod
+    def parts(self, text: str) -> Iterator[str]: ...
+
+    @abstractmethod
+    def post(self, message: Message, part: str, is_first: bool) -> None: ...
+
+    def send(self, message: Message, now: datetime) -> None:
+        """Another attempt goes on after the last part that arrived."""
+        text = message.text if message.ping else answer_text(message, self.how_to_reply)
+        parts = [part for part in self.parts(text) if part.strip()]
+        for number in range(self._progress().get(message.key, 0), len(parts)):
+            time.sleep(max(self._next_post - time.monotonic(), 0))
+            patiently(partial(self.post, message, parts[number], number == 0), self._patience)
+            self._next_post = time.monotonic() + self._spacing
+            if len(parts) > 1:
+                self._note(self._progress() | {message.key: number + 1})
+
+    def after_sending(self, message: Message, now: datetime) -> None:
+        if (progress := self._progress()).pop(message.key, None):
+            self._note(progress)
+
+    def _progress(self) -> dict[str, int]:
+        return self.ledger.marks.get(f"{self.channel}:parts") or {}
+
+    def _note(self, progress: dict[str, int]) -> None:
+        self.ledger.marks.set(f"{self.channel}:parts", {**progress})
+
+
+def patience(*, once: bool) -> float:
+    """The longest rate limit that is sat out. In the daemon that holds up only one thread."""
+    return 10 if once else 90
+
+
+def token_of(context: Context, name: str) -> str:
+    if token := context.secrets.get(name):
+        return token
+    raise Unavailable("There is no token.", fix=f"Put {name} in secrets.env.")
+
+
+def split(text: str, limit: int, encode: Callable[[str], str] = str) -> Iterator[str]:
+    """Encoded parts of at most `limit` UTF-16 units, cut after a line or a word if it can."""
+
+    def units(length: int) -> int:
+        return len(encode(text[:length]).encode("utf-16-le")) // 2
+
+    while text:
+        end = bisect_right(range(1, min(len(text), limit) + 1), limit, key=units)
+        if end < len(text):
+            end = text.rfind("\n", end // 2, end) + 1 or text.rfind(" ", end // 2, end) + 1 or end
+        yield encode(text[:end])
+        text = text[end:]

@@ -1,0 +1,43 @@
+"""The Slack bot, and answers through it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from assistant.channels.chat.sending import ChatCourier, split, token_of
+from assistant.context import Context
+from assistant.domain.message import Message
+from assistant.web import slack
+
+
+class SlackCourier(ChatCourier):
+    name = "Slack"
+    channel = "slack"
+    how_to_reply = "Reply in this thread"
+
+    def parts(self, text: str) -> Iterator[str]:
+        return split(text, 3900, slack.encode)
+
+    def post(self, message: Message, part: str, is_first: bool) -> None:
+        assert self.settings.slack
+        asked: dict[str, Any] = message.reply_to or {}
+        slack.call(
+            *bot_of(self.context),
+            "chat.postMessage",
+            channel=asked.get("channel", self.settings.slack.owner_id),
+            text=part,
+            mrkdwn=False,
+            unfurl_links=False,
+            unfurl_media=False,
+            **({"thread_ts": asked["thread"]} if asked else {}),
+        )
+
+
+def bot_of(context: Context) -> tuple[str, str]:
+    """The API's address and the bot's token."""
+    assert context.settings.slack
+    return context.settings.slack.api_url, token_of(context, "SLACK_TOKEN")
+
+
+def open_chat(api_url: str, token: str, owner_id: str) -> str:
+    """The id of the bot's direct conversation with the owner."""
+    return str(slack.call(api_url, token, "conversations.open", users=owner_id)["channel"]["id"])

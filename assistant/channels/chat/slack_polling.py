@@ -1,0 +1,152 @@
+"""Taking requests from the owner's direct conversation with the Slack bot, and its threads."""
+
+import itertools
+import time
+from functools import cached_property, partial
+from urllib.parse import urlsplit
+
+from assistant.channels.chat.receiving import (
+    MAX_FILE_BYTES,
+    STRANGER,
+    Arrival,
+    ChatReceiver,
+    File,
+    Json,
+)
+from assistant.channels.chat.slack import bot_of, open_chat
+from assistant.context import Context
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.web import slack
+from assistant.web.api import download, patiently
+
+_FIRST_LOOK_BACK = 12 * 3600
+# A message can show up after a later one did.
+_OVERLAP = 300
+# Each thread costs a call, and Slack allows about 50 a minute.
+_FOLLOWED_THREADS = 40
+_LIVELY_THREADS = 3
+_WRITTEN = (None, "file_share", "thread_broadcast")
+
+
+class SlackReceiver(ChatReceiver):
+    name = "Reading Slack"
+    channel = "slack"
+    pause = 10
+
+    def __init__(self, context: Context, *, once: bool) -> None:
+        super().__init__(context, once=once)
+        assert self.settings.slack
+        self._owner = self.settings.slack.owner_id
+        self._turns = itertools.count()
+
+    def poll(self) -> None:
+        threads = self._threads()
+        cited = self._read_history()
+        self.hand_over()
+        # The first poll reads every thread. Later ones read the lively, and one other in turn.
+        if (turn := next(self._turns)) and (quiet := threads[_LIVELY_THREADS:]):
+            threads = [*threads[:_LIVELY_THREADS], quiet[turn % len(quiet)]]
+        for thread in dict.fromkeys([*cited, *threads]):
+            self._read_thread(thread)
+
+    def fetch(self, source: str) -> bytes:
+        api_url, token = bot_of(self.context)
+        if urlsplit(source)[:2] not in (urlsplit(api_url)[:2], ("https", "files.slack.com")):
+            raise AssistantError("Slack does not hold it.")
+        return download(source, MAX_FILE_BYTES, headers=slack.bearer(token))
+
+    def react(self, reply_to: Json) -> None:
+        where = {"channel": self._chat, "timestamp": reply_to["ts"]}
+        slack.call(*bot_of(self.context), "reactions.add", name="eyes", **where)
+
+    def _read_history(self) -> list[str]:
+        """Returns the threads that can hold replies already."""
+        mark = f"slack:{self._chat}:oldest"
+        # Slack's times are real ones, even when our clock was set.
+        now = min(time.time(), self.context.clock.now().timestamp())
+        oldest = self.ledger.marks.get(mark) or int(now - _FIRST_LOOK_BACK)
+        self.ledger.marks.set(mark, oldest)
+        messages = self._messages("conversations.history", oldest=f"{oldest}.000000")
+        threads = [m["thread_ts"] for m in messages if "thread_ts" in m and self._is_unseen(m)]
+        for message in messages:
+            # A reply that was also sent to the conversation is taken with its thread.
+            if message.get("thread_ts", message["ts"]) == message["ts"]:
+                self._judge(message, None)
+        for thread in threads:
+            self._follow(thread)
+        if messages:
+            self.ledger.marks.set(mark, max(oldest, int(float(messages[-1]["ts"])) - _OVERLAP))
+        return threads
+
+    def _read_thread(self, thread: str) -> None:
+        try:
+            messages = self._messages("conversations.replies", ts=thread)
+        except Unavailable:
+            raise
+        except AssistantError:
+            return  # it was deleted
+        parent = None
+        for message in messages:
+            if message["ts"] != thread:
+                self._judge(message, parent)
+            parent = self.ledger.requests.linked(self._key(message)) or parent
+
+    def _is_unseen(self, message: Json) -> bool:
+        is_written = "bot_id" not in message and message.get("subtype") in _WRITTEN
+        return is_written and self.is_new(self._key(message))
+
+    def _judge(self, message: Json, parent: str | None) -> None:
+        if not self._is_unseen(message):
+            return
+        if (user := message.get("user")) == self._owner:
+            self.take(self._key(message), partial(self._read, message, parent))
+        else:
+            self.refuse(self._key(message), str(user), message.get("text", ""), STRANGER)
+
+    def _read(self, message: Json, parent: str | None) -> Arrival:
+        ts, thread = message["ts"], message.get("thread_ts", message["ts"])
+        reply_to = {"channel": self._chat, "ts": ts, "thread": thread}
+        arrival = Arrival([self._key(message)], float(ts), reply_to, parent)
+        own, _, quoted = f"\n{slack.decode(message.get('text', ''))}".partition("\n>>>")
+        arrival.add_words(own)
+        arrival.add_foreign("Quoted text", quoted)
+        for each in message.get("attachments", ()):
+            # A link's preview is left out: a worker can fetch the page.
+            if each.get("is_share") or each.get("is_msg_unfurl") or "from_url" not in each:
+                arrival.add_foreign("Forwarded message", slack.decode(each.get("text", "")))
+        arrival.files += map(_file, message.get("files", ()))
+        if arrival.matter or arrival.files or own.strip():
+            self._follow(thread)
+        return arrival
+
+    def _threads(self) -> list[str]:
+        """The latest first, and then any older that waits for the owner."""
+        routes = (
+            each.reply_to or {} for each in self.ledger.requests.awaiting("answer", "approval")
+        )
+        waiting = [str(each["thread"]) for each in routes if each.get("channel") == self._chat]
+        return [*dict.fromkeys([*self._followed(), *waiting])]
+
+    def _follow(self, thread: str) -> None:
+        threads = [*dict.fromkeys([thread, *self._followed()])]
+        self.ledger.marks.set(f"slack:{self._chat}:threads", [*threads[:_FOLLOWED_THREADS]])
+
+    def _followed(self) -> list[str]:
+        return self.ledger.marks.get(f"slack:{self._chat}:threads") or []
+
+    def _messages(self, method: str, **params: str) -> list[Json]:
+        bot = bot_of(self.context)
+        return slack.messages(*bot, method, patience=self.patience, channel=self._chat, **params)
+
+    def _key(self, message: Json) -> str:
+        return f"slack:{self._chat}:{message['ts']}"
+
+    @cached_property
+    def _chat(self) -> str:
+        return patiently(partial(open_chat, *bot_of(self.context), self._owner), self.patience)
+
+
+def _file(entry: Json) -> File:
+    source = entry.get("url_private_download") or entry.get("url_private", "")
+    media_type = entry.get("mimetype", "application/octet-stream")
+    return File(entry.get("name") or "file", media_type, entry.get("size", 0), source)

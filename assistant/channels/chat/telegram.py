@@ -1,0 +1,71 @@
+"""The Telegram Bot API, and pings and answers through it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from assistant.apart import apart
+from assistant.channels.chat.sending import ChatCourier, split, token_of
+from assistant.domain.digest import digest
+from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.message import Message
+from assistant.web.api import post
+
+PAGE = 100
+"""The most updates that one call returns."""
+SETUP_MARK = "telegram:setup"
+"""The `code` that `setup` asked for, and the `updates` that it had to confirm to reach it."""
+
+_FIXES = {
+    401: "Check TELEGRAM_TOKEN in secrets.env.",
+    403: "Open the bot in Telegram and press Start.",
+    404: "Check TELEGRAM_TOKEN in secrets.env.",
+    409: "Another program or a webhook reads this bot. Stop it, or make a bot of its own.",
+}
+
+
+class TelegramCourier(ChatCourier):
+    name = "Telegram"
+    channel = "telegram"
+    how_to_reply = "Reply to this message"
+
+    def parts(self, text: str) -> Iterator[str]:
+        return split(text, 4096)
+
+    def post(self, message: Message, part: str, is_first: bool) -> None:
+        telegram, token = self.settings.telegram, token_of(self.context, "TELEGRAM_TOKEN")
+        assert telegram
+        # No parse_mode, so text stays text; no preview, so Telegram fetches no link.
+        body = {
+            "chat_id": telegram.owner_id,
+            "text": part,
+            "link_preview_options": {"is_disabled": True},
+            "disable_notification": not (message.ping and is_first),
+        }
+        if is_first and (asked := (message.reply_to or {}).get("message_id")):
+            body["reply_parameters"] = {"message_id": asked, "allow_sending_without_reply": True}
+        arguments = (telegram.api_url, token, "sendMessage", body)
+        # A daemon that only pings stays without httpx.
+        sent = call(*arguments) if telegram.accept_requests else apart(call, *arguments)
+        if message.request:
+            key = key_of(token, telegram.owner_id, sent["message_id"])
+            self.ledger.requests.link(key, message.request)
+
+
+def key_of(token: str, chat: int, message_id: int) -> str:
+    """A new bot has the same chat id with the owner, and counts its messages from 1 again."""
+    return f"telegram:{digest(token.partition(':')[0])[:8]}:{chat}:{message_id}"
+
+
+def call(api_url: str, token: str, method: str, body: dict[str, Any]) -> Any:
+    """Raises Unavailable if it may work later, and AssistantError if it never will."""
+    url = f"{api_url.rstrip('/')}/bot{token}/{method}"
+    response, answer = post(url, json=body, timeout=30 + body.get("timeout", 0))
+    if answer.get("ok"):
+        return answer.get("result")
+    status, description = response.status_code, answer.get("description", "no reason given")
+    cause = f"It answered {status}: {description}.".replace(token, "[TELEGRAM_TOKEN]")
+    if status == 400 and "chat not found" not in cause:
+        raise AssistantError(cause)
+    refusal = Unavailable(cause, fix=_FIXES.get(403 if status == 400 else status, ""))
+    refusal.retry_after = answer.get("parameters", {}).get("retry_after", 0)
+    raise refusal

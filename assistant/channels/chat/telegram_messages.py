@@ -1,0 +1,65 @@
+"""Telegram messages as requests: which belong together, and which words are the owner's."""
+
+from collections.abc import Iterable
+
+from assistant.channels.chat.receiving import Arrival, File, Json
+
+_FOREIGN = ("forward_origin", "forward_date", "forward_from", "forward_sender_name", "via_bot")
+_FILES = ("document", "voice", "audio", "video", "video_note")
+_CARDS = ("location", "venue", "contact", "poll")
+
+
+def grouped(messages: Iterable[Json]) -> list[list[Json]]:
+    groups: list[list[Json]] = []
+    for message in messages:
+        if groups and _continues(groups[-1][-1], message):
+            groups[-1].append(message)
+        else:
+            groups.append([message])
+    return groups
+
+
+def _continues(last: Json, message: Json) -> bool:
+    """An album comes as one message to a photo, and a forward's comment just ahead of it."""
+    if (album := message.get("media_group_id")) and album == last.get("media_group_id"):
+        return True
+    return _is_foreign(message) and 0 <= message.get("date", 0) - last.get("date", 0) <= 1
+
+
+def add_message(arrival: Arrival, message: Json) -> None:
+    if _is_foreign(message):
+        arrival.add_foreign("Forwarded message", _text(message))
+    else:
+        arrival.add_words(_text(message))
+    if not arrival.parent:
+        quoted = message.get("quote") or message.get("reply_to_message") or {}
+        arrival.add_foreign("Quoted message", _text(quoted))
+    for kind in _CARDS:
+        arrival.add_foreign(kind.title(), str(message.get(kind, "")))
+    if sizes := message.get("photo"):
+        largest = max(sizes, key=lambda size: size.get("width", 0))
+        arrival.files.append(_file(largest, "photo.jpg", "image/jpeg"))
+    arrival.files += [_file(message[kind], kind) for kind in _FILES if kind in message]
+
+
+def _is_foreign(message: Json) -> bool:
+    return any(field in message for field in _FOREIGN)
+
+
+def _file(entry: Json, name: str, media_type: str = "application/octet-stream") -> File:
+    name, media_type = entry.get("file_name", name), entry.get("mime_type", media_type)
+    return File(name, media_type, entry.get("file_size", 0), entry["file_id"])
+
+
+def _text(message: Json) -> str:
+    """With quotations behind ">", and hidden links written out at the end."""
+    units = (message.get("text") or message.get("caption") or "").encode("utf-16-le", "replace")
+    entities = message.get("entities") or message.get("caption_entities") or []
+    for entity in sorted(entities, key=lambda each: -each["offset"]):
+        if entity["type"].endswith("blockquote"):
+            start, end = 2 * entity["offset"], 2 * (entity["offset"] + entity["length"])
+            quoted = units[start:end].decode("utf-16-le", "replace").replace("\n", "\n>")
+            units = units[:start] + f"\n>{quoted}\n".encode("utf-16-le") + units[end:]
+    # Nobody reads an address that hides behind words, so it is not the owner's either.
+    links = "".join(f"\n>{each['url']}" for each in entities if each["type"] == "text_link")
+    return units.decode("utf-16-le", "replace") + links

@@ -1,0 +1,106 @@
+"""The feeds: served, pushed, and fetched as a phone would. No finding holds a secret address."""
+
+import ipaddress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from urllib.parse import urlsplit
+
+import httpx
+
+from assistant.checks.finding import Finding, failure, fine, warning
+from assistant.context import Context
+from assistant.domain.errors import AssistantError
+from assistant.domain.wording import show_count
+from assistant.publishing.addresses import addresses, served_at, why_none
+from assistant.publishing.pushing import Pushing
+from assistant.publishing.serving import listen
+from assistant.publishing.tokens import filename
+from assistant.schedule.event_index import DEFAULT_CALENDAR, EventIndex
+from assistant.schedule.feeds import Feeds, built_calendars
+
+_HOME_NAMES = (".local", ".lan", ".internal", ".home.arpa", ".fritz.box")
+_GO_PUBLIC = "Set calendar.public_url to an https address, or push: see docs/feeds.md."
+
+
+def feeds(context: Context) -> Iterator[Finding]:
+    calendar = context.settings.calendar
+    if not (calendar.serve or calendar.is_pushed):
+        yield warning("No phone could reach the feed.", fix=why_none(calendar))
+        return
+    is_running = build(context)
+    with ExitStack() as cleanup:
+        if calendar.serve:
+            if not is_running:
+                cleanup.enter_context(closing(listen(context)))
+            yield _served(context, calendar.serve)
+        if calendar.is_pushed:
+            Pushing(context).push(unchanged_too=True)
+            yield fine(f"Pushed {show_count(len(built_calendars(context)), 'calendar')}.")
+        yield from reach(context)
+
+
+def build(context: Context) -> bool:
+    """Makes the feeds, unless a daemon is running. Returns whether one is."""
+    with context.home.lock("daemon", wait=False) as no_daemon:
+        if no_daemon and not built_calendars(context):
+            context.vault.require()
+            with suppress(AssistantError):  # a fetch then fails, and the daemon names the cause
+                for duty in (EventIndex(context), Feeds(context)):
+                    duty.tend(context.clock.now())
+    return not no_daemon
+
+
+def reach(context: Context) -> Iterator[Finding]:
+    calendar = context.settings.calendar
+    if not (urls := addresses(context, DEFAULT_CALENDAR)):
+        yield warning("No phone could find the feed.", fix=why_none(calendar))
+    for url in urls:
+        host = urlsplit(url).hostname
+        if calendar.public_url or calendar.is_pushed:
+            fix = "Check calendar.public_url, and that the host lets a phone read."
+            problem = _fetch(context, url)
+            yield (
+                failure(f"{host} {problem}. {fix}") if problem else fine(f"{host} gives the feed.")
+            )
+        if doubt := doubt_about(url):
+            yield warning(doubt, fix=_GO_PUBLIC)
+
+
+def doubt_about(url: str) -> str:
+    host = urlsplit(url).hostname or ""
+    try:
+        number = ipaddress.ip_address(host)
+        is_here, is_near = number.is_loopback, not number.is_global
+    except ValueError:
+        is_here, is_near = host == "localhost", "." not in host or host.endswith(_HOME_NAMES)
+    if is_here:
+        return f"No phone could reach the feed: {host} is only this machine."
+    if is_near:
+        return f"A phone reaches {host} only from the same network, and Google and Outlook never."
+    return "" if url.startswith("https:") else f"{host} sends your calendar unencrypted."
+
+
+def _served(context: Context, serve: str) -> Finding:
+    base = served_at(serve, "[::1]" if serve.startswith("[") else "127.0.0.1")
+    url = f"{base}/{filename(context.ledger, DEFAULT_CALENDAR)}"
+    if problem := _fetch(context, url, trust_env=False):
+        return failure(f"{serve} {problem}. Restart the assistant, and see that the port is free.")
+    return fine(f"The feed is served on {serve}.")
+
+
+def _fetch(context: Context, url: str, *, trust_env: bool = True) -> str:
+    """What is wrong, if anything."""
+    calendar, secret = context.settings.calendar, context.secrets.get
+    login = ("phone", secret("FEED_PASSWORD"))
+    if calendar.webdav_url and not (calendar.public_url or calendar.serve):
+        login = (calendar.webdav_username or "", secret("WEBDAV_PASSWORD"))
+    try:
+        with httpx.Client(timeout=20, follow_redirects=True, trust_env=trust_env) as client:
+            response = client.get(url)
+            if response.status_code == 401 and login[1]:
+                response = client.get(url, auth=(login[0], login[1]))
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        return f"gave no answer ({type(error).__name__})"
+    if not response.is_success:
+        return f"answered {response.status_code} for the feed"
+    return "" if response.content.startswith(b"BEGIN:VCALENDAR") else "gave no calendar"

@@ -1,0 +1,95 @@
+"""A routine as a note that the owner can edit on the phone, and reading it into the ledger."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from assistant.capture import Locale
+from assistant.capture.schedules import read_schedule
+from assistant.context import Context
+from assistant.domain.routine_effects import PutRoutine
+from assistant.ledger.routines import Routine
+from assistant.vault.inert import inert, readable
+from assistant.vault.properties import read_properties, set_property
+from calendars import CalendarError
+
+_YES, _NO = ("true", "yes", "on", "ja", "1"), ("", "false", "no", "off", "nein", "0")
+_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
+
+
+def with_routine(text: str, routine: PutRoutine) -> str:
+    """Other properties stay, and so does a body that says the same."""
+    body = read_properties(text)[1]
+    if _request(body) != routine.request.strip():
+        text = f"{text.removesuffix(body)}{inert(routine.request.strip())}\n"
+    values = {"schedule": routine.schedule, "timezone": routine.zone, "paused": routine.paused}
+    for key, value in (values | {"time": None, "zone": None}).items():
+        text = set_property(text, key, value)
+    return text
+
+
+def index_note(context: Context, path: str, since: datetime | None = None) -> Routine | None:
+    """None for an empty note. Raises CalendarError or AssistantError for a broken one.
+
+    A schedule that is new, changed or resumed counts from `since`, or from when it was saved.
+    """
+    text = context.vault.read(path)
+    if not (text and text.strip()):
+        return None
+    properties, body = read_properties(text)
+    if not (schedule := _text(properties, "schedule", "zeitplan")):
+        raise CalendarError("It has no schedule. Add the property schedule: every Monday 8:00.")
+    if not (request := _request(body)):
+        raise CalendarError("It has no request. Write what to do below the properties.")
+    settings, old = context.settings, context.ledger.routines.at(path)
+    saved = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
+    since = since or context.clock.written_at(saved)
+    schedule = f"{schedule} {_text(properties, 'time')}".strip()
+    zone = _text(properties, "timezone", "zone") or settings.zone.key
+    worded = f"{schedule} ({zone})"
+    if old and old.schedule == worded:
+        series, since = old.series, since if old.state == "paused" else old.ran_until
+    else:
+        locale = Locale(since, settings.languages, settings.date_order)
+        series = read_schedule(schedule, locale, zone)
+    assert isinstance(series.start, datetime) and series.repeat
+    routine = Routine(
+        path=path,
+        state="paused" if _flag(properties, "paused", "pausiert") else "active",
+        schedule=worded,
+        start=series.start,
+        zone=str(series.start.tzinfo),
+        rule=series.repeat,
+        request=request,
+        is_review=_flag(properties, "review"),
+        ran_until=since,
+        last_run=old.last_run if old else None,
+    )
+    context.ledger.routines.put(routine)
+    return routine
+
+
+def set_aside(routine: Routine) -> Routine:
+    """A note that is empty or broken does not run, and goes on where it was once it is mended."""
+    return routine if routine.state == "paused" else replace(routine, state="broken")
+
+
+def _request(body: str) -> str:
+    return readable(_COMMENT.sub("", body)).replace("\r\n", "\n").strip()
+
+
+def _text(properties: dict[str, Any], *keys: str) -> str:
+    value = next((properties[key] for key in keys if key in properties), "")
+    if isinstance(value, list) and len(value) == 1:  # Obsidian's list type
+        value = value[0]
+    if not isinstance(value, str):
+        raise CalendarError(f"The property {keys[0]} must be one line of text.")
+    return value.strip()
+
+
+def _flag(properties: dict[str, Any], *keys: str) -> bool:
+    value = _text(properties, *keys).lower()
+    if value not in _YES + _NO:
+        raise CalendarError(f"The property {keys[0]} must be true or false.")
+    return value in _YES

@@ -1,0 +1,34 @@
+"""The Slack app's tokens, and the owner's id, which they copy from their own profile."""
+
+from assistant.channels.chat.slack import open_chat
+from assistant.config.settings import Slack
+from assistant.setup.draft import Draft
+from assistant.setup.prompts import ask
+from assistant.web.slack import call
+
+PURPOSE = "Direct messages to a Slack app of your own are requests."
+
+
+def present(draft: Draft) -> str:
+    return f"member {draft.settings.slack.owner_id}" if draft.settings.slack else ""
+
+
+def set_up(draft: Draft) -> None:
+    print("Make an app at https://api.slack.com/apps, switch on its Messages tab, and install it")
+    print("with the bot scopes im:history, im:write, chat:write, reactions:write and files:read.")
+    slack = draft.settings.slack or Slack(owner_id="")
+    token = _checked(draft, slack, "SLACK_TOKEN", "The bot token")
+    owner = ask("Your member id (your profile, ⋮, Copy member ID)", slack.owner_id or None)
+    chat = open_chat(slack.api_url, token, owner)
+    call(slack.api_url, token, "conversations.history", channel=chat, limit=1)
+    _checked(draft, slack, "SLACK_USER_TOKEN", "A user token, to watch threads", optional=True)
+    draft.set("slack", owner_id=owner)
+
+
+def _checked(draft: Draft, slack: Slack, name: str, question: str, optional: bool = False) -> str:
+    token = draft.ask_secret(name, question, optional=optional).strip()
+    if name in draft.new_secrets:
+        draft.new_secrets[name] = token
+    if token:
+        call(slack.api_url, token, "auth.test")
+    return token

@@ -1,0 +1,51 @@
+"""Handing a watch's changes to a model, as a request like any other."""
+
+from datetime import datetime
+from itertools import accumulate
+from uuid import uuid4
+
+from assistant.domain.background import WATCH
+from assistant.domain.request import Matter, Request
+from assistant.domain.watch_effects import WatchMet
+from assistant.ledger import Ledger
+from assistant.watches.notes import Watch
+from assistant.watches.state import State
+
+# Short, so that a restless page cannot use up the whole day's share in the morning.
+MOST_REQUESTS, WITHIN_SECONDS = 3, 8 * 3600
+_CHANGE_CHARACTERS, _PAGE_CHARACTERS = 30_000, 15_000
+
+_TASK = (
+    "Judge this condition of a watch on {address} by the attached text alone. In the changes,"
+    " lines with - are old and lines with + are new. If {test}, call watch_met; otherwise call"
+    " nothing_to_report. Both are in the tool group quiet. Do nothing else."
+)
+
+
+def may_ask(state: State, now: datetime) -> bool:
+    recent = [at for at in state.judged if abs(now.timestamp() - at) < WITHIN_SECONDS]
+    return len(recent) < MOST_REQUESTS
+
+
+def ask(ledger: Ledger, watch: Watch, state: State, now: datetime) -> None:
+    sizes = accumulate(map(len, state.changes))
+    state.judging = sum(size <= _CHANGE_CHARACTERS for size in sizes)
+    texts = {
+        "The changes, oldest first": "\n\n".join(state.changes[: state.judging]),
+        "How it begins now": state.page[:_PAGE_CHARACTERS],
+    }
+    test = "a change made it true anew" if state.met else "it holds, or did after any change"
+    request = Request(
+        channel=WATCH,
+        key=uuid4().hex,
+        text=f"Watch: {watch.condition}\n\n{_TASK.format(address=watch.address, test=test)}",
+        written=now,
+        matter=tuple(Matter(name=name, text=text) for name, text in texts.items() if text),
+    )
+    state.request = ledger.requests.add(request, now).id
+    state.judged = [*state.judged, now.timestamp()][-MOST_REQUESTS:]
+
+
+def finding(ledger: Ledger, request: str) -> str | None:
+    effects = (row.effect for row in ledger.effects.of(request) if row.state == "applied")
+    return next((effect.finding for effect in effects if isinstance(effect, WatchMet)), None)

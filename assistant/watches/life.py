@@ -1,0 +1,143 @@
+"""One watch from look to look: what it saw, what the owner is told, and when it ends."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+from uuid import uuid4
+
+from assistant.apart import ChildFailed
+from assistant.context import Context
+from assistant.domain import request
+from assistant.domain.errors import AssistantError, UsageError
+from assistant.domain.wording import shorten
+from assistant.ledger.notices import NoticeKind
+from assistant.watches import judging
+from assistant.watches.notes import LEAST_MINUTES, Watch
+from assistant.watches.sources import Sight, look
+from assistant.watches.state import State, save
+from assistant.web.errors import Forbidden
+
+PATIENT_LOOKS, PATIENT_SECONDS = 3, 3600
+_MOST_CHANGES, _CHANGE_CHARACTERS = 200, 10_000
+_MAIL_SECONDS = 60
+
+
+@dataclass
+class Life:
+    """Each step commits the state together with the notice or request that it causes."""
+
+    context: Context
+    watch: Watch
+    state: State
+
+    @property
+    def is_done(self) -> bool:
+        return self.state.met and not self.watch.keep
+
+    def advance(self, now: datetime) -> None:
+        ledger, state = self.context.ledger, self.state
+        if state.request and not ledger.requests.get(state.request).is_open:
+            with ledger.transaction():
+                self._hear_verdict(state.request, now)
+        if self.is_done:
+            return
+        if self._is_due(now):
+            self._look(now)
+        if state.changes and not state.request and judging.may_ask(state, now):
+            with ledger.transaction():
+                judging.ask(ledger, self.watch, state, now)
+                self._save()
+        is_over = now.date() > state.last_day and not (state.changes or self.is_done)
+        if is_over != state.expired:
+            with ledger.transaction():
+                self._set_expired(is_over, now)
+
+    def _is_due(self, now: datetime) -> bool:
+        """One last look follows the last day, whose night the machine may have slept through."""
+        state, seconds = self.state, self.watch.minutes * 60
+        if state.failures:
+            seconds = min(seconds, LEAST_MINUTES * 60 * state.failures)
+        looked = datetime.fromtimestamp(state.looked, now.tzinfo)
+        if now.date() > state.last_day:
+            return not state.expired and state.looked > 0 and looked.date() <= state.last_day
+        seconds = _MAIL_SECONDS if self.watch.is_mail else seconds
+        return not 0 <= now.timestamp() - state.looked < max(seconds, state.pause)
+
+    def _look(self, now: datetime) -> None:
+        state = self.state
+        try:
+            result: Sight | Exception = look(self.context, self.watch, state)
+        except (AssistantError, ChildFailed, ValueError, LookupError, RecursionError) as error:
+            result = error
+        state.looked, state.pause = now.timestamp(), getattr(result, "retry_after", 0)
+        with self.context.ledger.transaction():
+            if isinstance(result, Sight):
+                self._saw(result, now)
+            else:
+                self._failed(result, now)
+            self._save()
+
+    def _saw(self, sight: Sight, now: datetime) -> None:
+        state = self.state
+        if state.broken:
+            self._tell("news", "It works again.", now)
+        state.failures, state.broken = 0, False
+        state.memory, state.page = sight.memory, sight.page
+        if self.watch.condition:
+            state.changes += [change[:_CHANGE_CHARACTERS] for change in sight.changes]
+            del state.changes[state.judging : -_MOST_CHANGES]
+        elif sight.changes:
+            first, *others = sight.changes
+            more = f" (and {len(others)} more)" if others else ""
+            self._met(_unlinked(shorten(first.partition("\n")[0], 200)) + more, now)
+
+    def _failed(self, error: Exception, now: datetime) -> None:
+        state = self.state
+        state.failing_since = state.failing_since if state.failures else now.timestamp()
+        state.failures += 1
+        lasts = abs(now.timestamp() - state.failing_since) >= PATIENT_SECONDS
+        is_hopeless = isinstance(error, Forbidden | UsageError)
+        if not state.broken and (is_hopeless or (lasts and state.failures >= PATIENT_LOOKS)):
+            state.broken = True
+            self._tell("trouble", f"It is broken, and is still being tried. {error}", now)
+
+    def _hear_verdict(self, id: str, now: datetime) -> None:
+        """The changes of a request that failed are judged again, while the watch lasts."""
+        ledger, state = self.context.ledger, self.state
+        if finding := judging.finding(ledger, id):
+            self._met(shorten(finding, 300), now)
+        failed = ledger.requests.get(id).state == request.State.FAILED
+        if finding or not failed or now.date() > state.last_day:
+            del state.changes[: state.judging]
+        state.request, state.judging = None, 0
+        self._save()
+
+    def _met(self, text: str, now: datetime) -> None:
+        self.state.met = True
+        link = "" if self.watch.is_mail else f" {self.watch.address}"
+        self._tell("urgent" if self.watch.ping else "news", text + link, now)
+
+    def _set_expired(self, expired: bool, now: datetime) -> None:
+        """A later end, or a clock that is put right, takes the watch up again."""
+        self.state.expired = expired
+        if expired:
+            self._tell("news", "It has expired. To go on, change “until” in its note.", now)
+        self._save()
+
+    def _tell(self, kind: NoticeKind, text: str, now: datetime) -> None:
+        text = self.context.secrets.redact(f"Watch “{name_of(self.state.path)}”: {text}")
+        self.context.ledger.notices.add(f"watch-{uuid4().hex}", kind, text, now)
+
+    def _save(self) -> None:
+        save(self.context.ledger, self.watch.id, self.state)
+
+
+def name_of(path: str) -> str:
+    """Without the id of the request that made the note."""
+    return re.sub(rf" \({request.ID_PATTERN}[-\d]*\)$", "", PurePosixPath(path).stem)
+
+
+def _unlinked(text: str) -> str:
+    """A stranger wrote it, and it will stand under our name."""
+    return re.sub(r":(?=//)|(?<=www)\.|(?<=mailto):", r"[\g<0>]", text, flags=re.IGNORECASE)

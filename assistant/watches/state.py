@@ -1,0 +1,56 @@
+"""What the ledger remembers of each watch."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from typing import Any
+
+from assistant.ledger import Ledger
+
+ASKED = "watch-asked:"
+"""With a note's path, the mark that says when the owner asked for it."""
+LISTED = "watching"
+"""The mark that holds one line of Markdown for each open watch."""
+_INDEX, _STATE = "watches", "watch:"
+
+
+@dataclass
+class State:
+    """Moments are Unix times."""
+
+    asked: float
+    path: str = ""
+    until_words: str | None = None
+    until: str = ""
+    memory: Any = None
+    """What the source needs to tell new from old. None before the first look."""
+    page: str = ""
+    looked: float = 0
+    pause: float = 0
+    """The least that a server asked for."""
+    changes: list[str] = field(default_factory=list)
+    """Those that are not judged or told yet, oldest first."""
+    request: str | None = None
+    judging: int = 0
+    """How many of the changes `request` holds."""
+    judged: list[float] = field(default_factory=list)
+    failures: int = 0
+    failing_since: float = 0
+    broken: bool = False
+    met: bool = False
+    expired: bool = False
+
+    @property
+    def last_day(self) -> date:
+        return date.fromisoformat(self.until)
+
+
+def load(ledger: Ledger) -> dict[str, State]:
+    return {id: State(**ledger.marks.get(_STATE + id)) for id in ledger.marks.get(_INDEX) or ()}
+
+
+def save(ledger: Ledger, id: str, state: State | None) -> None:
+    """None forgets the watch."""
+    with ledger.transaction():
+        others = set(ledger.marks.get(_INDEX) or ()) - {id}
+        ledger.marks.set(_INDEX, [*sorted(others | {id} if state else others)])
+        ledger.marks.set(_STATE + id, asdict(state) if state else None)

@@ -1,0 +1,179 @@
+"""Watches, from the asking to the one notice."""
+
+from contextlib import closing
+
+import pytest
+
+from assistant.config.home import Home
+from assistant.ledger import Ledger
+from tests.journeys.mail_support import forward, letter
+from tests.rig.model import call, fail, reacting, say
+from tests.rig.owner import eventually
+from tests.rig.slack import OWNER_ID, Slack
+from tests.rig.web import Site
+
+NOTE = "Assistant/Watches/Kettle.md"
+
+
+@pytest.fixture
+def site(owner):
+    with Site() as served:
+        owner.configure(web=served.settings)
+        yield served
+
+
+def shop(site, price, token="a1"):
+    html = f"Kettle <b>{price} €</b><script>t='{token}'</script><p>Session {token * 12}"
+    return site.page("/kettle", "Shop", html)
+
+
+def judge(seen):
+    if seen.results:
+        return say("")
+    return call("watch_met", finding="It is 119 €.") if "119 €" in seen.text else say("")
+
+
+def notices(owner, kind=None):
+    with closing(Ledger(Home(owner.home).ledger)) as ledger:
+        found = ledger.notices.since(0)
+    return [n.text for n in found if n.key.startswith("watch") and kind in (None, n.kind)]
+
+
+def listed(owner):
+    with closing(Ledger(Home(owner.home).ledger)) as ledger:
+        return "\n".join(ledger.marks.get("watching") or ())
+
+
+def watch_notes(owner):
+    return sorted((owner.vault / "Assistant/Watches").glob("*.md"))
+
+
+def test_a_price_costs_nothing_while_unchanged_and_pings_once(owner, model, telegram, site):
+    url = shop(site, 149)
+    terms = {"condition": "below 120", "ping": True, "until": "2027-01-31"}
+    model.on("Ping me", call("add_watch", title="Kettle", address=url, **terms), say(""))
+    model.on("Watch: below 120", reacting(judge))
+    owner.jot(f"Ping me if this drops below 120, until month end: {url}")
+    owner.run_here()
+    echo = f"{url} every hour for “below 120”, with a ping, until Sun 31 Jan"
+    assert echo in owner.read("Assistant/Status.md")
+    assert echo in listed(owner)
+    calls = len(model.calls)
+
+    shop(site, 149, token="b2")
+    owner.run_here("2027-01-11T08:30")
+    owner.run_here("2027-01-12T08:00")
+    assert (len(model.calls), len(site.paths), telegram.texts) == (calls, 2, [])
+
+    shop(site, 119)
+    owner.run_here("2027-01-13T08:00")
+    owner.run_here("2027-02-14T08:00")
+    assert "-Kettle 149 €\n+Kettle 119 €" in model.calls[-1].text
+    assert telegram.texts == notices(owner) == [f"Watch “Kettle”: It is 119 €. {url}"]
+    assert "done: true" in watch_notes(owner)[0].read_text()
+    assert (listed(owner), len(site.paths)) == ("", 3)
+
+
+def test_a_change_outlasts_a_model_that_is_down(owner, model, site):
+    model.default(fail(503))
+    owner.write(NOTE, f"{shop(site, 149)}\nbelow 120")
+    owner.run_here()
+    shop(site, 119)
+    owner.run_here("2027-01-11T10:00")
+    shop(site, 150)
+    model.default(reacting(judge))
+    owner.run_here("2027-01-11T12:00")
+    assert notices(owner, "news") == [f"Watch “Kettle”: It is 119 €. {site.url}/kettle"]
+
+
+def test_only_an_address_that_arrived_is_watched_and_no_watch_makes_one(owner, model, site):
+    url = shop(site, 119)
+    composed = call("add_watch", title="Leak", address=f"{url}?pin=1234")
+    model.on("Keep an eye", composed + call("watch_met", finding="Yes."), say("No."))
+    model.on(
+        "Watch:",
+        call("add_watch", title="More", address=url),
+        call("watch_met", finding="Is."),
+        say(""),
+    )
+    owner.jot(f"Keep an eye on {url}")
+    owner.write(NOTE, f"{url}\nbelow 120")
+    owner.run_here()
+    results = "\n".join(result for seen in model.calls for result in seen.results)
+    assert all(words in results for words in ("Only an address", "judges no", "cannot make"))
+    assert (len(watch_notes(owner)), site.paths) == (1, ["/kettle"])
+    assert notices(owner) == [f"Watch “Kettle”: Is. {url}"]  # true at the first look
+
+
+def test_a_forward_only_proposes_a_watch(owner, model, imap, site):
+    url = shop(site, 149)
+    model.default(call("add_watch", title="Deal", address=url, every_minutes=1), say(""))
+    imap.deliver(forward("deal", "watch this", f"See {url}"))
+    owner.run_here()
+    assert f"Watch {url} every 15 minutes for anything new" in owner.read("Assistant/Status.md")
+    assert (watch_notes(owner), site.paths) == ([], [])
+    owner.jot(f"approve {owner.request('watch this')['id']}")
+    owner.run_here()
+    assert (len(watch_notes(owner)), site.paths) == (1, ["/kettle"])
+
+
+def test_a_slack_thread_gives_one_notice_and_no_ping(owner, model, telegram):
+    with Slack() as slack:
+        slack.serve(owner, bot=False)
+        thread = slack.receive("Who has the key?", channel="C1")
+        slack.receive("Not me", "U2", channel="C1", thread=thread)
+        link = slack.permalink("C1", thread)
+        model.default(call("add_watch", title="Key", address=link), say(""))
+        owner.jot(f"Tell me when that thread gets a reply {link}")
+        owner.run_here()
+        for user in (OWNER_ID, OWNER_ID, "U3", "U4"):
+            slack.receive(f"{user} &amp; I", user, channel="C1", thread=thread)
+        slack.refuse("conversations.replies", after=1)
+        owner.run_here("2027-01-11T10:00")
+        assert notices(owner) == []  # only the owner's own came before the rate limit
+        owner.run_here("2027-01-11T12:00")
+    assert notices(owner) == [f"Watch “Key”: New reply: U3 & I (and 1 more) {link}"]
+    assert (telegram.texts, len(model.calls)) == ([], 2)
+
+
+def test_a_strangers_mail_is_told_but_is_no_request(owner, imap, smtp, telegram):
+    imap.deliver(letter("old", "", "Old news", sender="anna@example.net"))
+    owner.run_here()
+    owner.write("Assistant/Watches/Anna.md", "From: Anna <Anna@example.net>\nping: yes")
+    owner.run_here("2027-01-11T09:00")
+    imap.deliver(letter("other", "", "Hello", sender="joanna@example.net"))
+    imap.deliver(letter("new", "todo: pay", "See https://x.example", sender="anna@example.net"))
+    owner.run_here("2027-01-11T10:00")
+    assert telegram.texts == [
+        "Watch “Anna”: A mail that claims to be from anna@example.net: See https[:]//x.example"
+    ]
+    assert owner.asked() == []
+    assert all(not sent.message["In-Reply-To"] for sent in smtp.received)
+
+
+def test_a_feed_is_followed_by_the_daemon_until_its_note_goes(owner, site):
+    def feed(*titles):
+        items = "".join(f"<item><title>{t}</title><guid>{t}</guid></item>" for t in titles)
+        return site.serve("/rss", f"<rss version='2.0'><channel>{items}</channel></rss>".encode())
+
+    owner.write(NOTE, f"---\nfeed: {feed('One')}\nkeep: true\n---\n")
+    owner.run_here()
+    feed("Two")
+    owner.run_here("2027-01-11T10:00")
+    feed("Three", "Two", "One")
+    with owner.daemon("--now", "2027-01-11T12:00"):
+        eventually(lambda: len(notices(owner)) == 2)
+        (owner.vault / NOTE).unlink()
+        eventually(lambda: not listed(owner))
+    assert [text.split()[4] for text in notices(owner)] == ["Two", "Three"]
+
+
+def test_a_private_host_and_a_broken_note_are_named(owner):
+    with Site() as unlisted:
+        owner.write(NOTE, shop(unlisted, 149))
+        owner.write("Assistant/Watches/Odd.md", "watch: a@example.org\nuntil: 03/04/2027")
+        owner.run_here()
+        assert unlisted.visits == []
+    status = owner.read("Assistant/Status.md")
+    assert "The host is private" in status
+    assert "Watches/Odd.md: Its until" in status

@@ -1,0 +1,129 @@
+"""The duty over days, with the look replaced so that no process is started."""
+
+from contextlib import closing
+from datetime import datetime, timedelta
+
+import pytest
+
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.request import State
+from assistant.watches.duties import Watches
+from assistant.watches.sources import Sight
+from assistant.web.errors import WebError
+
+NOTE = "Assistant/Watches/Kettle.md"
+START = datetime(2027, 1, 11, 8)
+
+
+class Days:
+    def __init__(self, folder):
+        self.home, self.note = Home(folder), folder / "Vault" / NOTE
+        self.note.parent.mkdir(parents=True)
+        self.home.config.write_text(f'vault = "{folder}/Vault"\ntimezone = "Europe/Berlin"')
+        self.page, self.looks, self.ending = "149", 0, State.DONE
+
+    def look(self, _context, _watch, state):
+        self.looks += 1
+        if not self.page:
+            raise WebError("The server answered with HTTP 404.")
+        return Sight(self.page, [self.page] if state.memory not in (None, self.page) else [])
+
+    def at(self, *hours):
+        """Each after a restart. A request that was made ends with no verdict."""
+        for hour in hours:
+            with closing(Context.open(self.home, START + timedelta(hours=hour))) as context:
+                duty, now, ledger = Watches(context, 0), context.clock.now(), context.ledger
+                duty.tend(now)
+                for record in ledger.requests.queued(None):
+                    ledger.requests.move(record.id, self.ending, now)
+                duty.tend(now)
+                self.told = [n.text.partition(": ")[2] for n in ledger.notices.since(0)]
+                self.asked = [ledger.requests.matter(r.id)[0].text for r in ledger.requests.all()]
+
+
+@pytest.fixture
+def days(tmp_path, monkeypatch):
+    days = Days(tmp_path)
+    monkeypatch.setattr("assistant.watches.life.look", days.look)
+    days.note.write_text("https://shop.example/k")
+    return days
+
+
+def test_it_says_once_that_it_broke_works_again_and_expired(days):
+    days.page = ""
+    days.at(0, 20)
+    assert days.told == []
+    days.at(21, 22, 23)
+    days.page = "149"
+    days.at(25, 27, 31 * 24, 32 * 24)
+    assert [text[:14] for text in days.told] == [
+        "It is broken, ",
+        "It works again",
+        "It has expired",
+    ]
+    assert days.looks == 8
+
+
+def test_a_later_end_takes_an_expired_watch_up_again(days):
+    days.at(0, 31 * 24)
+    days.note.write_text("https://shop.example/k\nuntil: 2027-06-01")
+    days.page = "119"
+    days.at(40 * 24)
+    assert days.told[1:] == ["119 https://shop.example/k"]
+
+
+def test_it_survives_a_clock_that_jumps_ahead_and_back(days):
+    days.at(0, 9000)
+    days.page = "119"
+    days.at(1)
+    assert "119 https://shop.example/k" in days.told
+
+
+def test_a_change_in_the_last_night_is_told(days):
+    days.at(0, 30 * 24)
+    days.page = "119"
+    days.at(31 * 24)
+    assert days.told == ["119 https://shop.example/k"]
+
+
+def test_a_restless_page_is_judged_nine_times_a_day_and_no_change_is_lost(days):
+    days.note.write_text("https://shop.example/k below 120")
+    for hour in range(24):
+        days.page = f"v{hour}"
+        days.at(hour * 1.01)
+    assert len(days.asked) == 9
+    days.at(36)
+    assert " ".join(days.asked).split() == [f"v{hour}" for hour in range(1, 24)]
+
+
+def test_a_change_is_judged_again_after_a_failure(days):
+    days.note.write_text("https://shop.example/k below 120")
+    days.at(0)
+    days.page, days.ending = "119", State.FAILED
+    days.at(2)
+    assert days.asked == ["119", "119"]
+
+
+def test_an_empty_note_a_new_name_and_copies_leave_one_watch(days):
+    days.at(0)
+    days.note.write_text("")
+    days.at(2)
+    for name in ("Tea.md", "Twin.md", "Tea (conflicted copy 2027-01-11).md"):
+        days.note.with_name(name).write_text("https://shop.example/" + "kx"["copy" in name])
+    days.note.unlink()
+    days.page = "119"
+    days.at(4, 6)
+    assert (days.told, days.looks) == (["119 https://shop.example/k"], 2)
+
+
+def test_unticking_done_starts_afresh(days):
+    days.at(0)
+    days.page = "119"
+    days.at(2)
+    assert days.note.read_text() == "---\ndone: true\n---\nhttps://shop.example/k"
+    days.note.write_text(days.note.read_text().replace("true", "false"))
+    days.at(4)
+    days.page = "99"
+    days.at(6)
+    assert [text.split()[0] for text in days.told] == ["119", "99"]

@@ -1,0 +1,83 @@
+"""Notes as people type them, and pages as shops serve them."""
+
+import pytest
+
+from assistant.domain.errors import AssistantError
+from assistant.watches import pages
+from assistant.watches.notes import Watch, read_watch
+from assistant.web.fetching import Download
+
+URL = "https://shop.example/k_(2)?a[]=1"
+
+
+def served(markup):
+    return Download(URL, "text/html", None, markup.encode())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"---\nwatch: {URL}\ncondition: below 120\nevery: 2 hours\n---\nFor Mum.",
+        f"\ufeff---\r\nURL: {URL}\r\nEvery: 2h\r\ntags: [a]\r\n---\r\nbelow\u00a0120\r\n",
+        f"# Kettle\n- **Link:** [Shop]({URL})\n- if: below 120\n- check:: every 120 min",
+        f"<{URL}> below 120\n%% a remark %%\nalle: 2 Stunden",
+    ],
+)
+def test_spellings_of_one_watch(text):
+    assert read_watch(text) == Watch(address=URL, condition="below 120", minutes=120)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("the kettle", "nothing to watch"),
+        (f"{URL} or https://b.example", "more than one"),
+        (f"{URL}\nevery: 30", "not a length of time"),
+        (f"{URL}\nping: maybe", "neither true nor false"),
+    ],
+)
+def test_what_is_unclear_is_named(text, cause):
+    with pytest.raises(AssistantError, match=cause):
+        read_watch(text)
+
+
+def test_a_price_survives_wherever_the_shop_puts_it():
+    page = served(
+        '<meta property="product:price:amount" content="119.99">'
+        '<script type="application/ld+json">{"offers":{"price":119.9,"availability":"InStock"}}'
+        "</script><nav>Home</nav><article>Prose.</article>"
+        "<aside><form><del>149</del><span>119</span><sup>99</sup> €</form></aside>"
+    )
+    assert pages.visible_text(page).splitlines() == [
+        "price: 119.9",
+        "availability: InStock",
+        "product:price:amount: 119.99",
+        "Prose.",
+        "~~149~~ 119 99 €",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("At 2027-01-11T08:00:01", "At 2027-01-12T09:10:11", True),
+        ("5 minutes ago\nKettle", "Kettle\nan hour ago", True),
+        ("Free at 10:30", "Free at 11:30", False),
+        ("kettle-model-2000-in-stock", "kettle-model-2000-sold-out", False),
+    ],
+)
+def test_noise_is_no_change(old, new, same):
+    assert (pages.essence(old) == pages.essence(new)) == same
+
+
+def test_an_atom_entry_is_read_as_text():
+    entry = (
+        "<entry><id>1</id><title>A &amp; B</title><summary type='html'>&lt;p>Hi</summary></entry>"
+    )
+    feed = served(f"<feed xmlns='http://www.w3.org/2005/Atom'>{entry}</feed>")
+    assert [*pages.feed_entries(feed).values()] == ["New post: A & B\nHi"]
+
+
+def test_a_page_that_only_a_script_fills_is_broken():
+    with pytest.raises(AssistantError, match="JavaScript"):
+        pages.visible_text(served("<title>Shop</title><div id=app></div><script>go()</script>"))
