@@ -4,10 +4,10 @@ from datetime import date
 
 from assistant.domain.background import WATCH
 from assistant.domain.watch_effects import SENDER, PutWatch, WatchMet
+from assistant.worker.context.background import QUIET_TOOLS
 from assistant.worker.links.finding import addresses_in, key
 from assistant.worker.research.briefing import arrived
 from assistant.worker.run import Run
-from assistant.worker.tools.routines import QUIET
 from assistant.worker.tools.tool import Refusal, Tool, Words
 
 
@@ -57,4 +57,4 @@ def watch_met(run: Run, finding: Words) -> str:
     return run.stage(WatchMet(finding=finding))
 
 
-TOOLS = (Tool(add_watch, group="watches"), Tool(watch_met, group=QUIET))
+TOOLS = (Tool(add_watch, group="watches"), Tool(watch_met, group=QUIET_TOOLS))
