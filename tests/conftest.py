@@ -1,4 +1,13 @@
+import pytest
 from hypothesis import settings
+
+from tests.rig.warm import warm_python
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def python():
+    with warm_python() as program:
+        yield program

@@ -7,8 +7,14 @@ from tests.rig.telegram import Telegram
 
 
 @pytest.fixture
-def owner(tmp_path):
-    return Owner(tmp_path).init()
+def newcomer(tmp_path, python):
+    """Before `init`."""
+    return Owner(tmp_path, python)
+
+
+@pytest.fixture
+def owner(newcomer):
+    return newcomer.init()
 
 
 @pytest.fixture

@@ -33,7 +33,8 @@ def eventually(condition, seconds=60):
 
 
 class Owner:
-    def __init__(self, folder):
+    def __init__(self, folder, python=sys.executable):
+        self.python = python
         self.home, self.vault = folder / "home", folder / "Vault"
         kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
         self.environment = kept | {"ASSISTANT_HOME": str(self.home), "HOME": str(folder)}
@@ -85,7 +86,7 @@ class Owner:
 
     def command(self, *arguments, exits=0, **options):
         done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
+            [self.python, "-m", "assistant", *map(str, arguments)],
             env=self.environment,
             capture_output=True,
             text=True,
@@ -113,11 +114,15 @@ class Owner:
             assert not any("assistant.log" in fault.text for fault in context.ledger.faults.all())
 
     @contextmanager
-    def daemon(self, *arguments):
-        """Unless the test has killed it, it must stop cleanly on SIGTERM."""
+    def daemon(self, *arguments, cold=False):
+        """Unless the test has killed it, it must stop cleanly on SIGTERM.
+
+        `cold` takes the real interpreter, for a test that looks at the process tree.
+        """
+        command = COMMAND if cold else [self.python, "-m", "assistant"]
         log = self.home / "assistant.log"
         starts = log.read_text().count("Running.") if log.exists() else 0
-        process = subprocess.Popen([*COMMAND, "run", *arguments], env=self.environment)
+        process = subprocess.Popen([*command, "run", *arguments], env=self.environment)
         try:
             eventually(lambda: log.exists() and log.read_text().count("Running.") > starts)
             yield process

@@ -1,0 +1,121 @@
+"""Loads the product, then forks once for each launcher. It ends when its input is closed."""
+
+import fcntl
+import gc
+import importlib
+import marshal
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import time
+import traceback
+from contextlib import suppress
+
+LOADED = (
+    *("assistant.cli", "assistant.daemon", "assistant.worker.main", "calendars.importing.reader"),
+    *("calendars.feed", "mail.reading", "mail.composing", "mail.dkim_proof"),
+    *("httpx", "feedparser", "pypdf", "trafilatura"),
+)
+
+
+def serve(listener):
+    lines = {}
+    exits, exit_signals = socket.socketpair()
+    exit_signals.setblocking(False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(exit_signals.fileno())
+    while sys.stdin not in (
+        ready := select.select([sys.stdin, exits, listener, *lines], [], [])[0]
+    ):
+        # The dead go first, so that what a test has killed is gone before its next command starts.
+        if called := lines.keys() & ready:
+            for line in called:
+                pass_on_signal(line, lines)
+        elif exits in ready:
+            exits.recv(4096)
+            report_exits(lines)
+        else:
+            line, _ = listener.accept()
+            order, descriptors, _, _ = socket.recv_fds(line, 1 << 20, 64)
+            if order and not (pid := os.fork()):
+                for ours in (listener, exits, exit_signals, line, *lines):
+                    ours.close()
+                become(descriptors, *marshal.loads(order))
+            for descriptor in descriptors:
+                os.close(descriptor)
+            if order:
+                lines[line] = pid
+    for pid in lines.values():
+        os.kill(pid, signal.SIGKILL)
+
+
+def pass_on_signal(line, lines):
+    if number := line.recv(1):
+        os.kill(lines[line], number[0])
+    else:
+        os.kill(lines[line], signal.SIGKILL)
+        os.waitpid(lines.pop(line), 0)
+        line.close()
+
+
+def report_exits(lines):
+    for line, pid in list(lines.items()):
+        reaped, status = os.waitpid(pid, os.WNOHANG)
+        if reaped:
+            with line, suppress(OSError):
+                del lines[line]
+                line.send(b"%d" % os.waitstatus_to_exitcode(status))
+
+
+def become(received, arguments, environment, folder, numbers):
+    status = 1
+    try:
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        renumber(received, numbers)
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(environment)
+        time.tzset()
+        sys.argv = arguments
+        sys.modules.pop(arguments[0] if "." in arguments[0] else "assistant.__main__", None)
+        runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
+        status = 0
+    except SystemExit as ending:
+        if isinstance(ending.code, str):
+            print(ending.code, file=sys.stderr)
+        else:
+            status = ending.code or 0
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+
+
+def renumber(received, numbers):
+    out_of_the_way = [fcntl.fcntl(each, fcntl.F_DUPFD, max(numbers) + 1) for each in received]
+    for descriptor in received:
+        os.close(descriptor)
+    for descriptor, number in zip(out_of_the_way, numbers, strict=True):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+
+
+if __name__ == "__main__":
+    for name in LOADED:
+        importlib.import_module(name)
+    sys.modules["assistant.worker.main"].preload(["anthropic", "openai"])
+    gc.freeze()
+    sys.executable = sys.argv[1]
+    listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    listener.bind(f"{sys.executable}.socket")
+    listener.listen(64)
+    print("ready", flush=True)
+    serve(listener)
+    os._exit(0)
