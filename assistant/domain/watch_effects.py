@@ -14,7 +14,7 @@ class PutWatch(Value):
     kind: Literal["put_watch"] = "put_watch"
     title: str
     ref: str
-    """A web address, a Slack permalink or a SENDER."""
+    """An address that a source knows."""
     condition: str = ""
     minutes: int | None = None
     ping: bool = False

@@ -1,6 +1,6 @@
 """Keeping the watches equal to their notes, and giving each its turn."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from assistant.capture import Locale
 from assistant.context import Context
@@ -16,9 +16,10 @@ from assistant.vault.properties import set_property
 from assistant.vault.settling import Settling
 from assistant.watches.life import Life, name_of
 from assistant.watches.notes import last_day, read_watch
-from assistant.watches.state import ASKED, LISTED, State, load, save
+from assistant.watches.state import ASKED, LISTED, State, forget, load, save
 
 _NOTE_BYTES = 20_000
+_SYNC_LAG = timedelta(minutes=10)
 
 
 def duties(context: Context, *, once: bool) -> list[Duty]:
@@ -88,9 +89,9 @@ class Watches(Duty):
             return watch.id if watch else None
         if watch.condition and is_private(settings, path):
             raise AssistantError("It is private, so no model may judge its condition.")
-        state = states.get(watch.id) or State(self._asked(path))
+        state = states.get(watch.id) or State(self._asked(path), watch.address)
         if state.until_words != watch.until:
-            until = last_day(watch.until, Locale(now, settings.languages, settings.date_order))
+            until = last_day(watch, Locale(now, settings.languages, settings.date_order))
             state.until_words, state.until = watch.until, until.isoformat()
         state.path = path
         save(self.ledger, watch.id, state)
@@ -101,7 +102,9 @@ class Watches(Duty):
         """A reply or mail that came between the asking and the first look is new."""
         asked: float | None = self.ledger.marks.get(ASKED + path)
         self.ledger.marks.set(ASKED + path, None)
-        return asked or self.context.clock.written_at(self._saved(path)).timestamp()
+        clock, saved = self.context.clock, self._saved(path)
+        age = min(max(datetime.now(UTC) - saved, timedelta()), _SYNC_LAG)
+        return asked or min(clock.written_at(saved), clock.now() - age).timestamp()
 
     def _saved(self, path: str) -> datetime:
         return datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
@@ -110,7 +113,7 @@ class Watches(Duty):
         if state.request and self.ledger.requests.get(state.request).is_open:
             reason = "Its watch was changed or deleted."
             self.ledger.withdraw(state.request, request.State.CANCELLED, reason, now)
-        save(self.ledger, id, None)
+        forget(self.ledger, id)
 
     def _tick(self, path: str) -> None:
         """The note says that it is done, and the owner can untick it to start again."""

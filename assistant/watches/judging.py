@@ -1,5 +1,6 @@
 """Handing a watch's changes to a model, as a request like any other."""
 
+import re
 from datetime import datetime
 from itertools import accumulate
 from uuid import uuid4
@@ -8,6 +9,7 @@ from assistant.domain.background import WATCH
 from assistant.domain.request import Matter, Request
 from assistant.domain.watch_effects import WatchMet
 from assistant.ledger import Ledger
+from assistant.ledger.requests import Record
 from assistant.watches.notes import Watch
 from assistant.watches.state import State
 
@@ -18,8 +20,10 @@ _CHANGE_CHARACTERS, _PAGE_CHARACTERS = 30_000, 15_000
 _TASK = (
     "Judge this condition of a watch on {address} by the attached text alone. In the changes,"
     " lines with - are old and lines with + are new. If {test}, call watch_met; otherwise call"
-    " nothing_to_report. Both are in the tool group quiet. Do nothing else."
+    " nothing_to_report. Do nothing else. Without tools, begin with Yes or No."
 )
+_YES = re.compile(r"\W*(?:yes|ja)\b[\s*_.,:;!–—-]*", re.I)
+_NO = re.compile(r"\W*(?:no|not|nothing|nein|nichts?)\b|\W*$", re.I)
 
 
 def may_ask(state: State, now: datetime) -> bool:
@@ -46,6 +50,20 @@ def ask(ledger: Ledger, watch: Watch, state: State, now: datetime) -> None:
     state.judged = [*state.judged, now.timestamp()][-MOST_REQUESTS:]
 
 
-def finding(ledger: Ledger, request: str) -> str | None:
-    effects = (row.effect for row in ledger.effects.of(request) if row.state == "applied")
-    return next((effect.finding for effect in effects if isinstance(effect, WatchMet)), None)
+def has_ended(record: Record) -> bool:
+    """A question or a proposal can wait for days, and the watch does not wait with it."""
+    return not record.is_open or record.awaits in ("answer", "approval")
+
+
+def finding(ledger: Ledger, record: Record) -> str | None:
+    """What to tell the owner, if the condition is met."""
+    for row in ledger.effects.of(record.id):
+        if row.state == "applied" and isinstance(row.effect, WatchMet):
+            return row.effect.finding
+    yes = _YES.match(record.answer)
+    return (record.answer[yes.end() :] or "Its condition is met.") if yes else None
+
+
+def is_unclear(record: Record) -> bool:
+    """Of a request without a finding: whether its words might be one all the same."""
+    return not _NO.match(record.answer)

@@ -6,21 +6,21 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from uuid import uuid4
 
-from assistant.apart import ChildFailed
 from assistant.context import Context
 from assistant.domain import request
-from assistant.domain.errors import AssistantError, UsageError
+from assistant.domain.errors import UsageError
 from assistant.domain.wording import shorten
 from assistant.ledger.notices import NoticeKind
+from assistant.ledger.requests import Record
 from assistant.watches import judging
 from assistant.watches.notes import LEAST_MINUTES, Watch
-from assistant.watches.sources import Sight, look
+from assistant.watches.sources.source import Sight
 from assistant.watches.state import State, save
 from assistant.web.errors import Forbidden
 
 PATIENT_LOOKS, PATIENT_SECONDS = 3, 3600
 _MOST_CHANGES, _CHANGE_CHARACTERS = 200, 10_000
-_MAIL_SECONDS = 60
+_LATE_FIRST_LOOK = "This is the first look, so it is not known what changed."
 
 
 @dataclass
@@ -37,9 +37,9 @@ class Life:
 
     def advance(self, now: datetime) -> None:
         ledger, state = self.context.ledger, self.state
-        if state.request and not ledger.requests.get(state.request).is_open:
+        if state.request and judging.has_ended(record := ledger.requests.get(state.request)):
             with ledger.transaction():
-                self._hear_verdict(state.request, now)
+                self._hear_verdict(record, now)
         if self.is_done:
             return
         if self._is_due(now):
@@ -56,20 +56,24 @@ class Life:
     def _is_due(self, now: datetime) -> bool:
         """One last look follows the last day, whose night the machine may have slept through."""
         state, seconds = self.state, self.watch.minutes * 60
+        if now.date() > state.last_day:
+            last_look = datetime.fromtimestamp(state.looked, now.tzinfo).date()
+            return not state.expired and state.looked > 0 and last_look <= state.last_day
         if state.failures:
             seconds = min(seconds, LEAST_MINUTES * 60 * state.failures)
-        looked = datetime.fromtimestamp(state.looked, now.tzinfo)
-        if now.date() > state.last_day:
-            return not state.expired and state.looked > 0 and looked.date() <= state.last_day
-        seconds = _MAIL_SECONDS if self.watch.is_mail else seconds
+        elif self.watch.source.is_free:
+            return True
         return not 0 <= now.timestamp() - state.looked < max(seconds, state.pause)
 
     def _look(self, now: datetime) -> None:
-        state = self.state
+        state, source = self.state, self.watch.source
         try:
-            result: Sight | Exception = look(self.context, self.watch, state)
-        except (AssistantError, ChildFailed, ValueError, LookupError, RecursionError) as error:
+            result: Sight | Exception = source.look(self.context, self.watch.address, state)
+        except Exception as error:  # Parsers raise nearly anything, and other watches must go on.
             result = error
+        is_same = isinstance(result, Sight) and result.memory == state.memory
+        if source.is_free and is_same and not state.failures and now.date() <= state.last_day:
+            return  # A write would start another turn.
         state.looked, state.pause = now.timestamp(), getattr(result, "retry_after", 0)
         with self.context.ledger.transaction():
             if isinstance(result, Sight):
@@ -83,14 +87,17 @@ class Life:
         if state.broken:
             self._tell("news", "It works again.", now)
         state.failures, state.broken = 0, False
+        is_late = state.memory is None and now.timestamp() - state.asked > LEAST_MINUTES * 60
         state.memory, state.page = sight.memory, sight.page
         if self.watch.condition:
+            if is_late and sight.is_whole:
+                state.changes.append(_LATE_FIRST_LOOK)
             state.changes += [change[:_CHANGE_CHARACTERS] for change in sight.changes]
             del state.changes[state.judging : -_MOST_CHANGES]
         elif sight.changes:
             first, *others = sight.changes
             more = f" (and {len(others)} more)" if others else ""
-            self._met(_unlinked(shorten(first.partition("\n")[0], 200)) + more, now)
+            self._met(shorten(first.partition("\n")[0], 200) + more, now)
 
     def _failed(self, error: Exception, now: datetime) -> None:
         state = self.state
@@ -102,12 +109,15 @@ class Life:
             state.broken = True
             self._tell("trouble", f"It is broken, and is still being tried. {error}", now)
 
-    def _hear_verdict(self, id: str, now: datetime) -> None:
+    def _hear_verdict(self, record: Record, now: datetime) -> None:
         """The changes of a request that failed are judged again, while the watch lasts."""
         ledger, state = self.context.ledger, self.state
-        if finding := judging.finding(ledger, id):
+        failed = record.state == request.State.FAILED
+        if finding := judging.finding(ledger, record):
             self._met(shorten(finding, 300), now)
-        failed = ledger.requests.get(id).state == request.State.FAILED
+        elif judging.is_unclear(record):
+            answer = _unlinked(shorten(record.answer, 300))
+            self._tell("news", f"It changed, and the model gave no clear verdict: {answer}", now)
         if finding or not failed or now.date() > state.last_day:
             del state.changes[: state.judging]
         state.request, state.judging = None, 0
@@ -115,8 +125,8 @@ class Life:
 
     def _met(self, text: str, now: datetime) -> None:
         self.state.met = True
-        link = "" if self.watch.is_mail else f" {self.watch.address}"
-        self._tell("urgent" if self.watch.ping else "news", text + link, now)
+        link = f" {self.watch.address}" if "://" in self.watch.address else ""
+        self._tell("urgent" if self.watch.ping else "news", _unlinked(text) + link, now)
 
     def _set_expired(self, expired: bool, now: datetime) -> None:
         """A later end, or a clock that is put right, takes the watch up again."""
@@ -139,5 +149,5 @@ def name_of(path: str) -> str:
 
 
 def _unlinked(text: str) -> str:
-    """A stranger wrote it, and it will stand under our name."""
+    """A stranger wrote or steered it, and it will stand under our name."""
     return re.sub(r":(?=//)|(?<=www)\.|(?<=mailto):", r"[\g<0>]", text, flags=re.IGNORECASE)

@@ -1,6 +1,7 @@
 """Reading a watch's note, as a tool wrote it or as a person typed it."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
 
 from assistant.capture.dates import read_due
@@ -12,6 +13,8 @@ from assistant.domain.watch_effects import SENDER
 from assistant.domain.wording import show_count
 from assistant.vault.inert import readable
 from assistant.vault.properties import read_properties
+from assistant.watches.sources import source_of
+from assistant.watches.sources.source import Source
 
 LIFE = timedelta(days=30)
 USUAL_MINUTES, LEAST_MINUTES = 60, 15
@@ -26,11 +29,17 @@ _SPELLINGS = {
     "done": "done erledigt",
 }
 _NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
-_FIELD = re.compile(rf"^[-* \t]*({'|'.join(_NAMES)})[* \t]*::?(?:\*\*)?(.*)", re.I | re.M)
+_BULLET = r"^(?:[-*+•–>_ \t]|\d{1,3}[.)] |\[ \])*+"
+_FIELD = re.compile(rf"{_BULLET}({'|'.join(_NAMES)})[*_ \t]*::?(?:\*\*|__)?(.*)", re.I | re.M)
 _ASIDE = re.compile(r"(?s:%%.*?%%|<!--.*?-->)|^#+ .*", re.M)
 _URL = re.compile(r"""(?:https?://|www\.)(?:[^\s<>"“”`()\]\[]|\([^\s()]*\)|\[\w*\])+""", re.I)
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?:[/:?][^\s<>`]*)?")
 _PACE = re.compile(r"(?:every|each|once an?|alle|jede[ns]?)? ?(\d{1,4}(?:[.,]\d)?)? ?([a-zäöü]+)")
+_PACE_IN_PROSE = re.compile(
+    r"\b(?:every|alle) (?:\d{1,4} ?)?(?:min(?:ute[ns]?)?|hours?|stunden|days?|tage)\b", re.I
+)
+_UNTIL_IN_PROSE = re.compile(r"\b(?:until|till|bis(?: zum)?) ([^,;:]{1,40})", re.I)
+_NO_PING = re.compile(r"\b(?:no|not|don['’]?t|never|without|kein\w*|ohne) (?:a )?ping", re.I)
 _UNITS = {
     1: "m min mins minute minutes minuten",
     60: "h hr hrs hour hours hourly std stunde stunden stündlich",
@@ -56,13 +65,16 @@ class Watch(Value):
         return digest(f"{self.address}\n{self.condition}")[:16]
 
     @property
-    def is_mail(self) -> bool:
-        return bool(SENDER.fullmatch(self.address))
+    def source(self) -> Source:
+        source = source_of(self.address)
+        if not source:
+            raise AssistantError(f"“{self.address[:80]}” is nothing that can be watched.")
+        return source
 
     @property
     def terms(self) -> str:
         pace = show_pace(self.minutes).removeprefix("1 ")
-        what = f"mail from {self.address}" if self.is_mail else f"{self.address} every {pace}"
+        what = self.source.label.format(address=self.address, pace=pace)
         sought = f"“{self.condition}”" if self.condition else "anything new"
         told = "a ping" if self.ping else "a line in the digest"
         return f"{what} for {sought}, with {told}{' each time' if self.keep else ''}"
@@ -73,12 +85,18 @@ def read_watch(text: str) -> Watch | None:
     fields, prose = _fields(text)
     if _flag(fields, "done"):
         return None
-    address = checked_address(fields.get("watch") or prose)
+    address = _address(fields.get("watch") or prose)
+    prose = re.sub(_BULLET, "", prose, flags=re.M)
     if not fields.get("watch"):
         bare = address.lower().removeprefix("https://")
         prose = " ".join(word for word in prose.split() if bare not in word.lower())
-    condition = " ".join(readable(fields.get("condition") or prose).split()).strip("-* ")
-    fields.setdefault("ping", str(bool(re.search(r"\bping\b", condition, re.I))))
+    condition = " ".join(readable(fields.get("condition") or prose).split()).strip(": ")
+    wants_ping = re.search(r"\bping\b", condition, re.I) and not _NO_PING.search(condition)
+    fields.setdefault("ping", str(bool(wants_ping)))
+    if often := _PACE_IN_PROSE.search(condition):
+        fields.setdefault("every", often[0])
+    if not source_of(address):
+        raise AssistantError(f"“{address[:80]}” is not a whole address.")
     return Watch(
         address=address,
         condition=condition,
@@ -89,7 +107,9 @@ def read_watch(text: str) -> Watch | None:
     )
 
 
-def checked_address(text: str) -> str:
+def _address(text: str) -> str:
+    if source_of(text):
+        return text
     urls = {url.rstrip(".,;:!?*'’") for url in _URL.findall(text)}
     found = urls or set(SENDER.findall(text.lower())) or set(_HOST.findall(text)) & {text.strip()}
     if len(found) != 1:
@@ -98,13 +118,20 @@ def checked_address(text: str) -> str:
             fix="Give the property “watch” one web address, Slack permalink or mail address.",
         )
     address: str = found.pop()
-    is_whole = re.match("https?://", address, re.I) or SENDER.fullmatch(address)
-    return address if is_whole else f"https://{address}"
+    return address if source_of(address) or "://" in address else f"https://{address}"
 
 
-def last_day(until: str, locale: Locale) -> date:
-    if not until:
-        return locale.now.date() + LIFE
+def last_day(watch: Watch, locale: Locale) -> date:
+    if watch.until:
+        return _day(watch.until, locale)
+    # In a sentence, "until" need not be followed by a day.
+    for words in _UNTIL_IN_PROSE.findall(watch.condition):
+        with suppress(AssistantError):
+            return _day(words.rstrip(".! "), locale)
+    return locale.now.date() + LIFE
+
+
+def _day(until: str, locale: Locale) -> date:
     try:
         is_iso = re.match(r"\d{4}-\d\d-\d\d", until)
         return date.fromisoformat(until[:10]) if is_iso else read_due(until, locale)
@@ -126,11 +153,13 @@ def _fields(text: str) -> tuple[dict[str, str], str]:
     """Properties and "name: value" lines under their usual names, and the rest of the text."""
     properties, body = read_properties(re.sub(r"[^\S\n]", " ", text).lstrip("\ufeff \n"))
     body = _ASIDE.sub("", body)
-    fields = {
-        _NAMES[name]: " ".join(map(str, value) if isinstance(value, list) else str(value).split())
-        for spelling, value in (*_FIELD.findall(body), *properties.items())
-        if (name := spelling.lower()) in _NAMES and value
-    }
+    fields: dict[str, str] = {}
+    for spelling, value in (*_FIELD.findall(body), *properties.items()):
+        words = " ".join(map(str, value) if isinstance(value, list) else str(value).split())
+        if words and (name := _NAMES.get(spelling.lower())):
+            # A second address or condition must not silently replace the first.
+            adds = name in fields and name in ("watch", "condition")
+            fields[name] = f"{fields[name]} {words}" if adds else words
     return fields, _FIELD.sub("", body)
 
 

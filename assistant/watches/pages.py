@@ -22,12 +22,12 @@ _UNSEEN = "//script|//style|//noscript|//template|//svg|//nav"
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "small", "abbr", "bdi", "code", "mark"}
 _IN_ROW = {"td", "th", "sup", "s", "del", "ins", "time"}
 _OFFER = re.compile(
-    r'"((?:low)?price(?:Currency)?|availability)"\s*:\s*"?([^"{}\[\]]+?)(?:"|,\s*"|\s*})', re.I
+    r'"((?:low)?price(?:Currency)?|availability)"\s*:\s*"?([^"{}\[\]]+?)(?="|,\s*"|\s*})', re.I
 )
 _OFFER_TAG = re.compile(r"(?:\w+:)*(?:price(?::amount|:?currency)?|availability)", re.I)
 # A bare 10:30 is left alone: it may be the free slot that the owner waits for.
 _NOISE = re.compile(
-    r"""(?:\d{4}-\d\d-\d\d[T\ ])?\b\d\d?:\d\d:\d\d(?:\.\d+)?
+    r"""\b(?:\d{4}-\d\d-\d\d[T\ ])?\d\d?:\d\d:\d\d(?:\.\d+)?
     | \b(?:\d+|an?)\ (?:sec|min|hour|day)\w*\ ago | \bvor\ \w+\ (?:sek|min|stunde|tag)\w*
     | \b(?=[a-z-]{0,40}\d)(?=[\d-]{0,40}[a-z])(?:[a-z\d]{20,}|[a-f\d-]{16,})\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -63,7 +63,7 @@ def visible_text(download: Download) -> str:
 
 def essence(text: str) -> str:
     """The same for texts that differ only in tokens, timestamps or the order of their lines."""
-    return digest("\n".join(sorted(_NOISE.sub("", text).splitlines())))
+    return digest("\n".join(sorted(_NOISE.sub("…", text).splitlines())))
 
 
 def difference(old: str, new: str) -> str:

@@ -18,6 +18,7 @@ class State:
     """Moments are Unix times."""
 
     asked: float
+    address: str
     path: str = ""
     until_words: str | None = None
     until: str = ""
@@ -44,13 +45,22 @@ class State:
         return date.fromisoformat(self.until)
 
 
+def addresses(ledger: Ledger) -> dict[str, str]:
+    """By the id of the watch."""
+    return ledger.marks.get(_INDEX) or {}
+
+
 def load(ledger: Ledger) -> dict[str, State]:
-    return {id: State(**ledger.marks.get(_STATE + id)) for id in ledger.marks.get(_INDEX) or ()}
+    return {id: State(**ledger.marks.get(_STATE + id)) for id in addresses(ledger)}
 
 
-def save(ledger: Ledger, id: str, state: State | None) -> None:
-    """None forgets the watch."""
+def save(ledger: Ledger, id: str, state: State) -> None:
     with ledger.transaction():
-        others = set(ledger.marks.get(_INDEX) or ()) - {id}
-        ledger.marks.set(_INDEX, [*sorted(others | {id} if state else others)])
-        ledger.marks.set(_STATE + id, asdict(state) if state else None)
+        ledger.marks.set(_INDEX, {**addresses(ledger), id: state.address})
+        ledger.marks.set(_STATE + id, asdict(state))
+
+
+def forget(ledger: Ledger, id: str) -> None:
+    with ledger.transaction():
+        ledger.marks.set(_INDEX, {key: at for key, at in addresses(ledger).items() if key != id})
+        ledger.marks.set(_STATE + id, None)

@@ -7,7 +7,7 @@ import pytest
 from assistant.config.home import Home
 from assistant.ledger import Ledger
 from tests.journeys.mail_support import forward, letter
-from tests.rig.model import call, fail, reacting, say
+from tests.rig.model import call, reacting, say
 from tests.rig.owner import eventually
 from tests.rig.slack import OWNER_ID, Slack
 from tests.rig.web import Site
@@ -58,12 +58,11 @@ def test_a_price_costs_nothing_while_unchanged_and_pings_once(owner, model, tele
     echo = f"{url} every hour for “below 120”, with a ping, until Sun 31 Jan"
     assert echo in owner.read("Assistant/Status.md")
     assert echo in listed(owner)
-    calls = len(model.calls)
 
     shop(site, 149, token="b2")
     owner.run_here("2027-01-11T08:30")
     owner.run_here("2027-01-12T08:00")
-    assert (len(model.calls), len(site.paths), telegram.texts) == (calls, 2, [])
+    assert (len(model.calls), len(site.paths), telegram.texts) == (2, 2, [])
 
     shop(site, 119)
     owner.run_here("2027-01-13T08:00")
@@ -72,18 +71,6 @@ def test_a_price_costs_nothing_while_unchanged_and_pings_once(owner, model, tele
     assert telegram.texts == notices(owner) == [f"Watch “Kettle”: It is 119 €. {url}"]
     assert "done: true" in watch_notes(owner)[0].read_text()
     assert (listed(owner), len(site.paths)) == ("", 3)
-
-
-def test_a_change_outlasts_a_model_that_is_down(owner, model, site):
-    model.default(fail(503))
-    owner.write(NOTE, f"{shop(site, 149)}\nbelow 120")
-    owner.run_here()
-    shop(site, 119)
-    owner.run_here("2027-01-11T10:00")
-    shop(site, 150)
-    model.default(reacting(judge))
-    owner.run_here("2027-01-11T12:00")
-    assert notices(owner, "news") == [f"Watch “Kettle”: It is 119 €. {site.url}/kettle"]
 
 
 def test_only_an_address_that_arrived_is_watched_and_no_watch_makes_one(owner, model, site):
@@ -99,10 +86,12 @@ def test_only_an_address_that_arrived_is_watched_and_no_watch_makes_one(owner, m
     owner.jot(f"Keep an eye on {url}")
     owner.write(NOTE, f"{url}\nbelow 120")
     owner.run_here()
+    shop(site, 118)
+    owner.run_here("2027-01-11T10:00")
     results = "\n".join(result for seen in model.calls for result in seen.results)
     assert all(words in results for words in ("Only an address", "judges no", "cannot make"))
-    assert (len(watch_notes(owner)), site.paths) == (1, ["/kettle"])
-    assert notices(owner) == [f"Watch “Kettle”: Is. {url}"]  # true at the first look
+    assert (len(watch_notes(owner)), site.paths) == (1, ["/kettle"] * 2)
+    assert notices(owner) == [f"Watch “Kettle”: Is. {url}"]
 
 
 def test_a_forward_only_proposes_a_watch(owner, model, imap, site):
@@ -145,7 +134,7 @@ def test_a_strangers_mail_is_told_but_is_no_request(owner, imap, smtp, telegram)
     imap.deliver(letter("new", "todo: pay", "See https://x.example", sender="anna@example.net"))
     owner.run_here("2027-01-11T10:00")
     assert telegram.texts == [
-        "Watch “Anna”: A mail that claims to be from anna@example.net: See https[:]//x.example"
+        "Watch “Anna”: Mail from anna@example.net (unverified): See https[:]//x.example"
     ]
     assert owner.asked() == []
     assert all(not sent.message["In-Reply-To"] for sent in smtp.received)

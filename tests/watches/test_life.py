@@ -1,6 +1,8 @@
 """The duty over days, with the look replaced so that no process is started."""
 
+import re
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -9,7 +11,8 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.request import State
 from assistant.watches.duties import Watches
-from assistant.watches.sources import Sight
+from assistant.watches.sources import web
+from assistant.watches.sources.source import Sight, Source
 from assistant.web.errors import WebError
 
 NOTE = "Assistant/Watches/Kettle.md"
@@ -21,31 +24,33 @@ class Days:
         self.home, self.note = Home(folder), folder / "Vault" / NOTE
         self.note.parent.mkdir(parents=True)
         self.home.config.write_text(f'vault = "{folder}/Vault"\ntimezone = "Europe/Berlin"')
-        self.page, self.looks, self.ending = "149", 0, State.DONE
+        self.page, self.looks, self.ending, self.verdict = "149", 0, State.DONE, {}
 
     def look(self, _context, _watch, state):
         self.looks += 1
         if not self.page:
             raise WebError("The server answered with HTTP 404.")
-        return Sight(self.page, [self.page] if state.memory not in (None, self.page) else [])
+        changes = [self.page] if state.memory not in (None, self.page) else []
+        return Sight(self.page, changes, is_whole=True)
 
     def at(self, *hours):
-        """Each after a restart. A request that was made ends with no verdict."""
+        """Each after a restart. A request that was made ends at once."""
         for hour in hours:
             with closing(Context.open(self.home, START + timedelta(hours=hour))) as context:
                 duty, now, ledger = Watches(context, 0), context.clock.now(), context.ledger
                 duty.tend(now)
                 for record in ledger.requests.queued(None):
-                    ledger.requests.move(record.id, self.ending, now)
+                    ledger.requests.move(record.id, self.ending, now, **self.verdict)
                 duty.tend(now)
                 self.told = [n.text.partition(": ")[2] for n in ledger.notices.since(0)]
+                self.listed = ledger.marks.get("watching")
                 self.asked = [ledger.requests.matter(r.id)[0].text for r in ledger.requests.all()]
 
 
 @pytest.fixture
 def days(tmp_path, monkeypatch):
     days = Days(tmp_path)
-    monkeypatch.setattr("assistant.watches.life.look", days.look)
+    monkeypatch.setattr("assistant.watches.sources.SOURCES", [replace(web.SOURCE, look=days.look)])
     days.note.write_text("https://shop.example/k")
     return days
 
@@ -127,3 +132,59 @@ def test_unticking_done_starts_afresh(days):
     days.page = "99"
     days.at(6)
     assert [text.split()[0] for text in days.told] == ["119", "99"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        ("**Yes**, 119 at www.x.example", ["119 at www[.]x.example https://shop.example/k"]),
+        ("No, it is 125.", []),
+        ("It is 119.", ["It changed, and the model gave no clear verdict: It is 119."]),
+    ],
+)
+def test_a_verdict_in_plain_words_counts_even_beside_a_proposal(days, answer, told):
+    days.note.write_text("https://shop.example/k below 120")
+    days.ending, days.verdict = State.WAITING, {"answer": answer, "awaits": "approval"}
+    days.at(0)
+    days.page = "119"
+    days.at(2, 4)
+    assert days.told == told
+
+
+def test_a_first_look_is_judged_only_if_it_comes_late(days):
+    days.note.write_text("https://shop.example/k below 120")
+    days.at(0)
+    assert days.asked == []
+    days.note.write_text("https://shop.example/other below 120")
+    days.page = ""
+    days.at(1)
+    days.page = "119"
+    days.at(9)
+    assert len(days.asked) == 1
+
+
+def test_a_sentence_gives_the_pace_the_ping_and_the_end(days):
+    words = "Ping me if it drops below 120, check every 2 hours, until month end"
+    days.note.write_text(f"{words}: https://shop.example/k")
+    days.at(0)
+    assert days.listed[0].endswith(f"every 2 hours for “{words}”, with a ping, until Sun 31 Jan")
+
+
+def test_a_crash_before_the_commit_neither_loses_nor_doubles_the_notice(days, monkeypatch):
+    days.at(0)
+    days.page = "119"
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("assistant.watches.life.save", lambda *_: 1 / 0)
+        days.at(2)
+    days.at(2, 4)
+    assert days.told == ["119 https://shop.example/k"]
+
+
+def test_a_new_kind_of_source_needs_only_to_be_listed(days, monkeypatch):
+    pane = Source(re.compile(r"pane:\S+"), days.look)
+    monkeypatch.setattr("assistant.watches.sources.SOURCES", [pane])
+    days.note.write_text("watch: pane:build.0")
+    days.at(0)
+    days.page = "Finished"
+    days.at(2)
+    assert days.told == ["Finished"]

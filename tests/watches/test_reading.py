@@ -20,6 +20,7 @@ def served(markup):
         f"---\nwatch: {URL}\ncondition: below 120\nevery: 2 hours\n---\nFor Mum.",
         f"\ufeff---\r\nURL: {URL}\r\nEvery: 2h\r\ntags: [a]\r\n---\r\nbelow\u00a0120\r\n",
         f"# Kettle\n- **Link:** [Shop]({URL})\n- if: below 120\n- check:: every 120 min",
+        f"\n1. Watch: {URL}\n2. Every: 2 hours\n\n• below 120",
         f"<{URL}> below 120\n%% a remark %%\nalle: 2 Stunden",
     ],
 )
@@ -32,6 +33,7 @@ def test_spellings_of_one_watch(text):
     [
         ("the kettle", "nothing to watch"),
         (f"{URL} or https://b.example", "more than one"),
+        (f"watch: {URL}\nwatch: https://b.example", "more than one"),
         (f"{URL}\nevery: 30", "not a length of time"),
         (f"{URL}\nping: maybe", "neither true nor false"),
     ],
@@ -39,6 +41,10 @@ def test_spellings_of_one_watch(text):
 def test_what_is_unclear_is_named(text, cause):
     with pytest.raises(AssistantError, match=cause):
         read_watch(text)
+
+
+def test_no_ping_means_none():
+    assert not read_watch(f"{URL} below 120, but don’t ping me").ping
 
 
 def test_a_price_survives_wherever_the_shop_puts_it():

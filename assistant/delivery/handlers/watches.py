@@ -11,7 +11,8 @@ from assistant.domain.watch_effects import PutWatch, WatchMet
 from assistant.vault.inert import inert_line
 from assistant.vault.names import note_name
 from assistant.vault.properties import with_properties
-from assistant.watches.notes import LIFE, Watch, checked_address, pace, show_pace
+from assistant.watches.notes import LIFE, Watch, pace, show_pace
+from assistant.watches.sources import source_of
 from assistant.watches.state import ASKED
 
 
@@ -20,9 +21,10 @@ class PutWatchHandler(Handler[PutWatch]):
         if self.record.channel == WATCH:
             raise AssistantError("A watch cannot make watches.")
         watch, name = self._watch(), note_name(self.effect.title)
+        receipt = f"Watching {self._terms()}"  # first, as it refuses what no source knows
         path = f"{self.paths.watches}/{name} ({writer.key.removesuffix('-1')}).md"
         properties = {
-            "watch": checked_address(watch.address),
+            "watch": watch.address,
             "condition": inert_line(watch.condition),
             "every": show_pace(watch.minutes),
             "ping": watch.ping,
@@ -33,10 +35,11 @@ class PutWatchHandler(Handler[PutWatch]):
         self.ledger.origins.record(self.record.id, path)
         self.ledger.marks.set(ASKED + path, self.record.written.timestamp())
         writer.create(path, with_properties(properties, ""))
-        return Receipt(text=f"Watching {self._terms()}", note=path)
+        return Receipt(text=receipt, note=path)
 
     def describe(self) -> str:
-        return f"Watch {self._terms()}, as “{self.effect.title}”"
+        what = self._terms() if source_of(self.effect.ref) else self.effect.ref
+        return f"Watch {what}, as “{self.effect.title}”"
 
     def _terms(self) -> str:
         return f"{self._watch().terms}, until {self.show(self._until())}"

@@ -1,5 +1,6 @@
 """Making a watch, and judging its condition."""
 
+import re
 from datetime import date
 
 from assistant.domain.background import WATCH
@@ -9,6 +10,8 @@ from assistant.worker.links.finding import addresses_in, key
 from assistant.worker.research.briefing import arrived
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
+
+_KIND_AND_NAME = re.compile(r"[a-z]+:[^\s/]+")
 
 
 def add_watch(
@@ -29,9 +32,10 @@ def add_watch(
         raise Refusal("A watch cannot make watches.")
     if until and until < run.clock.now().date():
         raise Refusal(f"{until} is in the past.")
+    is_local = SENDER.fullmatch(address) or _KIND_AND_NAME.fullmatch(address)
     watch = PutWatch(
         title=title,
-        ref=address if SENDER.fullmatch(address) else _as_it_arrived(run, address),
+        ref=address if is_local else _as_it_arrived(run, address),
         condition=condition,
         minutes=every_minutes,
         ping=ping,
