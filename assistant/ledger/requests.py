@@ -43,7 +43,7 @@ class Record:
     changed: datetime
     parent: str | None
     thread: str
-    """The id of the first request in the conversation."""
+    """The id of the first request in the conversation, or the path of its routine."""
     reply_to: dict[str, JsonValue] | None
     state: State
     awaits: Awaits | None
@@ -91,8 +91,11 @@ class Requests:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, request: Request, now: datetime) -> Record:
-        """Queues the request, or returns the one that already has its key."""
+    def add(self, request: Request, now: datetime, thread: str | None = None) -> Record:
+        """Queues the request, or returns the one that already has its key.
+
+        `thread` joins requests that are no follow-ups, as the runs of one routine.
+        """
         with self._db.transaction():
             if known := self.with_key(request.channel, request.key):
                 return known
@@ -102,7 +105,7 @@ class Requests:
                 " thread, state, tainted, subject, reply_to, text, matter)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(id, request.channel, request.key, now, now, request.written, request.parent),
-                self.get(request.parent).thread if request.parent else id,
+                self.get(request.parent).thread if request.parent else thread or id,
                 *(State.QUEUED, bool(request.matter), request.subject),
                 *(json.dumps(request.reply_to), request.text),
                 json.dumps([matter.model_dump() for matter in request.matter]),
