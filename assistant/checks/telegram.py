@@ -6,6 +6,7 @@ from assistant.channels.chat.sending import token_of
 from assistant.channels.chat.telegram import call
 from assistant.checks.finding import Finding, failure, fine
 from assistant.context import Context
+from assistant.domain.errors import AssistantError
 
 
 def bot(context: Context) -> Iterator[Finding]:
@@ -18,3 +19,13 @@ def bot(context: Context) -> Iterator[Finding]:
         yield fine(f"@{name} has a chat with {chat.get('first_name', telegram.owner_id)}.")
     else:
         yield failure("telegram.owner_id is a group, not you. Run `assistant setup telegram`.")
+    if telegram.accept_requests and _has_webhook(telegram.api_url, token):
+        yield failure("A webhook takes this bot's messages. Delete it, or make another bot.")
+
+
+def _has_webhook(api_url: str, token: str) -> bool:
+    """Asking for updates would tell too, but would cut off a running daemon's poll."""
+    try:
+        return bool(call(api_url, token, "getWebhookInfo", {})["url"])
+    except AssistantError:
+        return False

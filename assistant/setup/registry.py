@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from assistant.setup import feed, mailbox, model, telegram
+from assistant.setup import feed, mailbox, model, slack, telegram
 from assistant.setup.draft import Draft
 
 
@@ -28,4 +28,5 @@ PARTS: dict[str, Part] = {
     "mail": mailbox,
     "telegram": telegram,
     "feed": feed,
+    "slack": slack,
 }

@@ -2,11 +2,12 @@
 
 from assistant.channels.chat.slack import open_chat
 from assistant.config.settings import Slack
+from assistant.domain.errors import AssistantError
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import ask
 from assistant.web.slack import call
 
-PURPOSE = "Direct messages to a Slack app of your own are requests."
+PURPOSE = "Direct messages to a Slack app of your own are requests, and threads can be watched."
 
 
 def present(draft: Draft) -> str:
@@ -17,16 +18,18 @@ def set_up(draft: Draft) -> None:
     print("Make an app at https://api.slack.com/apps, switch on its Messages tab, and install it")
     print("with the bot scopes im:history, im:write, chat:write, reactions:write and files:read.")
     slack = draft.settings.slack or Slack(owner_id="")
-    token = _checked(draft, slack, "SLACK_TOKEN", "The bot token")
+    token = _checked(draft, slack, "SLACK_TOKEN", "The bot token, to take requests")
     owner = ask("Your member id (your profile, ⋮, Copy member ID)", slack.owner_id or None)
-    chat = open_chat(slack.api_url, token, owner)
-    call(slack.api_url, token, "conversations.history", channel=chat, limit=1)
-    _checked(draft, slack, "SLACK_USER_TOKEN", "A user token, to watch threads", optional=True)
+    if token:
+        chat = open_chat(slack.api_url, token, owner)
+        call(slack.api_url, token, "conversations.history", channel=chat, limit=1)
+    if not (_checked(draft, slack, "SLACK_USER_TOKEN", "A user token, to watch threads") or token):
+        raise AssistantError("Slack needs at least one of the two tokens.")
     draft.set("slack", owner_id=owner)
 
 
-def _checked(draft: Draft, slack: Slack, name: str, question: str, optional: bool = False) -> str:
-    token = draft.ask_secret(name, question, optional=optional).strip()
+def _checked(draft: Draft, slack: Slack, name: str, question: str) -> str:
+    token = draft.ask_secret(name, question, optional=True).strip()
     if name in draft.new_secrets:
         draft.new_secrets[name] = token
     if token:

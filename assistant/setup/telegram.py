@@ -55,6 +55,8 @@ def _name_of(bot: _Bot) -> str:
 def _find_owner(bot: _Bot, name: str, marks: Marks) -> dict[str, Any]:
     """Anyone can write to a bot, but only the owner sees the code."""
     code = f"{secrets.randbelow(10**8):08}"
+    earlier = marks.get(SETUP_MARK) or {"codes": [], "updates": []}
+    marks.set(SETUP_MARK, earlier | {"codes": [*earlier["codes"], code]})
     print(f"Send the code {code} to @{name}, or open https://t.me/{name}?start={code}")
     while is_sent():
         print("Looking for it...")
@@ -71,8 +73,6 @@ def _has_code(message: dict[str, Any], code: str) -> bool:
 
 def _sender_of(code: str, bot: _Bot, marks: Marks) -> dict[str, Any] | None:
     """Confirms a page only to see behind it, and keeps that page for the daemon."""
-    kept = (marks.get(SETUP_MARK) or {}).get("updates", [])
-    marks.set(SETUP_MARK, {"code": code, "updates": kept})
     updates = bot("getUpdates", {"timeout": _WAIT_SECONDS})
     while True:
         for message in (update.get("message", {}) for update in updates):
@@ -80,6 +80,6 @@ def _sender_of(code: str, bot: _Bot, marks: Marks) -> dict[str, Any] | None:
                 return dict(message["from"])
         if len(updates) < PAGE:
             return None
-        kept += updates
-        marks.set(SETUP_MARK, {"code": code, "updates": kept})
+        kept = marks.get(SETUP_MARK)
+        marks.set(SETUP_MARK, kept | {"updates": kept["updates"] + updates})
         updates = bot("getUpdates", {"offset": updates[-1]["update_id"] + 1})

@@ -1,21 +1,44 @@
-"""HTTP to a service that the settings name. httpx is loaded by the first call."""
+"""HTTP to a service that the settings name.
 
-import sys
+The daemon polls through this, so it uses urllib, which is much smaller than httpx, and loads even
+that only with the first call.
+"""
+
+import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from assistant.domain.errors import AssistantError, Unavailable
 
 if TYPE_CHECKING:
-    import httpx
+    from urllib.request import OpenerDirector
 
 T = TypeVar("T")
 
+TIMEOUT_SECONDS = 30
+# Telegram hands a bot nothing larger.
+MAX_BYTES = 20 * 2**20
 _RETRIES = 3
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    content: bytes
+    retry_after: int
+    """Seconds, or 0 where the server named none."""
+
+    def json(self) -> dict[str, Any]:
+        """Empty if the body is anything but a JSON object."""
+        try:
+            answer = json.loads(self.content)
+        except ValueError:
+            return {}
+        return answer if isinstance(answer, dict) else {}
 
 
 def patiently(call: Callable[[], T], seconds: float) -> T:
@@ -30,52 +53,70 @@ def patiently(call: Callable[[], T], seconds: float) -> T:
     return call()
 
 
-def post(url: str, **options: Any) -> tuple["httpx.Response", dict[str, Any]]:
-    """The response and its JSON object, which is empty if the body is anything else."""
-    with _reaching(url) as client:
-        response = client.post(url, **options)
+def post(
+    url: str,
+    body: Mapping[str, object],
+    *,
+    token: str = "",
+    as_form: bool = False,
+    timeout: float = TIMEOUT_SECONDS,
+) -> Response:
+    content = urlencode(body) if as_form else json.dumps(body)
+    kind = "x-www-form-urlencoded" if as_form else "json; charset=utf-8"
+    return _exchange(url, content.encode(), {"Content-Type": f"application/{kind}"}, token, timeout)
+
+
+def download(url: str, token: str = "") -> bytes:
+    response = _exchange(url, None, {}, token, TIMEOUT_SECONDS)
+    if response.status == 200:
+        return response.content
+    cause = f"Its download was answered with {response.status}."
+    if response.status != 429 and response.status < 500:
+        raise AssistantError(cause)
+    refusal = Unavailable(cause)
+    refusal.retry_after = response.retry_after
+    raise refusal
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise AssistantError(f"It is over the limit of {MAX_BYTES // 2**20} MB.")
+
+
+def _exchange(
+    url: str, body: bytes | None, headers: dict[str, str], token: str, timeout: float
+) -> Response:
+    """The library's errors quote addresses and headers, and so tokens: none is passed on."""
+    from http.client import HTTPException, IncompleteRead, InvalidURL
+    from urllib.request import Request
+
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
     try:
-        answer = response.json()
-    except ValueError:
-        answer = None
-    return response, answer if isinstance(answer, dict) else {}
-
-
-def download(url: str, most_bytes: int, **options: Any) -> bytes:
-    """Follows no redirect, so a token goes to this address alone."""
-    content = bytearray()
-    with _reaching(url) as client, client.stream("GET", url, **options) as response:
-        if (status := response.status_code) != 200:
-            kind = Unavailable if status == 429 or status >= 500 else AssistantError
-            raise kind(f"Its download was answered with {status}.")
-        for chunk in response.iter_bytes():
-            content += chunk
-            check_size(len(content), most_bytes)
-    return bytes(content)
-
-
-def check_size(size: int, most_bytes: int) -> None:
-    if size > most_bytes:
-        raise AssistantError(f"It is over the limit of {most_bytes // 2**20} MB.")
-
-
-@contextmanager
-def _reaching(url: str) -> Iterator["httpx.Client"]:
-    """The errors of httpx quote addresses and headers, and so tokens: none is passed on."""
-    client = _client()
-    import httpx
-
-    try:
-        yield client
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-        cause = f"{urlsplit(url).hostname} gave no answer ({type(error).__name__})."
+        with _opener().open(Request(url, body, headers), timeout=timeout) as response:
+            content = response.read(MAX_BYTES + 1)
+            check_size(len(content))
+            if response.length:
+                raise IncompleteRead(b"")
+            pause = response.headers.get("Retry-After", "")
+            return Response(response.status, content, int(pause) if pause.isdecimal() else 0)
+    except (InvalidURL, ValueError):
+        fix = "Check the token in secrets.env for spaces and stray characters."
+        raise Unavailable("The call could not be made.", fix=fix) from None
+    except (OSError, HTTPException) as error:
+        name = type(error.__context__ or error).__name__
+        cause = f"{urlsplit(url).hostname} gave no answer ({name})."
         raise Unavailable(cause, fix="Check the network.") from None
 
 
 @cache
-def _client() -> "httpx.Client":
-    # httpx would load its own command line, and with that rich, click and pygments.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    import httpx
+def _opener() -> "OpenerDirector":
+    """Follows no redirect, so that a token goes to one address alone, and raises for no status."""
+    import ssl
+    from urllib import request
 
-    return httpx.Client(timeout=30)
+    opener = request.OpenerDirector()
+    secure = request.HTTPSHandler(context=ssl.create_default_context())
+    for handler in request.ProxyHandler(), request.UnknownHandler(), request.HTTPHandler(), secure:
+        opener.add_handler(handler)
+    return opener

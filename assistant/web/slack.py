@@ -33,19 +33,19 @@ _PASSING = (
 def call(api_url: str, token: str, method: str, **params: str | int | bool) -> dict[str, Any]:
     """Raises Unavailable if it may work later, and AssistantError if it never will."""
     # The methods that read take no JSON.
-    body = {"json" if method == "chat.postMessage" else "data": params}
-    response, answer = post(f"{api_url.rstrip('/')}/{method}", headers=bearer(token), **body)
+    as_form = method != "chat.postMessage"
+    response = post(f"{api_url.rstrip('/')}/{method}", params, token=token, as_form=as_form)
+    answer = response.json()
     if answer.get("ok"):
         return answer
-    error = str(answer.get("error") or response.status_code).replace(token, "[token]")
+    error = str(answer.get("error") or response.status).replace(token, "[token]")
     needed = f" ({answer['needed']})" if "needed" in answer else ""
     cause = f"Slack answered {method} with {error}{needed}."
-    if response.status_code == 200 and answer and error not in (*_FIXES, *_PASSING):
+    if response.status == 200 and answer and error not in (*_FIXES, *_PASSING):
         raise AssistantError(cause)
     refusal = Unavailable(cause, fix=_FIXES.get(error, ""))
-    if response.status_code == 429 or error == "ratelimited":
-        pause = response.headers.get("Retry-After", "")
-        refusal.retry_after = int(pause) if pause.isdecimal() else 60
+    if response.status == 429 or error == "ratelimited":
+        refusal.retry_after = response.retry_after or 60
     raise refusal
 
 
@@ -60,17 +60,18 @@ def messages(
     while True:
         page = patiently(partial(call, api_url, token, method, limit=200, **params), patience)
         found |= {message["ts"]: message for message in page.get("messages", ())}
-        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+        if not (cursor := next_cursor(page)):
             return [found[ts] for ts in sorted(found, key=order)]
         params["cursor"] = cursor
 
 
+def next_cursor(page: dict[str, Any]) -> str:
+    """Empty on the last page."""
+    return (page.get("response_metadata") or {}).get("next_cursor") or ""
+
+
 def order(ts: str) -> Decimal:
     return Decimal(ts)
-
-
-def bearer(token: str) -> dict[str, str]:
-    return {"Authorization": f"Bearer {token}"}
 
 
 def decode(text: str) -> str:

@@ -21,6 +21,7 @@ class Telegram:
         self.chats = {OWNER_ID: {"id": OWNER_ID, "type": "private", "first_name": "Robin"}}
         self.reactions, self.calls, self.files = [], [], {}
         self.last_sent_id = None
+        self.webhook = ""
         self.update_ids = itertools.count(700)
         self.before_confirming = lambda: True
         """Called before an offset discards updates. If it returns False, they stay."""
@@ -52,7 +53,7 @@ class Telegram:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         return self
 
@@ -99,6 +100,7 @@ class Telegram:
         methods = {
             "getMe": self._get_me,
             "getChat": self._get_chat,
+            "getWebhookInfo": lambda _: (200, {"result": {"url": self.webhook}}),
             "getUpdates": self._get_updates,
             "getFile": lambda body: (200, {"result": {"file_path": body["file_id"]}}),
             "sendMessage": self._send_message,
@@ -117,6 +119,8 @@ class Telegram:
         return 200, {"result": self.chats[body["chat_id"]]}
 
     def _get_updates(self, body):
+        if self.webhook:
+            return 409, {"error_code": 409, "description": "Conflict: a webhook is active"}
         with self._arrived:
             if "offset" in body and self.before_confirming():
                 self.updates[:] = [u for u in self.updates if u["update_id"] >= body["offset"]]

@@ -22,8 +22,6 @@ from assistant.web.api import check_size
 
 Json = dict[str, Any]
 
-# Telegram hands a bot nothing larger.
-MAX_FILE_BYTES = 20 * 2**20
 STRANGER = "It is not from the owner's id in the private chat."
 _DOWNLOAD_TRIES = 5
 
@@ -153,7 +151,7 @@ class ChatReceiver(Duty):
         """A file that cannot be had is only named, and the answer says why."""
         name, path = _storable(file.name), None
         try:
-            check_size(file.size, MAX_FILE_BYTES)
+            check_size(file.size)
             content = self.fetch(file.source)
             path = str(store(content, file.media_type, self.context.home.attachments))
         except AssistantError as error:

@@ -20,7 +20,7 @@ class ChatCourier(Courier):
 
     def __init__(self, context: Context, *, once: bool) -> None:
         super().__init__(context)
-        self._patience = patience(once=once)
+        self.once, self._patience = once, patience(once=once)
         # `run --once` must end soon, so only a rate limit slows it.
         self._spacing = 0 if once else 1
         self._next_post = 0.0

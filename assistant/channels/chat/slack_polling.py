@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from urllib.parse import urlsplit
 
 from assistant.channels.chat.receiving import (
-    MAX_FILE_BYTES,
     STRANGER,
     Arrival,
     ChatReceiver,
@@ -15,45 +14,56 @@ from assistant.channels.chat.receiving import (
 )
 from assistant.channels.chat.slack import bot_of, open_chat
 from assistant.context import Context
-from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.errors import AssistantError
 from assistant.web import slack
 from assistant.web.api import download, patiently
 
-_FIRST_LOOK_BACK = 12 * 3600
+_FIRST_LOOK_BACK = 24 * 3600
 # A message can show up after a later one did.
 _OVERLAP = 300
 # Each thread costs a call, and Slack allows about 50 a minute.
 _FOLLOWED_THREADS = 40
 _LIVELY_THREADS = 3
+_LIVELY_SECONDS = 900
+_LIVELY_PAUSE, _QUIET_PAUSE = 6, 30
+# Under Slack's strictest limit a thread takes a minute. New messages do not wait for all of them.
+_THREAD_SECONDS = 20
 _WRITTEN = (None, "file_share", "thread_broadcast")
 
 
 class SlackReceiver(ChatReceiver):
     name = "Reading Slack"
     channel = "slack"
-    pause = 10
 
     def __init__(self, context: Context, *, once: bool) -> None:
         super().__init__(context, once=once)
         assert self.settings.slack
         self._owner = self.settings.slack.owner_id
         self._turns = itertools.count()
+        self._lively_until = time.monotonic() + _LIVELY_SECONDS
+        self._due: list[str] = []
 
     def poll(self) -> None:
         threads = self._threads()
         cited = self._read_history()
         self.hand_over()
-        # The first poll reads every thread. Later ones read the lively, and one other in turn.
-        if (turn := next(self._turns)) and (quiet := threads[_LIVELY_THREADS:]):
-            threads = [*threads[:_LIVELY_THREADS], quiet[turn % len(quiet)]]
-        for thread in dict.fromkeys([*cited, *threads]):
-            self._read_thread(thread)
+        is_lively = time.monotonic() < self._lively_until
+        self.pause = _LIVELY_PAUSE if is_lively else _QUIET_PAUSE
+        latest = _LIVELY_THREADS if is_lively else 1
+        # The first poll reads every thread. Later ones read the latest, and one other in turn.
+        if (turn := next(self._turns)) and (others := threads[latest:]):
+            threads = [*threads[:latest], others[turn % len(others)]]
+        self._due = [*dict.fromkeys([*self._due, *cited, *threads])]
+        end = time.monotonic() + _THREAD_SECONDS
+        while self._due and (self.once or time.monotonic() < end):
+            self._read_thread(self._due[0])
+            del self._due[0]
 
     def fetch(self, source: str) -> bytes:
         api_url, token = bot_of(self.context)
         if urlsplit(source)[:2] not in (urlsplit(api_url)[:2], ("https", "files.slack.com")):
             raise AssistantError("Slack does not hold it.")
-        return download(source, MAX_FILE_BYTES, headers=slack.bearer(token))
+        return download(source, token)
 
     def react(self, reply_to: Json) -> None:
         where = {"channel": self._chat, "timestamp": reply_to["ts"]}
@@ -81,10 +91,10 @@ class SlackReceiver(ChatReceiver):
     def _read_thread(self, thread: str) -> None:
         try:
             messages = self._messages("conversations.replies", ts=thread)
-        except Unavailable:
+        except AssistantError as error:
+            if "thread_not_found" in str(error):
+                return  # it was deleted
             raise
-        except AssistantError:
-            return  # it was deleted
         parent = None
         for message in messages:
             if message["ts"] != thread:
@@ -117,6 +127,7 @@ class SlackReceiver(ChatReceiver):
         arrival.files += map(_file, message.get("files", ()))
         if arrival.matter or arrival.files or own.strip():
             self._follow(thread)
+            self._lively_until = time.monotonic() + _LIVELY_SECONDS
         return arrival
 
     def _threads(self) -> list[str]:

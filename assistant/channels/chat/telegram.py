@@ -8,12 +8,12 @@ from assistant.channels.chat.sending import ChatCourier, split, token_of
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Message
-from assistant.web.api import post
+from assistant.web.api import TIMEOUT_SECONDS, post
 
 PAGE = 100
 """The most updates that one call returns."""
 SETUP_MARK = "telegram:setup"
-"""The `code` that `setup` asked for, and the `updates` that it had to confirm to reach it."""
+"""The `codes` that `setup` asked for, and the `updates` that it had to confirm to reach one."""
 
 _FIXES = {
     401: "Check TELEGRAM_TOKEN in secrets.env.",
@@ -44,8 +44,8 @@ class TelegramCourier(ChatCourier):
         if is_first and (asked := (message.reply_to or {}).get("message_id")):
             body["reply_parameters"] = {"message_id": asked, "allow_sending_without_reply": True}
         arguments = (telegram.api_url, token, "sendMessage", body)
-        # A daemon that only pings stays without httpx.
-        sent = call(*arguments) if telegram.accept_requests else apart(call, *arguments)
+        # A daemon that only pings stays without an HTTP client and its certificates.
+        sent = call(*arguments) if self.once or telegram.accept_requests else apart(call, *arguments)
         if message.request:
             key = key_of(token, telegram.owner_id, sent["message_id"])
             self.ledger.requests.link(key, message.request)
@@ -59,13 +59,14 @@ def key_of(token: str, chat: int, message_id: int) -> str:
 def call(api_url: str, token: str, method: str, body: dict[str, Any]) -> Any:
     """Raises Unavailable if it may work later, and AssistantError if it never will."""
     url = f"{api_url.rstrip('/')}/bot{token}/{method}"
-    response, answer = post(url, json=body, timeout=30 + body.get("timeout", 0))
+    response = post(url, body, timeout=TIMEOUT_SECONDS + body.get("timeout", 0))
+    answer = response.json()
     if answer.get("ok"):
         return answer.get("result")
-    status, description = response.status_code, answer.get("description", "no reason given")
+    status, description = response.status, answer.get("description", "no reason given")
     cause = f"It answered {status}: {description}.".replace(token, "[TELEGRAM_TOKEN]")
     if status == 400 and "chat not found" not in cause:
         raise AssistantError(cause)
     refusal = Unavailable(cause, fix=_FIXES.get(403 if status == 400 else status, ""))
-    refusal.retry_after = answer.get("parameters", {}).get("retry_after", 0)
+    refusal.retry_after = answer.get("parameters", {}).get("retry_after", response.retry_after)
     raise refusal

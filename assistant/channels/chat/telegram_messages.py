@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from assistant.channels.chat.receiving import Arrival, File, Json
 
 _FOREIGN = ("forward_origin", "forward_date", "forward_from", "forward_sender_name", "via_bot")
-_FILES = ("document", "voice", "audio", "video", "video_note")
+# With the media type of a file that names none.
+_FILES = {
+    "document": "application/octet-stream",
+    "voice": "audio/ogg",
+    "audio": "audio/mpeg",
+    "video": "video/mp4",
+    "video_note": "video/mp4",
+}
 _CARDS = ("location", "venue", "contact", "poll")
 
 
@@ -39,14 +46,14 @@ def add_message(arrival: Arrival, message: Json) -> None:
     if sizes := message.get("photo"):
         largest = max(sizes, key=lambda size: size.get("width", 0))
         arrival.files.append(_file(largest, "photo.jpg", "image/jpeg"))
-    arrival.files += [_file(message[kind], kind) for kind in _FILES if kind in message]
+    arrival.files += [_file(message[kind], kind, _FILES[kind]) for kind in _FILES if kind in message]
 
 
 def _is_foreign(message: Json) -> bool:
     return any(field in message for field in _FOREIGN)
 
 
-def _file(entry: Json, name: str, media_type: str = "application/octet-stream") -> File:
+def _file(entry: Json, name: str, media_type: str) -> File:
     name, media_type = entry.get("file_name", name), entry.get("mime_type", media_type)
     return File(name, media_type, entry.get("file_size", 0), entry["file_id"])
 

@@ -1,11 +1,12 @@
 """Taking requests from Telegram. An update is confirmed only once the ledger holds it."""
 
+import logging
 import time
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from assistant.channels.chat.receiving import MAX_FILE_BYTES, STRANGER, Arrival, ChatReceiver, Json
+from assistant.channels.chat.receiving import STRANGER, Arrival, ChatReceiver, Json
 from assistant.channels.chat.sending import token_of
 from assistant.channels.chat.telegram import PAGE, SETUP_MARK, call, key_of
 from assistant.channels.chat.telegram_messages import add_message, grouped
@@ -13,8 +14,11 @@ from assistant.config.settings import Telegram
 from assistant.domain.wording import show_time
 from assistant.web.api import download, patiently
 
-_LONG_POLL_SECONDS = 30
+log = logging.getLogger(__name__)
+
+_LONG_POLL_SECONDS = 50
 _SETTLE_SECONDS = 1
+_EDITED = "An edit changes no request. Send it as a reply to the message."
 _KEPT = timedelta(hours=24)
 _NOTED_EVERY = timedelta(minutes=15)
 
@@ -39,7 +43,7 @@ class TelegramReceiver(ChatReceiver):
     def fetch(self, source: str) -> bytes:
         path = self._call("getFile", file_id=source).get("file_path")
         url = f"{self._telegram.api_url.rstrip('/')}/file/bot{self._token}/{path}"
-        return download(url, MAX_FILE_BYTES)
+        return download(url)
 
     def react(self, reply_to: Json) -> None:
         body = {
@@ -66,9 +70,13 @@ class TelegramReceiver(ChatReceiver):
                 sender = message.get("from", {})
                 who = f"{sender.get('first_name', '')} (id {sender.get('id')})".strip()
                 self.refuse(self._key(message), who, message.get("text", ""), STRANGER)
+                log.info("Ignored a Telegram message from id %r.", sender.get("id"))
         new = {self._key(each): each for each in messages if self._is_request(each)}
         for group in grouped(new.values()):
             self.take(self._key(group[0]), partial(self._read, group))
+        for edit in (update.get("edited_message", {}) for update in updates):
+            if self._is_owners(edit) and (text := edit.get("text") or edit.get("caption")):
+                self.refuse(f"{self._key(edit)}:{edit.get('edit_date')}", "you", text, _EDITED)
 
     def _is_owners(self, message: Json) -> bool:
         is_private = message.get("chat", {}).get("type") == "private"
@@ -76,8 +84,8 @@ class TelegramReceiver(ChatReceiver):
 
     def _is_request(self, message: Json) -> bool:
         words = message.get("text", "").split()
-        code = (self.ledger.marks.get(SETUP_MARK) or {}).get("code")
-        is_greeting = words[:1] == ["/start"] or words == [code]
+        codes = (self.ledger.marks.get(SETUP_MARK) or {}).get("codes", ())
+        is_greeting = words[:1] == ["/start"] or " ".join(words) in codes
         return self._is_owners(message) and not is_greeting and self.is_new(self._key(message))
 
     def _read(self, group: list[Json]) -> Arrival:
