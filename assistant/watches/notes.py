@@ -151,7 +151,8 @@ def show_pace(minutes: int) -> str:
 
 def _fields(text: str) -> tuple[dict[str, str], str]:
     """Properties and "name: value" lines under their usual names, and the rest of the text."""
-    properties, body = read_properties(re.sub(r"[^\S\n]", " ", text).lstrip("\ufeff \n"))
+    lines = (re.sub(r"\s", " ", line) for line in text.splitlines())
+    properties, body = read_properties("\n".join(lines).lstrip("\ufeff \n"))
     body = _ASIDE.sub("", body)
     fields: dict[str, str] = {}
     for spelling, value in (*_FIELD.findall(body), *properties.items()):

@@ -21,6 +21,7 @@ def served(markup):
         f"\ufeff---\r\nURL: {URL}\r\nEvery: 2h\r\ntags: [a]\r\n---\r\nbelow\u00a0120\r\n",
         f"# Kettle\n- **Link:** [Shop]({URL})\n- if: below 120\n- check:: every 120 min",
         f"\n1. Watch: {URL}\n2. Every: 2 hours\n\n• below 120",
+        f"watch: {URL}\rif: below 120\revery: 2h\r",
         f"<{URL}> below 120\n%% a remark %%\nalle: 2 Stunden",
     ],
 )

@@ -9,7 +9,7 @@ from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable, UsageError
 from assistant.watches.sources.source import Sight, Source
 from assistant.watches.state import State
-from assistant.web.slack import call, decode, order
+from assistant.web.slack import call, decode, next_cursor, order
 
 _LINK = re.compile(r"https://(?:app\.slack\.com/client|[\w.-]+\.slack\.com/archives)/\S+", re.I)
 _MESSAGE = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})\b")
@@ -55,7 +55,7 @@ def _messages(api_url: str, token: str, thread: dict[str, str]) -> dict[str, dic
         while params.get("cursor") != "":
             page = call(api_url, token, "conversations.replies", limit=200, **params)
             found |= {message["ts"]: message for message in page.get("messages", ())}
-            params["cursor"] = (page.get("response_metadata") or {}).get("next_cursor") or ""
+            params["cursor"] = next_cursor(page)
     except Unavailable:
         if not found:
             raise
