@@ -50,7 +50,7 @@ class EventIndex(Duty):
         # Known notes first: one that was cancelled or got another uid makes way for its copy.
         for path in sorted(paths, key=lambda path: not known.get(path)):
             try:
-                if known.get(path) != self.vault.signature(path):
+                if known.get(path) != _signature(self.context, path):
                     index_note(self.context, path, now, lost=lost)
             except Unavailable:
                 raise
@@ -71,7 +71,7 @@ def index_note(
     `lost` has the uids of vanished notes by their start, to know a renamed one that has no uid.
     """
     ledger, settings = context.ledger, context.settings
-    signature, text = context.vault.signature(path), context.vault.read(path)
+    signature, text = _signature(context, path), context.vault.read(path)
     if not text or not signature:
         return
     if not (event := read_event(path, text, settings)):
@@ -111,6 +111,12 @@ def foreign_maker(ledger: Ledger, path: str) -> Record | None:
 def inherit_taint(ledger: Ledger, source: str, copy: str) -> None:
     if source != copy and (maker := foreign_maker(ledger, source)):
         ledger.origins.record(maker.id, edit_item(copy))
+
+
+def _signature(context: Context, path: str) -> str | None:
+    """The same note means another time once these settings change."""
+    stamp, settings = context.vault.signature(path), context.settings
+    return stamp and f"{stamp} {settings.zone} {settings.date_order}"
 
 
 def _uid(ledger: Ledger, path: str, event: Event, lost: Mapping[date, str]) -> str:

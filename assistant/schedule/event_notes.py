@@ -19,6 +19,15 @@ BY_PATH = "@note"
 _YES, _NO = ("true", "yes", "y", "on", "ja", "1"), ("", "false", "no", "n", "off", "nein", "0")
 _ONLY_A_TIME = re.compile(r"\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|uhr)|\d\d?(?::\d\d){1,2}", re.I)
 _NEXT_DATE = re.compile(r"[,;] *(?=\d{4}-|\d\d?\.\d\d?\.\d)")
+# What people and Obsidian's calendar plugins call our properties.
+_OTHER_NAMES = {
+    "cancelled": ("canceled",),
+    "remind": ("reminder",),
+    "repeat": ("repeats", "rrule", "recurrence"),
+    "timezone": ("time zone", "time_zone", "zone", "tz"),
+    "time": ("starttime",),
+    "end": ("endtime", "enddate"),
+}
 _COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 
 
@@ -38,13 +47,19 @@ def spliced(text: str, old: Event, new: Event | None) -> str:
     for key, value in _properties(new).items():
         if value != before[key]:
             text = set_property(text, key, value)
+            for stale in _OTHER_NAMES.get(key, ()):
+                text = set_property(text, stale, None)
+    if type(new.start) is not type(old.start):
+        for stale in ("time", *_OTHER_NAMES["time"]):
+            text = set_property(text, stale, None)
     return text
 
 
 def read_event(path: str, text: str, settings: Settings) -> Event | None:
     """None for a cancelled event. Raises CalendarError or BrokenProperties."""
     properties, body = read_properties(text)
-    if _flag(properties, "cancelled", "canceled"):
+    properties = _under_our_names(properties)
+    if _flag(properties, "cancelled"):
         return None
     name = _text(properties, "timezone")
     zone = calendars.zone(name) if name else settings.zone
@@ -52,9 +67,7 @@ def read_event(path: str, text: str, settings: Settings) -> Event | None:
     def moment(key: str, spelled: str) -> date:
         return read_date(key, spelled, zone, settings.date_order)
 
-    if not _text(properties, "start"):
-        raise CalendarError("It has no start. Add the property start: 2027-01-31T09:00.")
-    start, end = moment("start", _text(properties, "start")), _text(properties, "end")
+    start, end = moment("start", _start(properties)), _text(properties, "end")
     if _ONLY_A_TIME.fullmatch(end):
         end = f"{start:%Y-%m-%d} {end}"
     repeat = _text(properties, "repeat")
@@ -68,12 +81,31 @@ def read_event(path: str, text: str, settings: Settings) -> Event | None:
         also=tuple(moment("also", each) for each in _listed(properties, "also")),
         location=_text(properties, "location"),
         description=readable(_COMMENT.sub("", body)).replace("\r\n", "\n").strip(),
-        alarm=_flag(properties, "remind", "reminder"),
+        alarm=_flag(properties, "remind"),
     )
 
 
 def uid_for_path(path: str) -> str:
     return digest(path) + BY_PATH
+
+
+def _under_our_names(properties: dict[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in properties.items() if value}
+    if "enddate" in given and "endtime" in given:
+        given["endtime"] = f"{_text(given, 'enddate')} {_text(given, 'endtime')}"
+    for ours, others in _OTHER_NAMES.items():
+        given.setdefault(ours, next((given[other] for other in others if other in given), ""))
+    return given
+
+
+def _start(properties: dict[str, Any]) -> str:
+    """The day and the time may stand in properties of their own."""
+    start, day, time = (_text(properties, key) for key in ("start", "date", "time"))
+    if day and _ONLY_A_TIME.fullmatch(start):
+        return f"{day} {start}"
+    if not (start := start or day):
+        raise CalendarError("It has no start. Add the property start: 2027-01-31T09:00.")
+    return f"{start} {time}" if time and ":" not in start else start
 
 
 def _properties(event: Event) -> dict[str, object]:
@@ -113,8 +145,7 @@ def _listed(properties: dict[str, Any], key: str) -> list[str]:
     return [each for entry in entries for each in _NEXT_DATE.split(entry.strip()) if each]
 
 
-def _flag(properties: dict[str, Any], *spellings: str) -> bool:
-    key = next((key for key in spellings if key in properties), "")
+def _flag(properties: dict[str, Any], key: str) -> bool:
     value = _text(properties, key).lower()
     if value not in _YES + _NO:
         raise CalendarError(f"The property {key} must be true or false.")

@@ -33,7 +33,8 @@ def read_files(files: tuple[tuple[str, Path], ...], zone: ZoneInfo) -> Contents:
             contents.problems.append(f"{name} cannot be read. {error}")
             continue
         for event in read.events:
-            _add(contents.events, replace(event, uid=_our_uid(event.uid), alarm=False))
+            ours = replace(event, uid=_our_uid(event.uid), title=event.title or "Untitled")
+            _add(contents.events, replace(ours, alarm=False))
         contents.cancelled += map(_our_uid, read.cancelled)
         for uid, starts in read.skipped.items():
             contents.skipped[_our_uid(uid)] = (*contents.skipped.get(_our_uid(uid), ()), *starts)

@@ -1,7 +1,7 @@
 """Adding events and reminders, one by one or from a file."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from zoneinfo import ZoneInfo
@@ -133,18 +133,24 @@ class ImportEventsHandler(Handler[ImportEvents]):
 
 def summary(event: Event, title: str, written: datetime) -> str:
     """When it is, for the owner to check at a glance."""
-    today, start, end = written.date(), event.start, event.end
-    place = str(start.tzinfo if isinstance(start, datetime) else written.tzinfo)
-    zone = "" if place == str(written.tzinfo) else f" ({place})"
+    own = str(event.start.tzinfo) if isinstance(event.start, datetime) else "UTC"
+    # Files give times in UTC, where nobody lives.
+    place = written.tzinfo if own == "UTC" else ZoneInfo(own)
+    zone, today = "" if str(place) == str(written.tzinfo) else f" ({place})", written.date()
+
+    def local(moment: date) -> date:
+        return moment.astimezone(UTC).astimezone(place) if isinstance(moment, datetime) else moment
+
     if event.repeat:
         upcoming = event.upcoming(written - timedelta(days=event.all_day), 3)
-        dates = ", ".join(show_time(each.start, today) for each in upcoming) or "none"
+        dates = ", ".join(show_time(local(each.start), today) for each in upcoming) or "none"
         return f"{title}, {calendars.describe_rule(event.repeat)}. Next: {dates}{zone}"
+    start, end = local(event.start), local(event.end or event.start)
     when = show_time(start, today)
-    if isinstance(end, datetime) and end.toordinal() == start.toordinal():
-        when += f"–{end:%H:%M}"
-    elif end and end != start:
+    if end.toordinal() != start.toordinal():
         when += f" to {show_time(end, today)}"
+    elif end != start:
+        when += f"–{end:%H:%M}"
     return f"{when}{zone}, {title}"
 
 

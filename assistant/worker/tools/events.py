@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import calendars
 from assistant.domain.calendar_effects import ChangeEvent
-from assistant.domain.effects import AddEvent
+from assistant.domain.effects import AddEvent, ImportEvents
 from assistant.schedule.event_changes import changed, in_zone
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES
@@ -113,6 +113,12 @@ def change_event(
     return run.stage(change) + (f" It starts on a {first:%A}." if first else "")
 
 
+def import_events(run: Run, calendar: str = "personal") -> str:
+    """Import all events of the .ics files that are attached to the request or linked in it."""
+    run.taint()  # The notes that it makes hold a stranger's words.
+    return run.stage(ImportEvents(calendar=calendar.strip() or "personal"))
+
+
 def read_moment(text: str, zone: ZoneInfo) -> date | datetime:
     """A day, or a wall time in the zone."""
     text = text.strip()
@@ -133,5 +139,5 @@ def _refuse_the_past(run: Run, moment: date) -> None:
 
 TOOLS = (
     Tool(add_event),
-    *(Tool(f, group="calendar") for f in (list_events, change_event, free_slots)),
+    *(Tool(f, group="calendar") for f in (list_events, change_event, import_events, free_slots)),
 )

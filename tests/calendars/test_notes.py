@@ -1,0 +1,71 @@
+"""Event notes as people type them."""
+
+from dataclasses import replace
+from datetime import date, datetime
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant.schedule.event_notes import event_note, read_event, spliced
+from calendars import CalendarError, Event
+from calendars.clock import instant
+
+BERLIN = ZoneInfo("Europe/Berlin")
+SETTINGS = SimpleNamespace(zone=BERLIN, date_order=None)
+
+
+def read(text):
+    return read_event("Dentist.md", text, SETTINGS)
+
+
+def note(properties):
+    return f"---\n{properties}\n---\n"
+
+
+@pytest.mark.parametrize(
+    "properties",
+    [
+        "Start: 2027-03-04 9:30\nEnd: 11:00",
+        "start: 4.3.2027 9.30 Uhr\nend: 4. März 2027 um 11 Uhr",
+        "start: March 4, 2027 9:30 am\nend: 11am",
+        "start: 2027-03-04T08:30Z\nend: 2027-03-04T11:00:00",
+        "date: 2027-03-04\nstart: 09:30\nend: 11:00",
+        "start: 2027-03-04\ntime: 09:30\nend: 11:00",
+        "date: 2027-03-04\nstartTime: 09:30\nendTime: 11:00\nendDate: 2027-03-04",
+        "start: 2027-03-04T17:30\nend: 19:00\ntz: asia/tokyo\nrepeat:\nskip:",
+    ],
+)
+def test_spellings_of_the_same_time(properties):
+    event = read(note(properties))
+    assert event.start == datetime(2027, 3, 4, 9, 30, tzinfo=BERLIN)
+    assert event.end == datetime(2027, 3, 4, 11, tzinfo=BERLIN)
+
+
+@pytest.mark.parametrize("start", ["03/04/2027", "4 March", "Friday", "09:30", "2027-03-04 9-11"])
+def test_a_start_is_never_guessed(start):
+    with pytest.raises(CalendarError, match="Write it as"):
+        read(note(f"start: {start}"))
+
+
+@pytest.mark.parametrize("start", [date(2027, 3, 5), datetime(2027, 3, 5, 8, tzinfo=BERLIN)])
+def test_a_change_overrides_properties_under_other_names(start):
+    text = note("date: 2027-03-04\nstartTime: 09:30\nendTime: 11:00\ncolour: red") + "Mine.\n"
+    new = replace(read(text), start=start, end=None)
+    changed = spliced(text, read(text), new)
+    assert read(changed) == new
+    assert "colour: red\n" in changed
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.text("ab :#'\"[]<>-%ü", min_size=1).map(lambda text: f"x{' '.join(text.split())}x"),
+    st.datetimes(datetime(2027, 10, 31, 1), datetime(2027, 10, 31, 4), timezones=st.just(BERLIN)),
+)
+def test_a_note_gives_back_its_event(title, start):
+    start = start.replace(microsecond=0)
+    event = read(event_note(Event("uid", title, start, location=title, description=title)))
+    assert (event.title, event.location, event.description) == (title,) * 3
+    assert instant(event.start) == instant(start)
