@@ -5,10 +5,9 @@ from datetime import date, datetime
 from assistant.attention.summary import entry
 from assistant.attention.today import agenda, show_due, stamped
 from assistant.context import Context
-from assistant.domain.background import BACKGROUND
+from assistant.domain.background import ROUTINE, is_mailed
 from assistant.domain.digest import digest
 from assistant.domain.request import State
-from assistant.domain.watch_effects import WatchMet
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert_line
 from assistant.vault.store import UnreadableNote
@@ -30,7 +29,7 @@ def contents(context: Context, since: datetime, now: datetime) -> dict[str, Item
             f"{today} {digest(line)}": line for line in agenda(context, now, reminders=False)
         },
         "Due": _due(context, today),
-        "Routines and watches": _entries(context, _results(context, since)),
+        "Finished": _entries(context, _results(context, since)),
     }
 
 
@@ -53,14 +52,19 @@ def _problems(context: Context) -> Items:
 
 
 def _results(context: Context, since: datetime) -> list[Record]:
-    """A watch that was met has its notice."""
-    ledger = context.ledger
+    """What the owner has not seen: a routine's results, and answers that stand in the vault."""
     return [
         record
-        for record in ledger.requests.ended_since(since, -1, State.DONE)
-        if record.channel in BACKGROUND
-        and not any(isinstance(row.effect, WatchMet) for row in ledger.effects.of(record.id))
+        for record in context.ledger.requests.done_since(since, -1)
+        if record.reply_to is None
+        and not is_mailed(record.channel, record.text)
+        and (record.channel == ROUTINE or record.note or _is_an_answer(context, record))
     ]
+
+
+def _is_an_answer(context: Context, record: Record) -> bool:
+    """As opposed to a remark beside a to-do or an event."""
+    return bool(record.answer) and not context.ledger.effects.of(record.id)
 
 
 def _due(context: Context, today: date) -> Items:

@@ -52,7 +52,11 @@ class Digest(Duty):
         self.ledger.marks.set("digest:told", [*sorted(keys)])
         self.ledger.notices.mark_digested()
         if is_news and self.settings.mail:
-            lines = [line for title, items in sections.items() for line in _section(title, items)]
+            lines = [
+                line
+                for title, items in sections.items()
+                for line in section(title, [*items.values()], _SHOWN)
+            ]
             message = Message(
                 key=f"digest-{now.date()}",
                 channel="mail",
@@ -61,8 +65,3 @@ class Digest(Duty):
                 note=self.settings.paths.today,
             )
             self.ledger.messages.add(message, now)
-
-
-def _section(title: str, items: dict[str, str]) -> list[str]:
-    more = [f"- and {len(items) - _SHOWN:,} more"] if len(items) > _SHOWN else []
-    return section(title, [*list(items.values())[:_SHOWN], *more])

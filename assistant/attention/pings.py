@@ -44,7 +44,7 @@ class Pings(Duty):
                     message = self.ledger.messages.get(f"ping-{notice.key}")
                     self.ledger.messages.settle(message.key, "expired", now)
                     text = f"Not delivered in time: {message.text}"
-                    self.ledger.notices.add(f"expired-{notice.key}", "news", text, now)
+                    self.ledger.notices.for_digest(f"expired-{notice.key}", text, now)
 
     def _is_quiet(self, now: datetime) -> bool:
         quiet_hours = self.settings.attention.quiet_hours

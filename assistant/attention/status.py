@@ -51,7 +51,7 @@ class StatusNote(Duty):
 
 def _body(context: Context, now: datetime) -> list[str]:
     requests = context.ledger.requests
-    ended = requests.ended_since(now - _RECENT, _SHOWN, State.DONE, State.CANCELLED)
+    ended = requests.done_since(now - _RECENT, _SHOWN, State.CANCELLED)
     failed = requests.ended_since(now - _RECENT, _SHOWN, State.FAILED)
     done = [line for record in ended for line in entry(context, record)]
     return [
@@ -60,7 +60,8 @@ def _body(context: Context, now: datetime) -> list[str]:
         *section("Needs you", _needs_you(context, failed)),
         *section("Working", _working(context)),
         *section("Recently done", done),
-        *section("Routines", _routines(context, now)),
+        *section("Routines", _routines(context, now), _SHOWN),
+        *section("Watching", context.ledger.marks.get("watching") or [], _SHOWN),
         *section("Refused mail", _refused(context, now)),
         *section("Health", [f"- {inert_line(line)}" for line in health(context)] or ["All well."]),
         f"{spending(context, now)}\n",
@@ -84,8 +85,7 @@ def _away(context: Context, now: datetime) -> list[str]:
 
 def _routines(context: Context, now: datetime) -> list[str]:
     routines = context.ledger.routines.all()
-    lines = [f"- {wikilink(r.path, r.name)} · {next_runs(r, now)}" for r in routines[:_SHOWN]]
-    return lines + _more(len(routines))
+    return [f"- {wikilink(r.path, r.name)} · {next_runs(r, now)}" for r in routines]
 
 
 def _needs_you(context: Context, failed: list[Record]) -> list[str]:

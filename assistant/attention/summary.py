@@ -5,7 +5,6 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
 from assistant.domain.effects import AskOwner, Draft, WriteReport
-from assistant.domain.routine_effects import StaySilent
 from assistant.domain.wording import shorten, show_dollars, show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
@@ -43,23 +42,23 @@ def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> li
 def entry(context: Context, record: Record, most: int = 6) -> list[str]:
     """A list item with the summary nested under it."""
     rows = context.ledger.effects.of_round(record.id, record.round)
-    if any(isinstance(row.effect, StaySilent) for row in rows):
-        return []
     lines = summary_lines(context, record, rows)
     if len(lines) > most + 1:
         lines[most:] = [f"and {len(lines) - most} more, in the log"]
     return [f"- {headline(record)}", *(f"\t- {line}" for line in lines)]
 
 
-def next_runs(routine: Routine, now: datetime) -> str:
+def next_runs(routine: Routine, now: datetime, count: int = 3) -> str:
     """Plain text, in the owner's zone."""
     if routine.state != "active":
         return routine.state
-    runs = (run.astimezone(now.tzinfo) for run in routine.runs_after(now, 3))
+    runs = (run.astimezone(now.tzinfo) for run in routine.runs_after(now, count))
     shown = ", ".join(show_time(run, now.date()) for run in runs)
-    condition = " (after a busy week only)" if routine.is_review else ""
+    condition = " (if the week was active)" if routine.is_review else ""
     return f"next {shown}{condition}" if shown else "no further run"
 
 
-def section(title: str, lines: list[str]) -> list[str]:
+def section(title: str, lines: list[str], most: int | None = None) -> list[str]:
+    if most and len(lines) > most:
+        lines = [*lines[:most], f"- and {len(lines) - most:,} more"]
     return [f"## {title}", "", *lines, ""] if lines else []

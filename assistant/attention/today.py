@@ -4,7 +4,6 @@ from datetime import date, datetime, time, timedelta
 
 from assistant.attention.summary import entry, section
 from assistant.context import Context
-from assistant.domain.request import State
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
 from assistant.vault.goals import Goal, find_goal, parse_goals
@@ -59,7 +58,7 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
     yesterday = _midnight(today - timedelta(days=1), now)
     since = min(yesterday, _digest_start(context, now))
     tomorrow = _midnight(today + timedelta(days=1), now)
-    ended = ledger.requests.ended_since(since, _FINISHED_SHOWN, State.DONE)
+    ended = ledger.requests.done_since(since, _FINISHED_SHOWN)
     ticks = ledger.task_history.ticks_since(yesterday)
     held = [notice for notice in ledger.notices.since(since) if notice.state == "held"]
     tasks = [task for task in parse_tasks(todo, paths.goals) if task.is_open]

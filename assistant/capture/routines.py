@@ -1,17 +1,36 @@
 """Setting up a routine, and saying that one is away."""
 
 import re
+import textwrap
+from dataclasses import replace
+from datetime import date, timedelta
 
 from assistant.capture.dates import read_due
+from assistant.capture.dates.line import WINDOW, Line
+from assistant.capture.events import reminder
 from assistant.capture.rule import Phrase
 from assistant.capture.schedules import read_schedule
 from assistant.capture.values import Doubt, Locale
+from assistant.domain.effects import Effect
 from assistant.domain.routine_effects import PutRoutine, SetAway
-from assistant.domain.wording import shorten
 from calendars import CalendarError
 
 # Any colon but the one in a time of day.
 _AFTER_SCHEDULE = re.compile(r"(?<!\d):|:(?!\d)")
+_REMIND = r"(?:please )?remind me\b ?|erinnere mich\b ?"
+# Only verbs that an owner would not jot down as a chore of their own.
+_ORDER = (
+    r"(?:please |bitte )?(?:(?:summari[sz]e|research|compare|draft|suggest|recommend|list"
+    r"|(?:tell|give|send|mail|email|show|brief|find|write) me|plan my|review my"
+    r"|(?:make|write|create) an? (?:\w+ )?(?:summary|report|list|plan|briefing|epub|digest)"
+    r"|add .{1,200} to my to-?do list|fasse|recherchiere|vergleiche|erstelle"
+    r"|(?:schicke?|sage?|zeige?|gib) mir)\b|(?:to-?do|aufgabe) ?:)"
+)
+_NOT_PLAIN = (
+    r"\b(?:at|um) (?:\d|noon|night)|\d:\d\d|\d ?[ap]m\b|\bfor \w+ (?:days|weeks|months)\b"
+    r"|\b(?:until|till|starting|except|bis|außer|every|jeden|morning|evening)\b(?! briefing)"
+    r"|\b(?:this|these|it)\W*$"
+)
 
 
 def _routine(words: str, details: tuple[str, ...], locale: Locale) -> PutRoutine:
@@ -22,17 +41,53 @@ def _routine(words: str, details: tuple[str, ...], locale: Locale) -> PutRoutine
         read_schedule(schedule, locale)
     except CalendarError as error:
         raise Doubt(str(error)) from None
-    name = shorten(request.splitlines()[0].replace(":", " "), 50)
-    return PutRoutine(name=name, schedule=schedule.strip(), request=request)
+    return _put(schedule, request)
+
+
+def _plain_routine(words: str, details: tuple[str, ...], locale: Locale) -> Effect | None:
+    """A schedule, then an order. One that says more about when is left to a model."""
+    line = Line(words[:WINDOW], locale)
+    if not (span := line.opening()):
+        return None
+    end = line.tokens[span.end].start if span.end < len(line.tokens) else len(words)
+    schedule, order = words[:end].strip(" ,:"), words[end:].lstrip(" ,:-–")
+    if reminds := re.match(_REMIND, order, re.IGNORECASE):
+        return reminder(f"{schedule} {order[reminds.end() :]}", details, locale)
+    if not re.match(_ORDER, order, re.IGNORECASE) or re.search(_NOT_PLAIN, order, re.IGNORECASE):
+        return None
+    try:
+        read_schedule(schedule, locale)
+    except CalendarError:
+        return None
+    return _put(schedule, "\n".join([order, *details]))
+
+
+def _put(schedule: str, request: str) -> PutRoutine:
+    name = textwrap.shorten(request.splitlines()[0].replace(":", " ")[:200], 50, placeholder="")
+    name = name.rstrip(" .,;") or "Routine"
+    return PutRoutine(name=name[0].upper() + name[1:], schedule=schedule.strip(), request=request)
 
 
 def _away(words: str, details: tuple[str, ...], locale: Locale) -> SetAway | None:
     if details:
         return None
     try:
-        return SetAway(until=read_due(words, locale))
+        until = _day_of_return(words, locale)
     except Doubt:
         raise Doubt("It is not clear when you are back. Write “away until 14 March”.") from None
+    if until <= locale.now.date():
+        raise Doubt("That day is not ahead. Write “away until 14 March”.")
+    return SetAway(until=until)
+
+
+def _day_of_return(words: str, locale: Locale) -> date:
+    try:
+        return read_due(words, locale)
+    except Doubt:
+        if " " in words:
+            raise
+        # On a Monday, "until Monday" cannot mean today.
+        return read_due(words, replace(locale, now=locale.now + timedelta(days=1)))
 
 
 def _back(_words: str, details: tuple[str, ...], _locale: Locale) -> SetAway | None:
@@ -46,6 +101,8 @@ _BIS = r"bis (?:zum )?"
 
 PHRASES: tuple[Phrase, ...] = (
     ("", r"routine ?:(.*)", _routine),
+    ("en", r"((?:every|each|daily|(?:on )?weekdays)\b.*)", _plain_routine),
+    ("de", r"((?:jede[nrs]?|täglich|werktags)\b.*)", _plain_routine),
     ("en", rf"{_I_AM}?(?:away|on holiday|on vacation) (?:until|till?) (.+)", _away),
     ("de", rf"{_ICH_BIN}?(?:{_WEG} {_BIS}(.+)|{_BIS}(.+) {_WEG}[.!]?)", _away),
     ("en", rf"{_I_AM}back(?: again| now)?[.!]*", _back),

@@ -7,6 +7,7 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.delivery.handlers import handler_for
 from assistant.delivery.log import write_log
+from assistant.domain.background import is_mailed
 from assistant.domain.effects import AskOwner, Draft, WriteReport
 from assistant.domain.message import Message
 from assistant.domain.request import State
@@ -44,7 +45,7 @@ def close(context: Context, record: Record, now: datetime) -> None:
         log.info("%s %s", closed.id, closed.state)
         if record.parent and closed.state != State.SUPERSEDED:
             _close_asker(context, closed, now)
-        if record.ending in (State.DONE, State.FAILED):
+        if record.ending in (State.DONE, State.FAILED) and not silent:
             _answer(context, closed, rows, proposal, _problem(record, rows), now)
 
 
@@ -106,6 +107,7 @@ def _answer(
         key=f"{record.id}-{record.round}" + ("-failed" if record.state == State.FAILED else ""),
         channel=route.channel,
         reply_to=route.reply_to,
+        subject="" if route.reply_to is not None else record.subject,
         request=record.id,
         text=inert(record.answer),
         problem=problem,
@@ -128,6 +130,8 @@ def _route(context: Context, record: Record) -> Record | None:
     """A question that went out by mail gets its result there, wherever it was answered."""
     if record.reply_to is not None:
         return record
+    if context.settings.mail and is_mailed(record.channel, record.text):
+        return replace(record, channel="mail")
     parent = context.ledger.requests.get(record.parent) if record.parent else None
     if parent and parent.reply_to is not None:
         rows = context.ledger.effects.of_round(parent.id, parent.round)

@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.attention.report import attention_spent, chart
+from assistant.attention.week import Week, is_review
 from assistant.capture import Locale, capture, is_jot, jotted_todos
 from assistant.context import Context
 from assistant.domain.background import BACKGROUND, ROUTINE
@@ -24,13 +24,14 @@ _TITLE = re.compile(r"#{1,2} +(.+)")
 
 
 def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
+    reviews = is_review(context.ledger, record)
     if record.channel in BACKGROUND:
-        outcome = _in_background(outcome)
+        outcome = _in_background(outcome, may_be_silent=not reviews)
     text = context.secrets.redact(outcome.text).strip()
-    routine = context.ledger.routines.at(record.thread) if record.channel == ROUTINE else None
-    if text and routine and routine.is_review:
-        spent = attention_spent(context.ledger, context.clock.now())
-        text += f"\n\n## Attention\n\n{chart(spent)}"
+    if reviews and not outcome.failure:
+        facts = Week(context.settings, context.ledger, context.clock.now()).facts()
+        title = "" if _TITLE.match(text) else "# Weekly review\n\n"
+        text = f"{title}{text}\n\n{facts}"
     effects = outcome.effects
     if len(text) > RECEIPT_CHARACTERS or text.count("\n") >= RECEIPT_LINES:
         effects = (_report(record, text), *effects)
@@ -39,14 +40,14 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
     return outcome.model_copy(update={"text": text, "effects": effects})
 
 
-def _in_background(outcome: Outcome) -> Outcome:
+def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
     """Silence never hides an effect, a failure or a partial result."""
     effects = tuple(effect for effect in outcome.effects if not isinstance(effect, StaySilent))
     silent = effects != outcome.effects or not outcome.text.strip()
     went_well = not outcome.caveat and (
         not outcome.failure or outcome.failure.endswith(_EMPTY_ANSWER)
     )
-    if silent and went_well and not effects:
+    if may_be_silent and silent and went_well and not effects:
         return Outcome(effects=(StaySilent(),), tainted=outcome.tainted, model=outcome.model)
     proposes = any(isinstance(effect, OWNERS_ALONE) for effect in effects)
     return outcome.model_copy(update={"effects": effects, "tainted": outcome.tainted or proposes})
@@ -74,4 +75,5 @@ def _report(record: Record, text: str) -> WriteReport:
     first_line, _, rest = text.partition("\n")
     if heading := _TITLE.fullmatch(first_line):
         return WriteReport(title=heading[1].strip(), body=rest.strip())
-    return WriteReport(title=shorten(record.text or record.subject or "Summary", 60), body=text)
+    title = record.subject if record.channel == ROUTINE else record.text or record.subject
+    return WriteReport(title=shorten(title or "Summary", 60), body=text)

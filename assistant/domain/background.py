@@ -1,4 +1,16 @@
 """Requests that no one is waiting for: the runs of routines and watches."""
 
+import re
+
 ROUTINE, WATCH = BACKGROUND = ("routine", "watch")
 """Their channels."""
+
+_BY_MAIL = re.compile(
+    r"\b(?:(?:mail|email|send) me|by (?:e-?)?mail|(?:schicke?|sende|maile?) mir|per (?:e-)?mail)\b",
+    re.IGNORECASE,
+)
+
+
+def is_mailed(channel: str, words: str) -> bool:
+    """Whether a routine's words ask for its result by mail, instead of in the next digest."""
+    return channel == ROUTINE and _BY_MAIL.search(words) is not None

@@ -37,6 +37,10 @@ class Notices:
             sql = "INSERT INTO notices (key, at, kind, deadline, text) VALUES (?, ?, ?, ?, ?)"
             self._db.run(sql, key, now, kind, deadline, text)
 
+    def for_digest(self, key: str, text: str, now: datetime) -> None:
+        """Puts one line of plain text into the next digest, once for each key."""
+        self.add(key, "news", text, now)
+
     def new(self) -> list[Notice]:
         return [
             Notice(*row) for row in self._db.rows(f"{_SELECT} WHERE state = 'new' ORDER BY seq")

@@ -9,6 +9,7 @@ from typing import Literal, TypedDict, Unpack
 
 from pydantic import JsonValue
 
+from assistant.domain.background import WATCH
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter, Request, State
 from assistant.ledger.database import Database
@@ -190,12 +191,33 @@ class Requests:
             *(*states, moment, limit),
         )
 
-    def thread_before(self, record: Record) -> list[Record]:
-        """The earlier requests of its conversation, oldest first."""
+    def done_since(self, moment: datetime, limit: int, *also: State) -> list[Record]:
+        """Newest first, without the runs that had nothing to say. A watch speaks by notice."""
+        marks = "".join(", ?" for _ in also)
         return self._select(
-            "WHERE thread = ? AND seq < (SELECT seq FROM requests WHERE id = ?) ORDER BY seq",
+            f"WHERE state IN ('done'{marks}) AND changed >= ? AND channel != ? AND NOT EXISTS"
+            " (SELECT 1 FROM effects WHERE request = requests.id AND round = requests.round"
+            " AND json_extract(effect, '$.effect.kind') = 'stay_silent')"
+            " ORDER BY changed DESC, seq DESC LIMIT ?",
+            *(*also, moment, WATCH, limit),
+        )
+
+    def thread_before(self, record: Record) -> list[Record]:
+        """The earlier requests of its conversation, oldest first.
+
+        A routine's run is part of a conversation only once the owner has followed it up.
+        """
+        if not record.parent:
+            return []
+        return self._select(
+            "WHERE thread = ?1 AND seq < (SELECT seq FROM requests WHERE id = ?2) AND (parent IS"
+            " NOT NULL OR id IN (SELECT parent FROM requests WHERE thread = ?1)) ORDER BY seq",
             *(record.thread, record.id),
         )
+
+    def last_answered(self, thread: str) -> Record | None:
+        where = "WHERE thread = ? AND state = 'done' AND answer != '' ORDER BY seq DESC LIMIT 1"
+        return next(iter(self._select(where, thread)), None)
 
     def link(self, token: str, id: str) -> None:
         """Lets a later message that cites the token, such as a Message-ID, find its thread."""

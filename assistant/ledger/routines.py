@@ -1,7 +1,7 @@
 """The last good reading of each routine's note, and how far its runs have come."""
 
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -37,6 +37,12 @@ class Routine:
     def runs_after(self, moment: datetime, count: int) -> list[datetime]:
         starts = (run.start for run in self.series.upcoming(moment, count))
         return [start.astimezone(UTC) for start in starts if isinstance(start, datetime)]
+
+    def runs_between(self, after: datetime, until: datetime) -> list[datetime]:
+        """`until` is included."""
+        runs = self.series.occurrences(after, until + timedelta(seconds=1))
+        starts = (run.start.astimezone(UTC) for run in runs if isinstance(run.start, datetime))
+        return [start for start in starts if after < start <= until]
 
 
 _COLUMNS = [field.name for field in fields(Routine)]

@@ -37,18 +37,17 @@ class Routines(Duty):
                 self._scan(now)
                 self._next = min(self._run(now), default=None)
         self._looked = now
-        return (self._next - now).total_seconds() if self._next else None
+        return self._next.timestamp() - now.timestamp() if self._next else None
 
     def _scan(self, now: datetime) -> None:
         known = {routine.path: routine for routine in self.ledger.routines.all()}
         paths = [path for path in self.vault.notes(self._folder) if not conflict_original(path)]
-        for path in known.keys() - set(paths):
-            self.ledger.routines.remove(path)
+        gone = [known[path] for path in known.keys() - set(paths)]
         problems = {}
         for path in paths:
             old = known.get(path)
             try:
-                if index_note(self.context, path):
+                if index_note(self.context, path, gone=gone):
                     continue
             except Unavailable:
                 raise
@@ -56,6 +55,8 @@ class Routines(Duty):
                 problems[path] = str(error) if path in str(error) else f"{path}: {error}"
             if old:
                 self.ledger.routines.put(set_aside(old))
+        for routine in gone:
+            self.ledger.routines.remove(routine.path)
         self.ledger.faults.replace("routine", problems, now)
 
     def _run(self, now: datetime) -> list[datetime]:

@@ -1,6 +1,7 @@
 """A routine as a note that the owner can edit on the phone, and reading it into the ledger."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -15,34 +16,43 @@ from assistant.vault.properties import read_properties, set_property
 from calendars import CalendarError
 
 _YES, _NO = ("true", "yes", "on", "ja", "1"), ("", "false", "no", "off", "nein", "0")
+_SCHEDULE = ("schedule", "when", "repeat", "zeitplan", "wann")
+_REPLACED = ("time", "zone", "enabled", "active", "aktiv")
+_TITLE = re.compile(r"\A[\s\ufeff]*(?:#{1,6} .*\n\s*(?=\S))?")
 _COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
 
 
 def with_routine(text: str, routine: PutRoutine) -> str:
     """Other properties stay, and so does a body that says the same."""
+    title = text.removesuffix(_without_title(text))
+    text = text.removeprefix(title)
     body = read_properties(text)[1]
     if _request(body) != routine.request.strip():
         text = f"{text.removesuffix(body)}{inert(routine.request.strip())}\n"
     values = {"schedule": routine.schedule, "timezone": routine.zone, "paused": routine.paused}
-    for key, value in (values | {"time": None, "zone": None}).items():
+    for key, value in (values | dict.fromkeys(_REPLACED)).items():
         text = set_property(text, key, value)
-    return text
+    return title + text
 
 
-def index_note(context: Context, path: str, since: datetime | None = None) -> Routine | None:
+def index_note(
+    context: Context, path: str, since: datetime | None = None, gone: Sequence[Routine] = ()
+) -> Routine | None:
     """None for an empty note. Raises CalendarError or AssistantError for a broken one.
 
     A schedule that is new, changed or resumed counts from `since`, or from when it was saved.
+    A new note with the request of one that is `gone` was renamed, and goes on where that was.
     """
     text = context.vault.read(path)
     if not (text and text.strip()):
         return None
-    properties, body = read_properties(text)
-    if not (schedule := _text(properties, "schedule", "zeitplan")):
+    properties, body = read_properties(_without_title(text))
+    if not (schedule := _text(properties, *_SCHEDULE)):
         raise CalendarError("It has no schedule. Add the property schedule: every Monday 8:00.")
     if not (request := _request(body)):
         raise CalendarError("It has no request. Write what to do below the properties.")
-    settings, old = context.settings, context.ledger.routines.at(path)
+    settings = context.settings
+    old = context.ledger.routines.at(path) or next((r for r in gone if r.request == request), None)
     saved = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
     since = since or context.clock.written_at(saved)
     schedule = f"{schedule} {_text(properties, 'time')}".strip()
@@ -56,7 +66,7 @@ def index_note(context: Context, path: str, since: datetime | None = None) -> Ro
     assert isinstance(series.start, datetime) and series.repeat
     routine = Routine(
         path=path,
-        state="paused" if _flag(properties, "paused", "pausiert") else "active",
+        state="paused" if _is_paused(properties) else "active",
         schedule=worded,
         start=series.start,
         zone=str(series.start.tzinfo),
@@ -76,7 +86,17 @@ def set_aside(routine: Routine) -> Routine:
 
 
 def _request(body: str) -> str:
-    return readable(_COMMENT.sub("", body)).replace("\r\n", "\n").strip()
+    return _without_title(readable(_COMMENT.sub("", body)).replace("\r\n", "\n")).strip()
+
+
+def _without_title(text: str) -> str:
+    return _TITLE.sub("", text)
+
+
+def _is_paused(properties: dict[str, Any]) -> bool:
+    switches = (key for key in ("enabled", "active", "aktiv") if properties.get(key))
+    is_off = not all(_flag(properties, key) for key in switches)
+    return is_off or _flag(properties, "paused", "pausiert", "disabled")
 
 
 def _text(properties: dict[str, Any], *keys: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from assistant.attention.week import WEEK
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
 from assistant.domain.request import Request
@@ -10,10 +11,11 @@ from assistant.domain.wording import show_time
 from assistant.ledger.routines import Routine
 
 LATE_AFTER = timedelta(minutes=5)
-REVIEW_LEAST_REQUESTS = 5
+REVIEW_LEAST_ACTIVITY = 3
+"""The owner's requests and ticks in the week."""
 REVIEW_STALE_AFTER = timedelta(days=2)
 
-_WEEK = timedelta(days=7)
+_PATIENCE_WITH_OWNER = timedelta(hours=20)
 # Bounds the work after a clock has jumped by years, and still holds a yearly run.
 _LOOK_BACK = timedelta(days=400)
 
@@ -21,10 +23,7 @@ _LOOK_BACK = timedelta(days=400)
 def run_due(context: Context, routine: Routine, now: datetime) -> None:
     """Of the runs that were missed, only the latest starts."""
     ledger = context.ledger
-    dues = routine.runs_after(max(routine.ran_until, now - _LOOK_BACK), 1)
-    while dues and dues[-1] <= now:
-        dues += routine.runs_after(dues[-1], 50) or [datetime.max.replace(tzinfo=now.tzinfo)]
-    dues = [due for due in dues if due <= now]
+    dues = routine.runs_between(max(routine.ran_until, now - _LOOK_BACK), now)
     with ledger.transaction():
         for due in dues[:-1]:
             ledger.routines.record(routine.path, due, now, "skipped: a later one was due too")
@@ -48,8 +47,14 @@ def _start(context: Context, routine: Routine, due: datetime, now: datetime) -> 
 
 
 def _why_not(context: Context, routine: Routine, due: datetime, now: datetime) -> str | None:
-    if routine.last_run and context.ledger.requests.get(routine.last_run).is_open:
-        return f"{routine.last_run} is still open"
+    last = context.ledger.requests.get(routine.last_run) if routine.last_run else None
+    if last and last.is_open:
+        # A question that the owner ignores must not stop the routine for good.
+        ignored = (
+            last.awaits in ("answer", "approval") and now - last.changed > _PATIENCE_WITH_OWNER
+        )
+        if not ignored:
+            return f"{last.id} is still open"
     return _why_no_review(context, due, now) if routine.is_review else None
 
 
@@ -59,8 +64,9 @@ def _why_no_review(context: Context, due: datetime, now: datetime) -> str | None
         return "no model is set up"
     if now - due > REVIEW_STALE_AFTER:
         return "its week is long past"
-    if due - (activity.first_request() or due) < _WEEK:
+    if due - (activity.first_request() or due) < WEEK:
         return "the assistant has not been in use for a week"
-    if len(activity.exchanges(due - _WEEK, due)) < REVIEW_LEAST_REQUESTS:
+    ticks = context.ledger.task_history.ticks_since(due - WEEK)
+    if len(activity.exchanges(due - WEEK, due)) + len(ticks) < REVIEW_LEAST_ACTIVITY:
         return "the week was quiet"
     return None

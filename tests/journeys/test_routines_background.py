@@ -29,7 +29,7 @@ def test_silence_leaves_no_trace_and_nothing_falls_back_to_a_todo(owner, model):
     assert owner.todos() == []
     for note in ("Status", "Today", "Log/2027-01"):
         text = owner.read(f"Assistant/{note}.md")
-        assert text.count("They are cheap now.") == 2
+        assert text.count("They are cheap now.") == (2 if note.startswith("Log") else 1)
         assert not any(word in text for word in ("All quiet", *(each.id for each in silent)))
 
 

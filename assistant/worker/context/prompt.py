@@ -5,6 +5,7 @@ from datetime import datetime
 
 from assistant.worker.context import linked, skills, standing, thread
 from assistant.worker.context.attachments import Attachments, Picture
+from assistant.worker.context.background import background
 from assistant.worker.context.fence import fenced
 from assistant.worker.context.memories import memories
 from assistant.worker.context.results import earlier_results
@@ -57,6 +58,7 @@ def build_prompt(run: Run) -> Prompt:
         thread.earlier(run, attachments),
         *linked.notes(run, attachments),
         *attachments.render(),
+        *background(run),
         _subject(run),
         _times(run),
         WORDLESS if matter and not run.record.text.strip() else "",

@@ -8,8 +8,7 @@ from assistant.domain.background import BACKGROUND
 from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
 from assistant.ledger.routines import Routine
 from assistant.vault.privacy import is_private
-from assistant.worker.context.background import QUIET_TOOLS
-from assistant.worker.context.week import week_facts
+from assistant.worker.context.background import QUIET_TOOLS, week_facts
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
 from calendars import CalendarError

@@ -1,0 +1,113 @@
+"""The facts for a review of the past seven days.
+
+A model reads them and a clean report holds them, so they hold no foreign or private text.
+"""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from assistant.attention.report import attention_spent, chart
+from assistant.attention.summary import section
+from assistant.config.settings import Settings
+from assistant.domain.errors import AssistantError
+from assistant.domain.request import State
+from assistant.domain.wording import shorten, show_time
+from assistant.ledger import Ledger
+from assistant.ledger.origins import edit_item, task_items
+from assistant.ledger.requests import Record
+from assistant.vault.goals import find_goal, parse_goals
+from assistant.vault.inert import inert_line
+from assistant.vault.privacy import is_private
+from assistant.vault.store import Vault
+from assistant.vault.tasks import Task, task_key
+from assistant.vault.todo_list import parse_tasks
+
+WEEK = timedelta(days=7)
+STALE_AFTER = timedelta(days=30)
+
+_LISTED = 15
+_ASKS_FOR_REVIEW = re.compile(
+    r"\s*(?:please )?(?:review my week|weekly review|wochenrückblick)(?:[.!\n]|\s*$)", re.IGNORECASE
+)
+
+
+def is_review(ledger: Ledger, record: Record) -> bool:
+    routine = None if record.parent else ledger.routines.at(record.thread)
+    return bool((routine and routine.is_review) or _ASKS_FOR_REVIEW.match(record.text))
+
+
+@dataclass(frozen=True)
+class Week:
+    settings: Settings
+    ledger: Ledger
+    now: datetime
+
+    def facts(self) -> str:
+        """Inert Markdown."""
+        paths = self.settings.paths
+        tasks = parse_tasks(self._read(paths.todo), paths.goals)
+        done, left = self._ticked(tasks), [task for task in tasks if task.is_open]
+        lines = [
+            *_listing("Goals", self._goals(done, left)),
+            *_listing("Ticked", [self._words(task) for task in done]),
+            *_listing("Stale to-dos", self._stale(left)),
+            *_listing("Failed requests", self._failures()),
+            *section("Money and attention", [chart(attention_spent(self.ledger, self.now))]),
+        ]
+        return "\n".join(lines).strip()
+
+    def _read(self, path: str) -> str:
+        with suppress(AssistantError):  # Status.md names a note that cannot be read
+            if not is_private(self.settings, path):
+                return Vault(self.settings.vault).read(path) or ""
+        return ""
+
+    def _ticked(self, tasks: list[Task]) -> list[Task]:
+        start = self.now - WEEK
+        seen = {task_key(words) for _, words in self.ledger.task_history.ticks_since(start)}
+        return [
+            t
+            for t in tasks
+            if t.done
+            and (t.done_on > start.date() if t.done_on else task_key(t.description) in seen)
+        ]
+
+    def _words(self, task: Task) -> str:
+        maker = self.ledger.origins.of(*task_items(task.block_id, task_key(task.description)))
+        if maker and maker.tainted:
+            return f"A to-do from request {maker.id}"
+        return shorten(task.description, 80)
+
+    def _goals(self, done: list[Task], left: list[Task]) -> list[str]:
+        path = self.settings.paths.goals
+        if any(map(self.ledger.origins.is_tainted, (path, edit_item(path)))):
+            return []
+        goals = parse_goals(self._read(path), path)
+        ticked, waiting = (Counter(find_goal(goals, t.goal) for t in each) for each in (done, left))
+        return [f"{goal.title}: {ticked[goal]} ticked, {waiting[goal]} open" for goal in goals]
+
+    def _stale(self, tasks: list[Task]) -> list[str]:
+        known, today, stale = self.ledger.task_history.lines(), self.now.date(), []
+        for task in tasks:
+            age = self.now - known[task.raw].since if task.raw in known else timedelta()
+            if task.due and task.due < today:
+                stale.append(f"{self._words(task)}: overdue since {show_time(task.due, today)}")
+            elif age > STALE_AFTER and not task.due:
+                stale.append(f"{self._words(task)}: untouched for {age.days} days")
+        return stale
+
+    def _failures(self) -> list[str]:
+        """One that no worker saw may hold words that are not meant for a model."""
+        return [
+            f"{r.id}: {shorten(r.text, 80)}{'' if r.tainted else f' · {shorten(r.reason, 160)}'}"
+            if self.ledger.attempts.of(r.id)
+            else f"{r.id}: see Status"
+            for r in self.ledger.requests.ended_since(self.now - WEEK, -1, State.FAILED)
+        ]
+
+
+def _listing(title: str, items: list[str]) -> list[str]:
+    return section(title, [f"- {inert_line(item)}" for item in items] or ["None."], _LISTED)

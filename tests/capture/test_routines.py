@@ -1,0 +1,55 @@
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from assistant.capture import Locale, Unclear, capture
+
+MONDAY = Locale(datetime(2027, 1, 11, 8, tzinfo=ZoneInfo("Europe/Berlin")))
+
+
+@pytest.mark.parametrize(
+    ("schedule", "gap", "order"),
+    [
+        ("Every Saturday", " ", "make an EPUB of my unread feeds, no YouTube"),
+        ("every weekday at 7", ", ", "give me a briefing"),
+        ("Every Monday 8:00", ": ", "todo: water the plants"),
+        ("Jeden Montag um 8", " ", "fasse meine Woche zusammen"),
+    ],
+)
+def test_a_schedule_and_an_order_are_a_routine(schedule, gap, order):
+    for words in (f"{schedule}{gap}{order}", f"Routine: {schedule}: {order}"):
+        [routine] = capture(words, MONDAY)
+        assert (routine.schedule, routine.request) == (schedule, order)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "every Tuesday bins",
+        "Every day is a gift",
+        "every Monday send me a summary at 8",
+        "every day summarise the news until Friday",
+        "every Friday summarise this",
+    ],
+)
+def test_what_would_take_a_guess_is_left_to_a_model(words):
+    assert capture(words, MONDAY) is None
+
+
+def test_a_repeating_reminder_is_no_routine():
+    [reminder] = capture("every Friday remind me to pay", MONDAY)
+    assert (reminder.remind, reminder.repeat) == (True, "FREQ=WEEKLY;BYDAY=FR")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["routine: whenever: x", "routine: daily", "routine: FREQ=MINUTELY: x", "away until today"],
+)
+def test_a_phrase_that_cannot_be_meant_says_so(words):
+    assert isinstance(capture(words, MONDAY), Unclear)
+
+
+@pytest.mark.parametrize("words", ["away until Monday.", "bis Montag weg", "Away till 18 Jan"])
+def test_away_until_a_weekday_never_means_today(words):
+    assert capture(words, MONDAY)[0].until == date(2027, 1, 18)
