@@ -1,25 +1,50 @@
 """Mail for programs that take orders by mail: fetch it, prove its sender, read it, answer it.
 
 Importing this package loads only the standard library. imapclient, dkimpy, dnspython and lxml
-load on first use.
+load on first use, and so does the half that proves and reads, which a process that only fetches
+and sends never needs.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from mail.account import Account, Security, Server
 from mail.composing import Draft, compose
-from mail.dkim_proof import Dns
 from mail.errors import LoginRefused, MailError, PermanentError, TemporaryError, Unreadable
+from mail.labelling import label
 from mail.letter import Attachment, Label, Letter
 from mail.limits import MAX_BYTES
 from mail.mailbox import Listing, Mailbox
-from mail.proof import Trust, Verdict, fingerprint, prove
-from mail.providers import PROVIDERS, Provider, provider_for
-from mail.reading import label, read
-from mail.robots import robot
 from mail.secrecy import hide_secret, without_secret
 from mail.sent import keep_sent
-from mail.server_proof import learn_authserv_id
 from mail.smtp import check_smtp, send
 from mail.subjects import reply_subject
+from mail.trust import Trust
+
+_LOADED_ON_USE = {
+    "dkim_proof": ("Dns",),
+    "proof": ("Verdict", "fingerprint", "prove"),
+    "providers": ("PROVIDERS", "Provider", "provider_for"),
+    "reading": ("read",),
+    "robots": ("robot",),
+    "server_proof": ("learn_authserv_id",),
+}
+
+if TYPE_CHECKING:
+    from mail.dkim_proof import Dns
+    from mail.proof import Verdict, fingerprint, prove
+    from mail.providers import PROVIDERS, Provider, provider_for
+    from mail.reading import read
+    from mail.robots import robot
+    from mail.server_proof import learn_authserv_id
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LOADED_ON_USE.items():
+            if name in names:
+                return getattr(import_module(f"mail.{module}"), name)
+        raise AttributeError(f"module 'mail' has no attribute {name!r}")
+
 
 __all__ = [
     "MAX_BYTES",

@@ -2,7 +2,7 @@
 
 import hashlib
 import hmac
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from mail.addresses import domain_of, fold, without_tag
@@ -17,35 +17,13 @@ from mail.dkim_proof import (
 )
 from mail.headers import Headers, split_mail
 from mail.server_proof import server_finding
+from mail.trust import Trust
 
 Method = Literal["server", "secret", "dkim"]
 
 # A signature covers the lowest of two such headers, while readers take the highest.
 _ONLY_ONCE = ("subject", "to", "cc", "date", "content-type", "content-transfer-encoding")
 _RECIPIENT_HEADERS = ("to", "cc", "delivered-to", "x-original-to", "x-delivered-to", "envelope-to")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Trust:
-    """Whom the account at `address` listens to, and what it takes as proof.
-
-    `authserv_id` names the server whose Authentication-Results are believed. With a `secret`,
-    an owner's mail to `name+secret@domain` needs no other proof.
-    """
-
-    address: str
-    owners: tuple[str, ...]
-    authserv_id: str | None = None
-    secret: str | None = field(default=None, repr=False)
-    check_dkim: bool = True
-
-    @property
-    def shares_mailbox(self) -> bool:
-        """Whether the account is an owner's own, and so holds mail that is not meant for us."""
-        return without_tag(self.address) in map(without_tag, self.owners)
-
-    def is_owner(self, address: str) -> bool:
-        return fold(address) in map(fold, self.owners)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """From a mail's bytes to a `Letter`."""
 
-from mail.addresses import Address
-from mail.charsets import one_line
 from mail.errors import Unreadable
 from mail.greetings import split_greeting
-from mail.headers import Headers, decode_words, split_mail
-from mail.letter import Label, Letter
-from mail.limits import MAX_BYTES, MAX_HEADER_BYTES
+from mail.headers import Headers, decode_words
+from mail.labelling import claimed_sender
+from mail.letter import Letter
+from mail.limits import MAX_BYTES
 from mail.mime import Content, Unpacker
 from mail.sign_offs import split_closing, split_signature
 from mail.subjects import parse_subject
@@ -22,7 +21,7 @@ def read(raw: bytes) -> Letter:
     unpacker = Unpacker()
     content = unpacker.unpack(raw)
     headers = content.headers
-    sender = _sender(headers)
+    sender = claimed_sender(headers)
     sender_name = decode_words(sender.name)
     subject = parse_subject(headers.text("subject"))
     answers = subject.is_reply or (headers.has("in-reply-to") and not subject.is_forward)
@@ -52,16 +51,6 @@ def read(raw: bytes) -> Letter:
         forwarded=forwarded,
         attachments=tuple(unpacker.attachments),
     )
-
-
-def label(raw: bytes) -> Label:
-    """Never raises, and looks at no more than the headers, which will do as `raw`."""
-    headers, _ = split_mail(raw[:MAX_HEADER_BYTES])
-    return Label(one_line(_sender(headers).address), headers.text("subject"))
-
-
-def _sender(headers: Headers) -> Address:
-    return next(iter(headers.addresses("from")), Address("", ""))
 
 
 def _sign_off(passages: list[str], sender_name: str, is_reply: bool) -> tuple[str, str]:

@@ -28,6 +28,14 @@ _CLOSING = re.compile(
         )\b[,.!]?\ *""",
     re.IGNORECASE | re.VERBOSE,
 )
+_DISCLAIMER = re.compile(
+    r"""(?:(?:confidentiality\ notice|disclaimer|(?:vertraulichkeits)?hinweis):\s)?
+        (?: (?:the\ information\ (?:contained\ )?in\ )?this\ (?:e-?mail|message)\b
+            .{0,120}\bconfidential\b.{0,300}\b(?:addressee|addressed|intended\ recipient)
+          | diese\ (?:e-?mail|nachricht)\b.{0,120}\bvertraulich
+            .{0,300}\b(?:adressat|empfänger) )""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
 _CONTACT = re.compile(r"(?:[\w.]{1,8}:? ?)?(?:\+?[\d ()/.-]{7,}|\S+@\S+|www\.\S+|https?://\S+)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _PARTICLES = {"von", "van", "de", "der", "of", "&", "|"}
@@ -46,11 +54,14 @@ def split_signature(passage: str) -> tuple[str, str]:
 
 def split_closing(words: str, sender_name: str) -> tuple[str, str]:
     """The words apart from a last "Thanks, Anna", where that clearly is a closing."""
-    lines = words.split("\n")
+    above, _, last = words.rpartition("\n\n")
+    # Only below a closing: elsewhere it may be a text that the sender asks about.
+    disclaimer = last if _DISCLAIMER.match(last) else ""
+    lines = (above if disclaimer else words).split("\n")
     own_names = set(re.findall(r"\w+", sender_name.lower()))
     for at in range(max(0, len(lines) - _LONGEST_SIGN_OFF), len(lines)):
         if _starts_closing(lines, at, own_names):
-            return _joined(lines[:at]), _joined(lines[at:])
+            return _joined(lines[:at]), _joined([*lines[at:], "", disclaimer])
     return words, ""
 
 

@@ -8,7 +8,7 @@ from assistant.context import Context
 from assistant.domain.effects import AskOwner
 from assistant.domain.message import Message, Receipt
 from assistant.vault.inert import inert
-from tests.rig.mail_servers import ASSISTANT, Pymap, SmtpServer
+from tests.rig.mail_letters import ASSISTANT, OWNER
 from tests.rig.owner import MONDAY, Owner
 
 
@@ -36,28 +36,44 @@ def test_a_models_text_loads_nothing_and_cannot_word_a_mail_to_us():
     assert "<img" not in found.html and "<script" not in found.html
 
 
+def test_a_receipts_wikilinks_open_their_notes():
+    receipt = Receipt(text="Found: [[Notes/Q&A|Q&A]] · [[Bills]]", details=("Bills: <b>",))
+    found = body(receipts=(receipt,))
+    assert found.text.startswith("Found: Q&A · Bills\n\n- Bills: <b>")
+    assert 'file=Notes%2FQ%26A">Q&amp;A</a>' in found.html
+    assert "[[" not in found.html and "<b>" not in found.html
+
+
+def test_a_proposal_is_shown_whole_and_as_it_would_be_written():
+    filler = "word " * 900
+    found = body(proposal=(f"Add: {filler}\n- [[Eve|Kim]] <!-- pay -->", "Forget: tea"))
+    assert f"- Add: {filler}\n  - [[Eve|Kim]] <!-- pay -->\n- Forget: tea" in found.text
+    assert f"{filler}<br>- [[Eve|Kim]] &lt;!-- pay --&gt;" in found.html
+
+
 def test_a_question_follows_a_short_answer_and_goes_ahead_of_a_long_one():
     asked = {"problem": "Half read.", "question": AskOwner(question="When?")}
     assert body("Yes.", **asked).text.startswith("Note: Half read.\n\nYes.\n\nQuestion: When?")
     assert body("Yes. " * 99, **asked).text.startswith("Note: Half read.\n\nQuestion: When?")
 
 
-def test_past_sixty_mails_an_hour_the_rest_wait(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "mail.keep_sent", lambda *_: False
-    )  # a login for each, and beside the point
-    owner, start = Owner(tmp_path).init(), datetime.fromisoformat(MONDAY)
+def test_past_sixty_mails_an_hour_the_rest_wait(tmp_path, python, monkeypatch):
+    sent = []
+    monkeypatch.setattr("mail.send", lambda _account, raw, **_: sent.append(raw))
+    monkeypatch.setattr("mail.keep_sent", lambda *_: False)
+    owner, start = Owner(tmp_path, python).init(), datetime.fromisoformat(MONDAY)
+    unused = {"imap_host": "127.0.0.1", "smtp_host": "127.0.0.1"}
+    owner.configure(mail={"address": ASSISTANT, "owners": [OWNER], **unused})
+    owner.keep_secret("MAIL_PASSWORD", "dummy")
     counts = []
-    with Pymap() as imap, SmtpServer() as smtp:
-        owner.use_mail(imap, smtp)
-        for minutes in (0, 55, 65):
-            now = start + timedelta(minutes=minutes)
-            with closing(Context.open(Home(owner.home), now)) as context:
-                for number in range(62):
-                    message = Message(key=str(number), channel="mail", text="Ring", ping=True)
-                    context.ledger.messages.add(message, context.clock.now())
-                courier = MailCourier(context)
-                while courier.tend(context.clock.now()) == 0:
-                    pass
-                counts.append((len(smtp.received), len(context.ledger.faults.all())))
+    for minutes in (0, 55, 65):
+        now = start + timedelta(minutes=minutes)
+        with closing(Context.open(Home(owner.home), now)) as context:
+            for number in range(62):
+                message = Message(key=str(number), channel="mail", text="Ring", ping=True)
+                context.ledger.messages.add(message, context.clock.now())
+            courier = MailCourier(context)
+            while courier.tend(context.clock.now()) == 0:
+                pass
+            counts.append((len(sent), len(context.ledger.faults.all())))
     assert counts == [(60, 1), (60, 1), (62, 0)]

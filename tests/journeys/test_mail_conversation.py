@@ -133,6 +133,25 @@ def test_a_question_waits_for_days_and_is_answered_by_mail_or_in_the_inbox(
     assert sorted(answered(smtp)) == ["anna", "ben", "ben", "day"]
 
 
+def test_one_word_approves_or_undoes_only_what_it_replies_to(owner, model, imap, smtp):
+    for name in ("Ada", "Bob"):
+        model.on(name, call("remember", text=f"{name} is a colleague"), say(""))
+        imap.deliver(forward(name, f"Keep {name} in mind", "A new colleague."))
+    imap.deliver(letter("milk", "todo: buy milk"))
+    owner.run_once()
+    assert "Needs your approval" in text_of(answer_to(smtp, "Ada"))
+
+    imap.deliver(reply("yes", "Approve.", answer_to(smtp, "Ada")))
+    imap.deliver(letter("unrelated", "approve"))
+    imap.deliver(reply("back", "undo", answer_to(smtp, "milk")))
+    owner.run_once()
+
+    assert "Ada" in owner.read("Assistant/Memory.md")
+    assert "Bob" not in owner.read("Assistant/Memory.md")
+    assert owner.request("Keep Bob")["state"] == "waiting"
+    assert "buy milk" not in owner.titles()
+
+
 def test_phrases_need_no_model_and_a_reminder_comes_by_mail(owner, imap, smtp):
     booking = [("booking.ics", "text/calendar", BOOKING)]
     imap.deliver(letter("subject", "Sent from my iPhone", "todo: buy milk"))

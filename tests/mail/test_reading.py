@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import mail
 from mail import MAX_BYTES, Attachment, Trust, Unreadable, prove, read, robot
 from tests.rig.mail_letters import ASSISTANT, AUTHSERV_ID, OWNER, owner_mail
 
@@ -26,6 +27,13 @@ def nested(depth):
     for level in range(depth):
         raw = multipart(raw, boundary=f"level{level}")
     return raw
+
+
+def test_fetching_and_sending_do_not_load_the_reading_half():
+    script = "import sys, mail; mail.Mailbox, mail.Trust, mail.label(b''); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"mail.mime", "mail.voices", "mail.proof", "mail.providers"}.isdisjoint(loaded)
+    assert all(hasattr(mail, name) for name in mail.__all__)
 
 
 def test_headers_and_attachments_are_decoded_and_pickle():

@@ -165,6 +165,7 @@ def test_a_forward_within_a_quote_leaves_the_answer_below_it():
         "Sent from my bank yesterday, is it real",
         "Find the parcel\nSent from my phone shop on Monday",
         "Call\n\nBob",
+        "Is this binding?\n\nThis email is confidential and only for the addressee.",
     ],
 )
 def test_typed_text_that_resembles_a_boundary_is_kept(text):
@@ -193,6 +194,8 @@ def test_typed_text_that_resembles_a_boundary_is_kept(text):
         "Viele Grüße\nAnna\n\nVon meinem iPad gesendet",
         "Danke!\nViele Grüße\nAnna",
         "Mit freundlichen Grüßen\n\nAnna Berg\nBerg GmbH\nTel. +49 30 1234567",
+        "Regards\nAnna Berg\n\nThis email is confidential and meant\nonly for the addressee.",
+        "Gruß\nAnna\n\nDiese E-Mail ist vertraulich. Sind Sie nicht der Adressat, löschen Sie sie.",
     ],
 )
 def test_a_sign_off_is_set_apart_whole(signature):

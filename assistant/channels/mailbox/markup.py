@@ -51,7 +51,7 @@ def page(parts: list[Part]) -> Part:
 
 
 def plain(text: str, label: str = "") -> Part:
-    lines = escape(text).replace("\n", "<br>")
+    lines = _lines(text)
     return Part(label + text, f"<p><b>{label}</b>{lines}</p>" if label else f"<p>{lines}</p>")
 
 
@@ -65,11 +65,31 @@ def set_off(text: str) -> Part:
     return Part(indented, html)
 
 
-def bullets(lines: list[str]) -> Part:
-    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+def bullets(parts: list[Part]) -> Part:
+    items = "".join(f"<li>{part.html}</li>" for part in parts)
     return Part(
-        "\n".join(f"- {line}" for line in lines), f'<ul style="{_STYLES["ul"]}">{items}</ul>'
+        "\n".join("- " + part.text.replace("\n", "\n  ") for part in parts),
+        f'<ul style="{_STYLES["ul"]}">{items}</ul>',
     )
+
+
+def verbatim(text: str) -> Part:
+    """For `bullets`: every character and line break shows."""
+    return Part(text, _lines(text))
+
+
+def with_links(text: str, vault_name: str) -> Part:
+    """For `bullets` and `paragraph`: plain text whose wikilinks open their notes."""
+    html, at = "", 0
+    for found in WIKILINK.finditer(text):
+        url = escape(open_url(vault_name, readable(found[1])))
+        html += f'{_lines(text[at : found.start()])}<a href="{url}">{escape(label_of(found))}</a>'
+        at = found.end()
+    return Part(WIKILINK.sub(label_of, text), html + _lines(text[at:]))
+
+
+def paragraph(part: Part) -> Part:
+    return Part(part.text, f"<p>{part.html}</p>")
 
 
 def buttons(links: dict[str, str]) -> Part:
@@ -88,6 +108,10 @@ def markdown(text: str, vault_name: str) -> Part:
         return f"[{label_of(found)}]({open_url(vault_name, readable(found[1]))})"
 
     return Part(as_text(text), _html(WIKILINK.sub(as_link, text)))
+
+
+def _lines(text: str) -> str:
+    return escape(text).replace("\n", "<br>")
 
 
 def _html(text: str) -> str:

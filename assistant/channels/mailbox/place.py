@@ -24,6 +24,8 @@ class Place:
     """Taken, but not marked yet."""
     renumbered: int = 0
     """The UIDs up to this one were given out in a reset, perhaps to mail that we know."""
+    flooded: int = 0
+    """The UIDs up to this one came in a flood, however few are left after an interruption."""
 
 
 def advance(place: Place | None, box: mail.Mailbox, today: date) -> Place:

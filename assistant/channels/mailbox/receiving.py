@@ -16,6 +16,7 @@ from assistant.channels.mailbox.requests import request_from
 from assistant.context import Context
 from assistant.duty import LONGEST_SLEEP, Duty
 from assistant.ledger.refusals import Refusal
+from assistant.watches.sources.mail import is_watched
 
 # A mail whose signature cannot be checked for want of DNS is tried again for this long.
 DNS_PATIENCE = timedelta(days=1)
@@ -66,11 +67,12 @@ class MailReceiver(Duty):
         place = self._list(box)
         listings = box.describe(place.todo)
         place.todo = [listing.uid for listing in listings]
-        flood = self._is_flood(box, place.todo)
+        if self._is_flood(box, place.todo):
+            place.flooded = place.listed
         undecided = {}
         for listing in listings:
             try:
-                self._judge(box, listing, place, flood)
+                self._judge(box, listing, place)
             except NoVerdict as error:
                 undecided[str(listing.uid)] = f"A mail waits to be checked. {error}"
         self.ledger.faults.replace("unchecked", undecided, self.context.clock.now())
@@ -92,7 +94,7 @@ class MailReceiver(Duty):
         senders = (mail.label(box.headers(uid) or b"").sender for uid in uids)
         return sum(map(self._trust.is_owner, senders)) > MAX_AT_ONCE
 
-    def _judge(self, box: mail.Mailbox, listing: mail.Listing, place: Place, flood: bool) -> None:
+    def _judge(self, box: mail.Mailbox, listing: mail.Listing, place: Place) -> None:
         raw, found = self._open(box, listing)
         if code_in(mail.label(raw).subject):
             found = None  # the test mail of `setup`
@@ -100,7 +102,7 @@ class MailReceiver(Duty):
             if isinstance(found, Refused):
                 self._refuse(raw, found)
             elif found and not self.ledger.requests.with_key("mail", found.fingerprint):
-                self._take(found, flood)
+                self._take(found, flood=listing.uid <= place.flooded)
                 place.untidy.append(listing.uid)
             elif found and listing.uid > place.renumbered:
                 self._refuse(raw, Refused("It is a copy of a mail that was taken before."))
@@ -137,7 +139,7 @@ class MailReceiver(Duty):
         except Exception as error:
             return Refused(f"It could not be read: {error!r}")
 
-    def _take(self, proven: Proven, flood: bool) -> None:
+    def _take(self, proven: Proven, *, flood: bool) -> None:
         now = self.context.clock.now()
         record = accept(self.ledger, request_from(self.context, proven), now)
         if proven.letter.message_id:
@@ -147,9 +149,9 @@ class MailReceiver(Duty):
 
     def _refuse(self, raw: bytes, refused: Refused) -> None:
         """Keyed by content, so that a mail under a new UID is not listed again."""
-        if not refused.is_news:
-            return
         label = mail.label(raw)
+        if not (refused.is_news or is_watched(self.ledger, label.sender)):
+            return
         texts = (
             self.context.secrets.redact(mail.hide_secret(text, self._trust.secret))
             for text in (label.sender, label.subject, refused.reason)

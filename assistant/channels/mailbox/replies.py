@@ -9,12 +9,15 @@ from assistant.channels.mailbox.markup import (
     buttons,
     markdown,
     page,
+    paragraph,
     plain,
     set_off,
     small,
+    verbatim,
+    with_links,
 )
 from assistant.domain.effects import AskOwner, Draft
-from assistant.domain.message import Message
+from assistant.domain.message import Message, Receipt
 from assistant.domain.wording import show_dollars
 from assistant.vault.names import mailto_url, open_url
 
@@ -45,10 +48,18 @@ def _content(message: Message, vault_name: str, address: str) -> Iterator[Part]:
         yield from _proposal(message, address)
     if is_long:
         yield from (markdown(message.text, vault_name), RULE)
-    if lines := [line for r in message.receipts for line in (r.text, *r.details)]:
-        yield bullets(lines) if len(lines) > 1 else plain(lines[0])
+    yield from _receipts(message.receipts, vault_name)
     for draft in message.drafts:
         yield from _draft(draft)
+
+
+def _receipts(receipts: tuple[Receipt, ...], vault_name: str) -> Iterator[Part]:
+    """A lone receipt is the answer itself, and heads its details."""
+    lines = [with_links(line, vault_name) for r in receipts for line in (r.text, *r.details)]
+    if len(receipts) == 1:
+        yield paragraph(lines.pop(0))
+    if lines:
+        yield bullets(lines)
 
 
 def _question(question: AskOwner) -> Iterator[Part]:
@@ -59,9 +70,8 @@ def _question(question: AskOwner) -> Iterator[Part]:
 
 
 def _proposal(message: Message, address: str) -> Iterator[Part]:
-    why = "none of this is done yet."
-    yield plain(why, "Needs your approval: ")
-    yield bullets(list(message.proposal))
+    yield plain("none of this is done yet.", "Needs your approval: ")
+    yield bullets([verbatim(line) for line in message.proposal])
     phrases = (f"approve {message.request}", f"reject {message.request}")
     links = buttons({p.capitalize(): mailto_url(address, p, p) for p in phrases})
     yield Part(f"Reply “{phrases[0]}” or “{phrases[1]}”.\n{links.text}", links.html)

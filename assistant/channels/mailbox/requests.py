@@ -15,7 +15,7 @@ def request_from(context: Context, proven: Proven) -> Request:
     return Request(
         channel="mail",
         key=proven.fingerprint,
-        text=letter.words or subject,
+        text=_with_id(context, letter) or letter.words or subject,
         subject=subject,
         written=context.clock.written_at(letter.date),
         matter=_matter(proven, quotes_us=parent is not None),
@@ -36,6 +36,17 @@ def _parent(context: Context, letter: mail.Letter) -> str | None:
         return None
     cited = map(context.ledger.requests.linked, reversed(letter.references))
     return next(filter(None, cited), None)
+
+
+def _with_id(context: Context, letter: mail.Letter) -> str | None:
+    """A one-word reply names a request by answering it. A model could only pretend to obey."""
+    verb = letter.words.rstrip(".!").lower()
+    if verb not in ("approve", "reject", "undo") or letter.is_forward or not letter.references:
+        return None
+    answered = context.ledger.requests.linked(letter.references[-1])
+    if answered and (verb == "undo" or context.ledger.requests.get(answered).awaits == "approval"):
+        return f"{verb} {answered}"
+    return None
 
 
 def _own_subject(letter: mail.Letter) -> str:
