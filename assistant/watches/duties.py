@@ -124,7 +124,8 @@ class Watches(Duty):
     def _list(self, now: datetime) -> None:
         lines = [
             f"- {wikilink(path, name_of(path))} · {inert_line(life.watch.terms)}, until"
-            f" {show_time(life.state.last_day, now.date())}{' · **broken**' * life.state.broken}"
+            f" {show_time(life.state.last_day, now.date())}"
+            + (f" · **broken:** {inert_line(life.state.broken)}" if life.state.broken else "")
             for path, life in self._lives.items()
             if not (life.is_done or life.state.expired) and path == life.state.path
         ]

@@ -86,7 +86,7 @@ class Life:
         state = self.state
         if state.broken:
             self._tell("news", "It works again.", now)
-        state.failures, state.broken = 0, False
+        state.failures, state.broken = 0, ""
         is_late = state.memory is None and now.timestamp() - state.asked > LEAST_MINUTES * 60
         state.memory, state.page = sight.memory, sight.page
         if self.watch.condition:
@@ -106,8 +106,8 @@ class Life:
         lasts = abs(now.timestamp() - state.failing_since) >= PATIENT_SECONDS
         is_hopeless = isinstance(error, Forbidden | UsageError)
         if not state.broken and (is_hopeless or (lasts and state.failures >= PATIENT_LOOKS)):
-            state.broken = True
-            self._tell("trouble", f"It is broken, and is still being tried. {error}", now)
+            state.broken = self.context.secrets.redact(str(error) or repr(error))
+            self._tell("trouble", f"It is broken, and is still being tried. {state.broken}", now)
 
     def _hear_verdict(self, record: Record, now: datetime) -> None:
         """The changes of a request that failed are judged again, while the watch lasts."""

@@ -36,7 +36,8 @@ class State:
     judged: list[float] = field(default_factory=list)
     failures: int = 0
     failing_since: float = 0
-    broken: bool = False
+    broken: str = ""
+    """The cause that the owner was told."""
     met: bool = False
     expired: bool = False
 

@@ -179,5 +179,5 @@ def test_a_private_host_and_a_broken_note_are_named(owner):
         owner.run_once()
         assert unlisted.visits == []
     status = owner.read("Assistant/Status.md")
-    assert "The host is private" in status
+    assert "**broken:** The host is private" in listed(owner)
     assert "Watches/Odd.md: Its until" in status
