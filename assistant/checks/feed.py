@@ -1,6 +1,5 @@
 """The feeds: served, pushed, and fetched as a phone would. No finding holds a secret address."""
 
-import ipaddress
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from urllib.parse import urlsplit
@@ -11,15 +10,22 @@ from assistant.checks.finding import Finding, failure, fine, warning
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import show_count
-from assistant.publishing.addresses import addresses, served_at, why_none
+from assistant.publishing.addresses import (
+    GO_PUBLIC,
+    addresses,
+    doubt_about,
+    served_at,
+    why_none,
+    without_login,
+)
+from assistant.publishing.hosts import webdav_login
 from assistant.publishing.pushing import Pushing
 from assistant.publishing.serving import listen
 from assistant.publishing.tokens import filename
 from assistant.schedule.event_index import DEFAULT_CALENDAR, EventIndex
 from assistant.schedule.feeds import Feeds, built_calendars
 
-_HOME_NAMES = (".local", ".lan", ".internal", ".home.arpa", ".fritz.box")
-_GO_PUBLIC = "Set calendar.public_url to an https address, or push: see docs/feeds.md."
+_SILENT = "gave no answer"
 
 
 def feeds(context: Context) -> Iterator[Finding]:
@@ -55,29 +61,19 @@ def reach(context: Context) -> Iterator[Finding]:
     if not (urls := addresses(context, DEFAULT_CALENDAR)):
         yield warning("No phone could find the feed.", fix=why_none(calendar))
     for url in urls:
-        host = urlsplit(url).hostname
         if calendar.public_url or calendar.is_pushed:
-            fix = "Check calendar.public_url, and that the host lets a phone read."
-            problem = _fetch(context, url)
-            yield (
-                failure(f"{host} {problem}. {fix}") if problem else fine(f"{host} gives the feed.")
-            )
-        if doubt := doubt_about(url):
-            yield warning(doubt, fix=_GO_PUBLIC)
+            yield _reached(context, url)
+    # One address that works is enough.
+    if urls and all(doubts := [doubt_about(url) for url in urls]):
+        yield warning(doubts[-1], fix=GO_PUBLIC)
 
 
-def doubt_about(url: str) -> str:
-    host = urlsplit(url).hostname or ""
-    try:
-        number = ipaddress.ip_address(host)
-        is_here, is_near = number.is_loopback, not number.is_global
-    except ValueError:
-        is_here, is_near = host == "localhost", "." not in host or host.endswith(_HOME_NAMES)
-    if is_here:
-        return f"No phone could reach the feed: {host} is only this machine."
-    if is_near:
-        return f"A phone reaches {host} only from the same network, and Google and Outlook never."
-    return "" if url.startswith("https:") else f"{host} sends your calendar unencrypted."
+def _reached(context: Context, url: str) -> Finding:
+    host, problem = urlsplit(url).hostname, _fetch(context, url)
+    fix = "Check calendar.public_url, and that the host lets a phone read."
+    if problem.startswith(_SILENT):  # many routers hide their public address from the inside
+        return warning(f"Perhaps no phone could reach the feed: {host} {problem} here.", fix=fix)
+    return failure(f"{host} {problem}. {fix}") if problem else fine(f"{host} gives the feed.")
 
 
 def _served(context: Context, serve: str) -> Finding:
@@ -92,15 +88,15 @@ def _fetch(context: Context, url: str, *, trust_env: bool = True) -> str:
     """What is wrong, if anything."""
     calendar, secret = context.settings.calendar, context.secrets.get
     login = ("phone", secret("FEED_PASSWORD"))
-    if calendar.webdav_url and not (calendar.public_url or calendar.serve):
-        login = (calendar.webdav_username or "", secret("WEBDAV_PASSWORD"))
+    if calendar.webdav_url and url.startswith(f"{without_login(calendar.webdav_url)}/"):
+        login = webdav_login(context) or login
     try:
         with httpx.Client(timeout=20, follow_redirects=True, trust_env=trust_env) as client:
             response = client.get(url)
             if response.status_code == 401 and login[1]:
                 response = client.get(url, auth=(login[0], login[1]))
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        return f"gave no answer ({type(error).__name__})"
+        return f"{_SILENT} ({type(error).__name__})"
     if not response.is_success:
         return f"answered {response.status_code} for the feed"
     return "" if response.content.startswith(b"BEGIN:VCALENDAR") else "gave no calendar"

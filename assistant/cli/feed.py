@@ -11,7 +11,13 @@ from assistant.cli.showing import printable
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import Unavailable, UsageError
-from assistant.publishing.addresses import addresses, calendar_names, why_none
+from assistant.publishing.addresses import (
+    GO_PUBLIC,
+    addresses,
+    calendar_names,
+    doubt_about,
+    why_none,
+)
 from assistant.publishing.pushing import Pushing
 from assistant.publishing.tokens import revoke
 
@@ -34,6 +40,8 @@ def feed(
     else:
         for each in feeds:
             _show(**each)
+        if feeds and all(doubts := [doubt_about(each["url"]) for each in feeds]):
+            print(doubts[-1], GO_PUBLIC, file=sys.stderr)
     if not feeds:
         print(why_none(context.settings.calendar), file=sys.stderr)
 

@@ -36,27 +36,41 @@ class CalfeedHost:
         self._context, self._marks, self._server = context, context.ledger.marks, server
 
     def put(self, name: str, filename: str) -> None:
-        context, key = self._context, f"calfeed-uids:{name}"
-        feed, password = feed_file(context.home, name), context.secrets.get("FEED_PASSWORD")
-        mirror, uids = self.calendar(name, filename).mirror, self._marks.get(key) or {}
-        self._marks.set(key, {**apart(mirror, feed, context.settings.zone, uids, password)})
+        calendar, key = self.calendar(name, filename), f"calfeed-uids:{name}"
+        self._protect(calendar)  # before any event is there to be read
+        feed, zone = feed_file(self._context.home, name), self._context.settings.zone
+        self._marks.set(key, {**apart(calendar.mirror, feed, zone, self._marks.get(key) or {})})
 
     def remove(self, filename: str) -> None:
         """The old address ends when `calendar` meets the new file name."""
 
     def calendar(self, name: str, filename: str) -> Calfeed:
         key = f"calfeed:{self._server} {name}"
-        made_for, fields = self._marks.get(key) or (None, None)
+        made_for, fields = self._marks.get(key) or ("", {})
         if made_for == filename:
             return Calfeed(**fields)
         calendar = (fields and apart(Calfeed(**fields).rotated)) or self._create(name)
         self._marks.set(key, [filename, asdict(calendar)])
         return calendar
 
+    def _protect(self, calendar: Calfeed) -> None:
+        key, password = f"calfeed-locked:{calendar.id}", self._context.secrets.get("FEED_PASSWORD")
+        if password or self._marks.get(key):
+            self._marks.set(key, True)  # it may arrive though the reply does not
+            apart(calendar.protect, password or None)
+            self._marks.set(key, bool(password))
+
     def _create(self, name: str) -> Calfeed:
         if not (token := self._context.secrets.get("CALFEED_TOKEN")):
             raise Unavailable("There is no token.", fix="Put CALFEED_TOKEN in secrets.env.")
         return apart(Calfeed.create, self._server, token, name)
+
+
+def webdav_login(context: Context) -> tuple[str, str] | None:
+    calendar = context.settings.calendar
+    url = urlsplit(calendar.webdav_url or "")
+    password = context.secrets.get("WEBDAV_PASSWORD") or unquote(url.password or "")
+    return (calendar.webdav_username or unquote(url.username or ""), password) if password else None
 
 
 def host_of(context: Context) -> FileHost | CalfeedHost:
@@ -67,8 +81,6 @@ def host_of(context: Context) -> FileHost | CalfeedHost:
         command = Command(calendar.push_command, child_environment())
         return FileHost(context, command, "Check calendar.push_command and the network.")
     assert calendar.webdav_url
-    user = calendar.webdav_username or unquote(urlsplit(calendar.webdav_url).username or "")
-    password = context.secrets.get("WEBDAV_PASSWORD")
-    server = WebDav(calendar.webdav_url, (user, password) if password else None)
+    server = WebDav(calendar.webdav_url, webdav_login(context))
     fix = "Check the network, calendar.webdav_url, webdav_username and WEBDAV_PASSWORD."
     return FileHost(context, server, fix)

@@ -44,7 +44,8 @@ def listen(context: Context) -> FeedServer:
     try:
         return FeedServer((address.hostname, address.port), feeds, password)
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "The host is unknown"
+        number = error.errno or 0  # a failed look-up has a negative one
+        reason = os.strerror(number) if number > 0 else "The host is unknown"
         raise Unavailable(
             f"Cannot listen on {calendar.serve}: {reason}.",
             fix="Stop what uses the port, or set calendar.serve to a free one on this machine.",

@@ -4,10 +4,10 @@ The twin is what is served and pushed, so a feed stays up while the vault is awa
 """
 
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
-from assistant.apart import apart
+from assistant.apart import ChildFailed, apart
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
@@ -37,14 +37,16 @@ class Feeds(Duty):
         home, paths = self.context.home, self.settings.paths
         places = [(Vault(home.root), _twin(name)), (self.vault, f"{paths.calendars}/{name}.ics")]
         todos = self.settings.calendar.todos and name == DEFAULT_CALENDAR
-        # Series are written out over a window that moves with the month.
-        basis = f"{revision} {now:%Y-%m} {todos and self.vault.signature(paths.todo)}"
+        # Series are written out over a window that moves with the month in UTC.
+        basis = f"{revision} {now.astimezone(UTC):%Y-%m} {todos and note_todos(self.context, now)}"
         if self.ledger.marks.get(f"feed:{name}") == [basis, *_signatures(places)]:
             return ""
-        if todos:
-            note_todos(self.context, now)
-        if problem := apart(_rebuild, home.ledger, places, name, todos, now):
-            return f"{places[-1][1]} stays as it was. {problem}"
+        try:
+            apart(_rebuild, home.ledger, places, name, todos, now)
+        except ChildFailed as error:
+            return f"{places[-1][1]} stays as it was: {error}."
+        except CalendarError as error:
+            return f"{places[-1][1]} stays as it was. {error}"
         self.ledger.marks.set(f"feed:{name}", [basis, *_signatures(places)])
         return ""
 
@@ -74,8 +76,7 @@ def _signatures(places: _Places) -> list[str | None]:
     return [store.signature(path) for store, path in places]
 
 
-def _rebuild(ledger_file: Path, places: _Places, name: str, todos: bool, now: datetime) -> str:
-    """Returns what went wrong, if anything."""
+def _rebuild(ledger_file: Path, places: _Places, name: str, todos: bool, now: datetime) -> None:
     with closing(Ledger(ledger_file)) as ledger:
         events = [row.event for row in ledger.events.current(name)]
         events += todo_events(ledger) if todos else ()
@@ -86,6 +87,5 @@ def _rebuild(ledger_file: Path, places: _Places, name: str, todos: bool, now: da
             new = new or render_events(name, events, now, (old or "").encode()).decode()
             if new != old:
                 store.write(path, new, expected=old)
-    except (CalendarError, AssistantError) as error:
-        return str(error)
-    return ""
+    except AssistantError as error:
+        raise CalendarError(str(error)) from None  # not every kind of ours survives pickling

@@ -14,11 +14,20 @@ from assistant.vault.todo_list import parse_tasks
 from calendars import Event
 from calendars.clock import YEARS
 
-_ENTRIES, _VERSION = "todo-feed:entries", "todo-feed:version"
+_ENTRIES, _VERSION, _READ = "todo-feed:entries", "todo-feed:version", "todo-feed:read"
 
 
-def note_todos(context: Context, now: datetime) -> None:
-    """Reads the list. One that is missing, empty or unreadable keeps its last reading."""
+def note_todos(context: Context, now: datetime) -> str:
+    """Reads the list if it has changed. The result differs once the entries do."""
+    marks, signature = context.ledger.marks, context.vault.signature(context.settings.paths.todo)
+    if marks.get(_READ) != signature:
+        _read_list(context, now)
+        marks.set(_READ, signature)
+    return str(marks.get(_VERSION))
+
+
+def _read_list(context: Context, now: datetime) -> None:
+    """One that is missing, empty or unreadable keeps its last reading."""
     paths, marks, text = context.settings.paths, context.ledger.marks, None
     with suppress(UnreadableNote):
         text = context.vault.read(paths.todo)

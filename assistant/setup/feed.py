@@ -4,11 +4,11 @@ import shlex
 from contextlib import closing
 from dataclasses import replace
 
-from assistant.checks.feed import build, doubt_about, reach
+from assistant.checks.feed import build, reach
 from assistant.config.calendar import PUSH_KEYS, BaseUrl, Calendar, HostAndPort
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
-from assistant.publishing.addresses import addresses
+from assistant.publishing.addresses import addresses, doubt_about
 from assistant.publishing.pushing import Pushing
 from assistant.publishing.serving import listen
 from assistant.schedule.event_index import DEFAULT_CALENDAR

@@ -4,13 +4,16 @@ import time
 from datetime import datetime, timedelta
 from statistics import median
 
+import psutil
+
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.probes import moment_written
+from benchmarks.probes import cpu_seconds, moment_written
 from tests.rig.owner import Owner
 
 EVENTS = 5000
 CHANGES = 5
+SETTLING_SECONDS = 2
 CALENDAR = "Assistant/Calendars/personal"
 
 
@@ -19,20 +22,25 @@ def measure(lab: Lab) -> list[Figure]:
     for number in range(EVENTS):
         _write_event(owner, number, f"Meeting {number}")
     began = time.monotonic()
-    with owner.daemon():
+    with owner.daemon() as daemon:
         first = _moment_in_feed(owner, f"Meeting {EVENTS - 1}") - began
-        rebuilds = [_rebuild(owner, number) for number in range(CHANGES)]
+        time.sleep(SETTLING_SECONDS)
+        process = psutil.Process(daemon.pid)
+        waits, costs = zip(*(_rebuild(owner, process, n) for n in range(CHANGES)), strict=True)
     return [
-        Figure(f"Feed of {EVENTS:,} events, one note changed", median(rebuilds), "s", below=1),
+        Figure(f"Feed of {EVENTS:,} events, one note changed", median(waits), "s", below=1),
+        Figure(f"Feed of {EVENTS:,} events, CPU for that change", median(costs), "s", below=1),
         Figure(f"Feed of {EVENTS:,} events, first start", first, "s"),
     ]
 
 
-def _rebuild(owner: Owner, number: int) -> float:
-    time.sleep(1)
-    began = time.monotonic()
+def _rebuild(owner: Owner, daemon: psutil.Process, number: int) -> tuple[float, float]:
+    """The wait, and all the CPU that the daemon and its children spend on the change."""
+    began, spent = time.monotonic(), cpu_seconds(daemon)
     _write_event(owner, number, f"Changed {number}")
-    return _moment_in_feed(owner, f"Changed {number}") - began
+    wait = _moment_in_feed(owner, f"Changed {number}") - began
+    time.sleep(SETTLING_SECONDS)
+    return wait, cpu_seconds(daemon) - spent
 
 
 def _write_event(owner: Owner, number: int, title: str) -> None:

@@ -46,9 +46,12 @@ class Calfeed:
                 None if response.is_error else replace(self, url=response.json()["subscribe_url"])
             )
 
-    def mirror(
-        self, feed: Path, zone: tzinfo, uids: Mapping[str, str], password: str | None = None
-    ) -> dict[str, str]:
+    def protect(self, password: str | None) -> None:
+        """Sets the password that subscribers need, or removes it."""
+        with _signed_in(self.server, self.token) as call:
+            call("PUT", f"calendars/{self.id}/feed-password", json={"password": password})
+
+    def mirror(self, feed: Path, zone: tzinfo, uids: Mapping[str, str]) -> dict[str, str]:
         """Leaves the feed's entries on the server, and no others. Whole days are those of `zone`.
 
         Returns the server's uid for each of ours. Pass that as `uids` next time, and an edited
@@ -56,7 +59,6 @@ class Calfeed:
         """
         wanted = dict(_entries(feed, zone))
         with _signed_in(self.server, self.token) as call:
-            call("PUT", f"calendars/{self.id}/feed-password", json={"password": password})
             held = {one["uid"]: _listed(one) for one in call("GET", "events").json()["events"]}
             pairs = _paired(wanted, held, uids)
             for theirs in held.keys() - pairs.values():

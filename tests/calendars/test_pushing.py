@@ -57,6 +57,29 @@ def test_an_edit_keeps_its_uid_and_a_deleted_event_goes(host, calendar, feed):
 
 
 @pytest.mark.parametrize(
+    ("method", "failure", "message"),
+    [
+        ("GET", (200, "<html>Sign in to this network</html>"), "does not answer as calfeed"),
+        ("GET", (401, {"error": "unauthorized"}), "401 Unauthorized"),
+        ("DELETE", (500, {"error": "internal server error"}), "DELETE with 500"),
+        ("PUT", (404, {"error": "event not found"}), "PUT with 404"),
+        ("POST", (413, {"error": "payload too large"}), "POST with 413"),
+    ],
+)
+def test_the_push_after_an_error_sets_everything_right(
+    host, calendar, feed, method, failure, message
+):
+    uids = calendar.mirror(feed(BARBER, Event("fair", "Fair", NOW)), BERLIN, {})
+    file = feed(replace(BARBER, title="Haircut"), Event("zoo", "Zoo", NOW))
+    host.failures[method] = failure
+    with pytest.raises(PushError, match=message):
+        calendar.mirror(file, BERLIN, uids)
+    assert calendar.mirror(file, BERLIN, uids)["barber"] == uids["barber"]
+    held = host.calendars[0].events.values()
+    assert sorted(event["summary"] for event in held) == ["Haircut", "Zoo"]
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["no-such-program"], "cannot be started"),

@@ -59,7 +59,7 @@ def test_calfeed_gets_each_event_once_and_rotates(owner):
     write_event(owner, "Dentist")
     with Calfeed() as host:
         host.replies_to_lose = 1
-        answers = f"4\n{host.url}\n{ADMIN_TOKEN}\n{login[1]}\ny\n\n\n\n"
+        answers = f"4\n{host.url}\n{ADMIN_TOKEN}\n{login[1]}\ny" + "\n" * 5
         printed = owner.command("setup", "feed", input=answers).stdout
         assert "gave no answer" in printed and "gives the feed" in printed
         write_event(owner, "Quartet", calendar="concerts")

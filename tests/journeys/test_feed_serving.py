@@ -1,19 +1,71 @@
 import shutil
 import socket
+import subprocess
+import sys
 
 import pytest
 
-from assistant.checks.feed import doubt_about
 from assistant.config.reading import read_settings
 from assistant.domain.errors import UsageError
+from assistant.publishing.addresses import doubt_about
 from tests.journeys.feed_support import CALENDARS, leaks, titles_at, urls, write_event
+from tests.rig.model import call, say
 from tests.rig.owner import MONDAY, eventually
 from tests.rig.webdav import free_port, is_listening
 
 STATUS = "Assistant/Status.md"
 
 
-def test_a_shared_calendar_has_its_own_revocable_address(owner):
+def concert(title, day):
+    return call("add_event", title=title, start=f"2027-02-{day}T20:00", calendar="Concerts")
+
+
+def test_row_24_a_calendar_of_concerts_to_share(owner, model):
+    owner.configure(calendar={"serve": f"127.0.0.1:{(port := free_port())}", "todos": True})
+    order = "Add new local concerts to the calendar Concerts"
+    weekly = call("set_routine", name="Concerts", schedule="every Friday 9:00", request=order)
+    model.on("Keep a calendar", concert("Quartet", 12), weekly, say("I will look every Friday."))
+    model.on(order, concert("QUARTET!", 12), concert("Organ night", 19), say("One is new."))
+    owner.jot(
+        "Keep a calendar of local concerts that I can share",
+        "event: Therapy on 12 February at 20:00",
+        "todo: pay the fine by 12 February",
+    )
+    owner.run_once()
+    (first,) = owner.feed("Concerts")
+    file = owner.vault / CALENDARS / "Concerts.ics"
+    owner.run_once("2027-01-15T09:00")
+    updated = file.read_bytes()
+    owner.run_once("2027-01-22T09:00")
+    runs = [request["state"] for request in owner.requests() if request["text"] == order]
+    assert runs == ["done", "done"] and file.read_bytes() == updated
+    assert first in owner.feed("Concerts")
+
+    personal, shared = urls(owner).values()
+    with owner.daemon("--now", "2027-01-22T10:00"):
+        eventually(lambda: is_listening(port))
+        assert titles_at(shared) == ["Organ night", "Quartet"]
+        rotated = urls(owner, "--rotate", "Concerts")["Concerts"]
+        assert (titles_at(shared), titles_at(rotated)) == (404, ["Organ night", "Quartet"])
+        assert [title.lower() for title in titles_at(personal)] == ["due: pay the fine", "therapy"]
+    assert not leaks(owner, personal, shared, rotated)
+
+
+def test_a_series_stays_a_year_ahead_when_the_month_begins_before_it_does_in_utc(owner):
+    owner.write(f"{CALENDARS}/personal/Run.md", "---\nstart: 2027-01-04\nrepeat: FREQ=DAILY\n---\n")
+    owner.run_here("2027-02-01T00:10")
+    owner.run_here("2027-02-28T12:00")
+    assert str(max(event.start for event in owner.feed())) >= "2028-02-28"
+
+
+def test_a_daemon_that_neither_serves_nor_pushes_loads_nothing_for_it():
+    code = "import sys, assistant.serve; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "assistant.publishing.duties" in loaded
+    assert not {"h11", "segno", "calendars.serving", "calendars.pushing"} & set(loaded)
+
+
+def test_the_served_feeds_follow_their_notes_and_outlast_a_broken_one(owner):
     owner.configure(calendar={"serve": f"127.0.0.1:{(port := free_port())}"})
     write_event(owner, "Dentist")
     write_event(owner, "Quartet", calendar="Konzerte im Café")
@@ -56,6 +108,11 @@ def test_from_nothing_through_setup_to_a_code_to_scan(owner):
     owner.command("setup", "feed", input=f"serve\n8787\n{address}\n\ndummy-feed-password\n")
     report = owner.command("doctor").stdout
     assert f"served on {address}" in report and "No phone could reach" in report
+
+    assert "No phone could reach" in owner.command("feed").stderr
+
+    owner.configure(calendar={"public_url": f"http://127.0.0.1:{free_port()}"})
+    assert "Perhaps no phone could reach" in owner.command("doctor").stdout
 
     owner.configure(calendar={"public_url": "https://cal.example.org/mine/"})
     name, https, webcal, *code = owner.command("feed").stdout.splitlines()

@@ -1,4 +1,4 @@
-"""A stand-in for a calfeed server, on loopback, written from its API reference."""
+"""A stand-in for a calfeed server, on loopback. Like the real one, it does not page."""
 
 import json
 import threading
@@ -30,6 +30,8 @@ class Calfeed:
     def __init__(self):
         self.calendars = []
         self.calls = []
+        self.failures = {}
+        """By method: the status and body that the next such call gets instead."""
         self.replies_to_lose = 0
         """So many of the next new events are stored, and never confirmed."""
 
@@ -41,7 +43,8 @@ class Calfeed:
                 stand_in.calls.append((self.command, self.path))
                 body = self.rfile.read(int(self.headers["Content-Length"] or 0))
                 login = self.headers.get("Authorization", "").partition(" ")[2]
-                status, answer = stand_in._answer(self.command, self.path, login, body)
+                failure = stand_in.failures.pop(self.command, None)
+                status, answer = failure or stand_in._answer(self.command, self.path, login, body)
                 if status == 201 and self.path == "/events" and stand_in.replies_to_lose:
                     stand_in.replies_to_lose -= 1
                     return
