@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from assistant.checks import feed, home, mailbox, models, sync, telegram, vault
+from assistant.checks import feed, home, mailbox, models, slack, sync, telegram, tools, vault
 from assistant.checks.finding import Check, Finding, failure
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
@@ -15,10 +15,14 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("Notes", vault.notes),
     ("Daemon", home.daemon),
     ("Model", models.each_model),
+    ("Search", tools.web_search),
+    ("MCP", tools.each_server),
+    ("Shell", tools.shell),
     ("IMAP", mailbox.imap),
     ("SMTP", mailbox.smtp),
     ("Sender", mailbox.proof),
     ("Telegram", telegram.bot),
+    ("Slack", slack.tokens),
     ("Feed", feed.feeds),
     ("Node", sync.node),
     ("Sync", sync.login),

@@ -30,6 +30,7 @@ class Hit:
 async def search(query: str, search_url: str | None = None, brave_key: str = "") -> list[Hit]:
     """Raises WebError. It never falls back: the owner chose who sees the queries."""
     query = " ".join(query.split()[:_QUERY_WORDS])[:_QUERY_CHARACTERS]
+    fix = "Check web.search_url, and that the server runs." if search_url else "Check the network."
     try:
         async with asyncio.timeout(_SECONDS):
             if search_url:
@@ -38,9 +39,9 @@ async def search(query: str, search_url: str | None = None, brave_key: str = "")
                 return await _brave(query, brave_key)
             return await asyncio.to_thread(_keyless, query)
     except (TimeoutError, httpx.HTTPError, httpx.InvalidURL):
-        raise WebError("The search provider cannot be reached.") from None
+        raise WebError("The search provider cannot be reached.", fix=fix) from None
     except (ValueError, TypeError, AttributeError, RecursionError):
-        raise WebError("The search provider's answer cannot be read.") from None
+        raise WebError("The search provider's answer cannot be read.", fix=fix) from None
 
 
 async def _searxng(query: str, server: str) -> list[Hit]:

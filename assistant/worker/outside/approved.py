@@ -5,7 +5,7 @@ from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
 from assistant.ledger.outbox import EffectRow
 from assistant.worker.folder import RunFolder
-from assistant.worker.outside.server import Server
+from assistant.worker.outside.server import server_named
 from assistant.worker.run import Run
 from assistant.worker.tools.echoes import without_echoes
 
@@ -30,7 +30,7 @@ async def make_call(run: Run, row: EffectRow, folder: RunFolder) -> Outcome:
     if row.state != "applied":
         return Outcome(failure=f"{row.request} was taken back, so the call was not made.")
     try:
-        said = await Server(run, call.server).call(
+        said = await server_named(run, call.server).call(
             call.tool, call.arguments, before=lambda: folder.note_call(call.model_dump_json())
         )
     except AssistantError as error:

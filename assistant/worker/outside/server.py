@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 from dotenv import dotenv_values
 
 from assistant.config.environment import child_environment
+from assistant.config.home import Home
 from assistant.config.secrets import Secrets
 from assistant.config.settings import McpServer
 from assistant.domain.errors import AssistantError
@@ -44,16 +45,15 @@ class Said:
 class Server:
     """Every failure is an AssistantError that names the server."""
 
-    def __init__(self, run: Run, name: str) -> None:
-        servers = {server.name: server for server in run.settings.mcp}
-        if name not in servers:
-            known = ", ".join(servers) or "none"
-            raise AssistantError(f"There is no outside server {name}. The settings list: {known}.")
+    def __init__(
+        self, settings: McpServer, home: Home, on_visit: Callable[[], None] = lambda: None
+    ) -> None:
         if not find_spec("mcp"):
             fix = "Run `.venv/bin/pip install '.[mcp]'` in the assistant's folder."
             raise AssistantError("Outside servers need the mcp library.", fix=fix)
-        self.settings = servers[name]
-        self._run = run
+        self.settings = settings
+        self._home = home
+        self._on_visit = on_visit
         self._own = _own_environment(self.settings)
         self._redact = Secrets(self._own).redact
 
@@ -89,9 +89,9 @@ class Server:
 
         from assistant.worker.outside.transport import pipes
 
-        self._run.taint()
+        self._on_visit()
         settings, done = self.settings, []
-        folder = self._run.home.root / "outside" / settings.name
+        folder = self._home.root / "outside" / settings.name
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile() as errors:
             transport = pipes(settings.command, child_environment() | self._own, folder, errors)
@@ -117,6 +117,15 @@ class Server:
         last = self._redact(errors.read().decode(errors="replace")).strip().rpartition("\n")[2]
         said = "; ".join(filter(None, [self._redact(str(error)), last]))[:_QUOTED_CHARACTERS]
         return AssistantError(f"{server} failed ({said}).", fix="Check [[mcp]] in config.toml.")
+
+
+def server_named(run: Run, name: str) -> Server:
+    """Each visit to it taints the run."""
+    servers = {server.name: server for server in run.settings.mcp}
+    if name not in servers:
+        known = ", ".join(servers) or "none"
+        raise AssistantError(f"There is no outside server {name}. The settings list: {known}.")
+    return Server(servers[name], run.home, run.taint)
 
 
 def _own_environment(server: McpServer) -> dict[str, str]:

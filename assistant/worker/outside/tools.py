@@ -10,7 +10,7 @@ from typing import Any
 from assistant.config.settings import Settings
 from assistant.domain.effects import CallOutside
 from assistant.worker.context.fence import clip, fenced
-from assistant.worker.outside.server import Listed, Server
+from assistant.worker.outside.server import Listed, Server, server_named
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
 
@@ -27,7 +27,7 @@ def groups(settings: Settings) -> dict[str, str]:
 
 
 async def list_tools(run: Run, group: str) -> str:
-    server = Server(run, group.removeprefix(PREFIX))
+    server = server_named(run, group.removeprefix(PREFIX))
     entries = [_entry(tool, server) for tool in await server.tools()]
     listing = fenced(f"The tools of {server.settings.name}", clip("\n".join(entries), _LIST_BYTES))
     return f"Use these with call_outside.\n{listing}"
@@ -37,7 +37,7 @@ async def call_outside(
     run: Run, server: Words, tool: Words, arguments: dict[str, Any] | None = None
 ) -> str:
     """Call a tool of an outside server, after load_tools has listed them."""
-    target, arguments = Server(run, server.removeprefix(PREFIX)), arguments or {}
+    target, arguments = server_named(run, server.removeprefix(PREFIX)), arguments or {}
     # Foreign text could be steering what the notes said into the arguments.
     could_leak = run.progress.opened_notes and run.progress.tainted
     if could_leak or tool not in target.settings.safe_tools:

@@ -49,13 +49,17 @@ class Sandbox:
     """Hidden even where they lie in a system folder."""
 
     def run(self, command: str) -> Finished:
-        """Raises AssistantError if there is no working sandbox. Nothing ever runs without one."""
+        """Nothing ever runs without a working sandbox."""
+        self.require()
+        return self._run(command)
+
+    def require(self) -> None:
+        """Raises AssistantError if there is no working sandbox."""
         self.folder.mkdir(parents=True, exist_ok=True)
         trial = self._run("true")
         if trial.status and not trial.limit:
             said = " ".join(trial.output.split())[:200]
             raise AssistantError(f"The sandbox does not start ({said}), so nothing ran.", fix=_FIX)
-        return self._run(command)
 
     def _run(self, command: str) -> Finished:
         with subprocess.Popen(

@@ -26,7 +26,7 @@ def show(folder: Path) -> str:
     )
     if not files:
         return ""
-    parts, room = ["## Files", f"They are in `{folder}`."], _SHOWN_BYTES
+    parts, room = ["## Files", f"The files are in `{folder}`."], _SHOWN_BYTES
     for length, name in files[:_NAMED_FILES]:
         text = _text(folder / name) if length <= room else None
         room -= length if text else 0
