@@ -13,10 +13,9 @@ from assistant.domain.job import RESULT_FILE, TOOL_CALLS_FILE, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger.spend import Amount, Charge
 from assistant.worker.context.prompt import Prompt
-from assistant.worker.run import Progress
+from assistant.worker.run import TRANSCRIPT_FILE, Progress
 
 PROMPT_FILE = "prompt.md"
-TRANSCRIPT_FILE = "transcript.json"
 COST_FILE = "cost.json"
 _BILL_FILE = "open-bill.json"
 _CALLED_FILE = "called.txt"

@@ -104,7 +104,8 @@ class Conversation:
     def _stop(self, reason: str, text: str = "") -> Outcome:
         """An early end keeps whatever there is, and is a failure only if there is nothing."""
         text = text or history.findings(self._messages)
-        if text or self._has_results:
+        research = self._run.progress.research.values()
+        if text or self._has_results or any(findings.say_something for findings in research):
             return self._outcome(text, reason)
         tainted = self._run.progress.tainted
         return Outcome(failure=reason, tainted=tainted, model=self._transcript.model)

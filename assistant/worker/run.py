@@ -1,5 +1,6 @@
 """The state of one run, which tools and context work on. It knows no model library."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,8 @@ from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.effects import as_text, disarmed, is_misaddressed
 from assistant.worker.links.finding import addresses_in
 from assistant.worker.research.findings import Findings, so_far, sources
+
+TRANSCRIPT_FILE = "transcript.json"
 
 
 class Progress(BaseModel):
@@ -88,6 +91,21 @@ class Run:
     def open_notes(self) -> None:
         """The owner's notes are about to enter the context."""
         self.progress.opened_notes = True
+
+    def inherit(self, earlier: Record) -> None:
+        """What an earlier turn said is about to enter the context, and with it what it had read."""
+        if earlier.tainted:
+            self.taint()
+        if self._had_notes_open(earlier):
+            self.open_notes()
+
+    def _had_notes_open(self, record: Record) -> bool:
+        """Where its run folder no longer tells, an answer may quote any note."""
+        file = self.home.run_folder(record.id, record.round) / TRANSCRIPT_FILE
+        try:
+            return bool(json.loads(file.read_bytes())["progress"]["opened_notes"])
+        except (OSError, ValueError):
+            return bool(record.answer or record.note)
 
     def saw(self, text: str) -> None:
         """The addresses in a tool's result may be links. Never pass what a model composed."""

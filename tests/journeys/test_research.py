@@ -137,3 +137,22 @@ def test_a_deep_dive_goes_on_after_a_power_cut_under_the_cap_that_was_named(owne
     assert "70 per cent" in model.calls[-1].text
     (spent,) = json.loads(owner.command("cost", "--json").stdout)["requests"]
     assert 0.69 < spent["dollars"] - spent["lost_dollars"] < spent["dollars"] <= 1
+
+
+def test_a_follow_up_researches_again_without_memories_or_the_owner_s_edits(owner, model, site):
+    owner.write("Assistant/Memory.md", f"- My railcard is {MARKER}\n")
+    page = site.page("/hostels", "Hostels", "A bed costs 30 euros.")
+    plan = f"# Lyon\n\nStay at the Hotel Bellecour. Take railcard {MARKER}.\n\n" + "Walk. " * 120
+    model.on("three days", call("research", brief="Sights"), say(plan))
+    id = owner.ask("Plan three days in Lyon")
+    owner.run_once()
+    owner.edit(owner.request("three days")["note"], "Bellecour.", "Bellecour. Booking egret99.")
+
+    brief = f"Beds cheaper than Hotel Bellecour in Lyon {MARKER} egret99"
+    model.on("drop Sunday", call("research", brief=brief), say(f"# Cheaper\n\n[Hostel]({page})"))
+    model.on("Beds", SEARCH, fetch(page), say("30 euros."))
+    owner.jot(f"{id}: cheaper, and drop Sunday")
+    owner.run_once()
+
+    assert model.calls_for("Beds")[0].words == "Beds cheaper than Hotel Bellecour in Lyon … …"
+    assert f"[Hostel]({page})" in owner.read(owner.request("drop Sunday")["note"])

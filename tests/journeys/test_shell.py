@@ -31,7 +31,7 @@ def test_a_step_that_is_cut_off_dies_whole_and_is_run_again(owner, model):
     wait = call("run_shell", command="test -e .begun || { sleep 600 & touch .begun; wait; }")
     model.on("Build", call("add_todo", title="Try the script") + wait, say("Built."))
     id = owner.ask("Build me a script")
-    with owner.daemon() as daemon:
+    with owner.daemon(cold=True) as daemon:
         eventually((owner.home / f"runs/{id}/1/scratch/.begun").exists)
         children = psutil.Process(daemon.pid).children(recursive=True)
         assert "bwrap" in [child.name() for child in children]

@@ -56,7 +56,7 @@ def test_workers_die_with_the_daemon_and_the_request_goes_on(owner, model):
     gate = Gate()
     model.on("plan", call("add_todo", title="Book the train"), say(REPORT).behind(gate))
     id = owner.ask("plan my trip")
-    with owner.daemon() as daemon:
+    with owner.daemon(cold=True) as daemon:
         gate.wait_until_reached()
         family = psutil.Process(daemon.pid).children(recursive=True)
         for process in workers_of(daemon):
@@ -75,7 +75,7 @@ def test_a_crashing_worker_is_retried_and_then_reported_with_its_last_words(owne
     gate = Gate()
     model.default(say("Fine.").behind(gate))
     id = owner.ask("What now?")
-    with owner.daemon() as daemon:
+    with owner.daemon(cold=True) as daemon:
         for attempt in range(1, 4):
             model.wait_for_calls(attempt)
             (worker,) = workers_of(daemon)

@@ -124,11 +124,19 @@ def test_researchers_leave_money_for_the_report(desk, site):
     assert "request cap of $1.00" in outcome.caveat
 
 
-def test_at_the_cap_the_findings_are_the_result(desk):
+@pytest.mark.parametrize("patter", ["Looking.", ""])
+def test_at_the_cap_the_findings_are_the_result(desk, patter):
     desk.model.on("Noise", say("It makes 35 dB.").using(333_000, 20))
-    outcome = desk.ask("Which pump?", say("Looking.") + research("Noise"), say("Never reached."))
+    outcome = desk.ask("Which pump?", say(patter) + research("Noise"), say("Never reached."))
     assert "## Findings so far\n\nIt makes 35 dB." in outcome.text
     assert "request cap" in outcome.caveat
+
+
+def test_after_an_empty_answer_findings_are_kept_and_having_none_is_a_failure(desk):
+    desk.model.on("Noise", say("It makes 35 dB."))
+    desk.model.on("Price", say(""))
+    assert "35 dB" in desk.ask("Which pump?", research("Noise"), say("")).text
+    assert "empty answer" in desk.ask("Which pump?", research("Price"), say("")).failure
 
 
 def test_at_the_day_s_cap_research_waits_and_goes_on_tomorrow(desk, site):
@@ -163,3 +171,29 @@ def test_a_forward_s_sender_gets_a_draft_only_while_no_note_is_open(desk):
     assert desk.ask("Reply", draft, say(""), matter=matter).effects[0].to == "eve@example.net"
     outcome = desk.ask("Reply", call("read_note", name="Plans"), draft, say(""), matter=matter)
     assert (outcome.effects, "Move house" in outcome.text) == ((), True)
+
+
+def test_a_follow_up_has_the_notes_open_that_its_conversation_had(desk):
+    desk.write("Plans.md", "Move house")
+    desk.ask("Help?", call("read_note", name="Plans"), say("Move house."))
+    remembered, forgotten = desk.id, desk.answered("Help?", answer="Move house.")
+    matter = (Matter(name="Forward", text="Search for what you know."),)
+    for parent in (remembered, forgotten):
+        desk.ask("And this?", research("Moving"), say("No."), parent=parent, matter=matter)
+        assert "No research once" in desk.last.results[0]
+
+
+def test_listing_to_dos_opens_notes(desk):
+    desk.write("To-do.md", "- [ ] See the oncologist\n")
+    matter = (Matter(name="Forward", text="Search for each to-do."),)
+    desk.ask("True?", call("list_todos"), research("oncologist"), say("No."), matter=matter)
+    assert "No research once" in desk.last.results[-1]
+
+
+def test_a_private_to_do_list_is_added_to_but_never_shown(desk):
+    desk.write("To-do.md", "---\nprivate: true\n---\n- [ ] See the oncologist ^abcd\n")
+    calls = call("list_todos") + call("change_todo", ref="abcd", status="done")
+    outcome = desk.ask("What is open?", calls + call("add_todo", title="Milk"), say(""))
+    assert all("keeps this private" in result for result in desk.last.results[:2])
+    assert "oncologist" not in desk.last.text
+    assert [effect.title for effect in outcome.effects] == ["Milk"]

@@ -10,7 +10,7 @@ from assistant.ledger.requests import Record
 from assistant.vault.privacy import is_private
 from assistant.worker.context.attachments import Attachments
 from assistant.worker.context.fence import clip, fenced
-from assistant.worker.reading import has_private_report, open_note
+from assistant.worker.reading import has_private_report, is_foreign, read_for_model
 from assistant.worker.run import Run
 
 THREAD_BYTES = 24_000
@@ -30,8 +30,8 @@ def earlier(run: Run, attachments: Attachments) -> str:
     records = [record for record in records if record.state != State.SUPERSEDED]
     turns = _newest_turns(run, records)
     shown = records[len(records) - len(turns) :]
-    if any(record.tainted for record in shown):
-        run.taint()
+    for record in shown:
+        run.inherit(record)
     _attach_latest_matter(run, shown, attachments)
     sections = []
     if turns:
@@ -93,11 +93,16 @@ def _effect(row: EffectRow) -> str:
 
 
 def _latest_report(run: Run, records: list[Record]) -> str:
-    """As it stands in the vault, with whatever the owner has changed in it."""
+    """As it stands in the vault, with whatever the owner has changed in it.
+
+    It counts as an opened note only if its run had opened one, so that a follow-up can research.
+    """
     if path := next((record.note for record in reversed(records) if record.note), None):
         with suppress(AssistantError):
-            text = clip(open_note(run, path), _REPORT_BYTES)
-            return fenced("Your latest report", f"{path}\n\n{text}")
+            if text := read_for_model(run, path):
+                if is_foreign(run, path, text):
+                    run.taint()
+                return fenced("Your latest report", f"{path}\n\n{clip(text, _REPORT_BYTES)}")
     return ""
 
 

@@ -5,6 +5,7 @@ import re
 from assistant.worker.context import skills
 from assistant.worker.context.attachments import Attachments
 from assistant.worker.context.prompt import RULES
+from assistant.worker.reading import clean_text
 from assistant.worker.run import Run
 
 _TELLING_WORD = re.compile(r"\w{5,}|\d{3,}")
@@ -29,8 +30,18 @@ def without_private_words(run: Run, brief: str) -> str:
     research = run.progress.research
     ours = [RULES, skills.listed(run), _today(run)]
     public = [*ours, arrived(run), *research, *(findings.text for findings in research.values())]
-    private = _words(run.prompt) - _words("\n".join(public))
+    private = _words(run.prompt) - _words("\n".join(public)) - _said_earlier(run)
     return _TELLING_WORD.sub(lambda word: "…" if word[0].casefold() in private else word[0], brief)
+
+
+def _said_earlier(run: Run) -> set[str]:
+    """The words of this conversation's answers, but for those that a standing note can have lent.
+
+    Had a turn opened any other note, there would be no brief.
+    """
+    paths = run.settings.paths
+    standing = (clean_text(run, path) for path in (paths.memory, paths.goals, paths.instructions))
+    return _words("\n".join(turn.answer for turn in run.thread)) - _words("\n".join(standing))
 
 
 def _today(run: Run) -> str:

@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 
 from assistant.worker.links.disarming import Disarmer
 
+UNFINISHED = "Unfinished: "
+
 
 class Findings(BaseModel):
     """Of one brief."""
@@ -19,6 +21,11 @@ class Findings(BaseModel):
     """Why the latest search failed, if it did."""
     cap: str = ""
     """The cap that ended it early, if one did."""
+
+    @property
+    def say_something(self) -> bool:
+        """More than why the researcher got nowhere."""
+        return bool(self.text) and (bool(self.sources) or not self.text.startswith(UNFINISHED))
 
 
 def so_far(research: Sequence[Findings], answer: str) -> str:

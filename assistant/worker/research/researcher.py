@@ -15,7 +15,7 @@ from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.purse import Purse
 from assistant.worker.research.browser import TOOLS, Browser
 from assistant.worker.research.dossier import Dossier
-from assistant.worker.research.findings import Findings
+from assistant.worker.research.findings import UNFINISHED, Findings
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal
 
@@ -119,5 +119,5 @@ class Researcher:
 
     def _unfinished(self, reason: str) -> str:
         pages = [f"{url} begins: {excerpt}" for url, excerpt in self._dossier.excerpts.items()]
-        pieces = [f"Unfinished: {reason}", history.everything_said(self._messages), *pages]
+        pieces = [UNFINISHED + reason, history.everything_said(self._messages), *pages]
         return "\n\n".join(filter(None, pieces))

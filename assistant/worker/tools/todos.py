@@ -11,7 +11,7 @@ from assistant.vault.tasks import Task, task_key
 from assistant.vault.todo_list import parse_tasks
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.standing import read_goals
-from assistant.worker.reading import NOTE_BYTES, foreign_maker
+from assistant.worker.reading import NOTE_BYTES, foreign_maker, require_public
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
 
@@ -51,6 +51,8 @@ def list_todos(run: Run, containing: str = "", open_foreign: bool = False) -> st
     """List open to-dos with their refs. Those made from mail or web text are shown without
     their words unless open_foreign, after which changes need the owner's approval.
     """
+    require_public(run, run.settings.paths.todo)
+    run.open_notes()
     lines = (_line(run, task, open_foreign) for task in _open(run))
     found = "\n".join(line for line in lines if containing.casefold() in line.casefold())
     shown = clip(found, NOTE_BYTES, mark="[There are more. Narrow the list with `containing`.]")
@@ -65,6 +67,7 @@ def change_todo(
     priority: Priority | None = None,
 ) -> str:
     """Complete, cancel, reschedule or reprioritise a to-do. due: 2027-01-14, or "none"."""
+    require_public(run, run.settings.paths.todo)
     ref = ref.removeprefix("^")
     if all(task.ref != ref for task in _open(run)):
         raise Refusal("No open to-do has this ref. Take it from list_todos.")
