@@ -13,10 +13,12 @@ from assistant.recall.words import stems
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to the tables, the stems or what a document holds."""
 
 Source = Literal["vault", "ledger"]
+Signature = int | str
+"""Changes when its document does."""
 Kind = Literal["note", "aside", "result", "request"]
 """An aside comes after all else. A result is a request that a model answered."""
 
@@ -76,11 +78,11 @@ class Index:
     def close(self) -> None:
         self._db.close()
 
-    def signatures(self, source: Source) -> dict[str, str]:
+    def signatures(self, source: Source) -> dict[str, Signature]:
         sql = "SELECT key, signature FROM documents WHERE source = ?"
         return dict(self._db.execute(sql, [source]))
 
-    def put(self, source: Source, documents: Iterable[tuple[Document, str]]) -> None:
+    def put(self, source: Source, documents: Iterable[tuple[Document, Signature]]) -> None:
         """Each with its signature. The slow part comes before the lock, which others wait for."""
         rows = [(d, signature, stems(d.title), stems(d.body)) for d, signature in documents]
         seen = {each for _, _, title, body in rows for each in {*title, *body} if each.isalpha()}

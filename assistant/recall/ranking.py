@@ -16,7 +16,7 @@ _COMMON = 2000
 """A word in more documents than this picks no candidates, if a rarer one can."""
 _TITLE_WEIGHT = 1.0
 _USUAL_LENGTH = 1200
-_KIND_WEIGHTS: dict[Kind, float] = {"note": 1, "aside": 1, "result": 0.7, "request": 0.5}
+_KIND_WEIGHTS: dict[Kind, float] = {"note": 1, "aside": 1, "result": 0.7, "request": 0.4}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -10,7 +10,7 @@ from assistant.config.settings import Paths
 from assistant.domain.effects import ChangeMemory, Control, Find, Remember, ShowStatus
 from assistant.domain.errors import AssistantError
 from assistant.ledger import Ledger
-from assistant.recall.index import Document, Index, Kind, Source
+from assistant.recall.index import Document, Index, Kind, Signature, Source
 from assistant.vault.changes import is_under
 from assistant.vault.names import conflict_original
 from assistant.vault.places import is_digest
@@ -36,7 +36,7 @@ def update_requests(index: Index, ledger: Ledger) -> None:
     _update(index, "ledger", ledger.requests.versions(), lambda id: _request(ledger, id))
 
 
-def scan(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
+def scan(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, int]]:
     """Each note with its signature. Every search pays for this, so it is leaner than `Vault`."""
     entries = []
     with suppress(OSError), os.scandir(folder) as listing:
@@ -52,7 +52,7 @@ def scan(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
                 status = entry.stat()
             except OSError:
                 continue
-            yield prefix + name, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            yield prefix + name, hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def searchable(paths: Paths, path: str, text: str) -> str:
@@ -67,7 +67,7 @@ def searchable(paths: Paths, path: str, text: str) -> str:
 def _update(
     index: Index,
     source: Source,
-    current: dict[str, str],
+    current: Mapping[str, Signature],
     load: Callable[[str], Document],
     go_on: Callable[[], bool] = lambda: True,
 ) -> None:

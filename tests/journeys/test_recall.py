@@ -35,6 +35,12 @@ def test_a_report_is_found_and_offered_to_a_question_about_it(owner, model):
     assert f"see {link}" in owner.read("Assistant/Status.md")
 
 
+def test_a_note_comes_before_the_request_that_wrote_it(owner):
+    owner.jot("Remember: no flights under 800 km")
+    owner.run_once()
+    assert search(owner, "flights")[0]["path"] == "Assistant/Memory.md"
+
+
 def test_find_shows_the_owner_private_notes_and_no_model_learns_of_them(owner, model):
     owner.configure(recall={"private_folders": ["Diary"]})
     owner.write("Diary/Hush.md", "The walrus is hush.\n")
