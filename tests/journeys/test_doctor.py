@@ -6,11 +6,13 @@ from contextlib import closing
 
 import pytest
 
-from assistant.checks import models, registry, sync
+from assistant.checks import models, registry, slack, sync
+from assistant.checks.telegram import bot
 from assistant.config.home import Home
 from assistant.context import Context
 from tests.rig.model import fail, raw
 from tests.rig.ob import Ob
+from tests.rig.slack import Slack
 from tests.rig.telegram import TOKEN
 
 
@@ -47,12 +49,14 @@ def test_a_new_home_has_only_warnings(owner):
 
 def test_every_part_is_tried_and_nothing_is_sent(owner, model, imap, smtp, telegram, ob):
     owner.configure(models=[model.entry("openai"), model.entry("anthropic")])
-    with Home(owner.home).lock("daemon", wait=True):
+    with Slack() as server, Home(owner.home).lock("daemon", wait=True):
+        server.serve(owner)
         output = owner.command("doctor").stdout
-    assert rows(output, "ok").keys() == {name for name, _ in registry.CHECKS}
+    tools = {"Search", "MCP", "Shell"}  # test_doctor_tools.py has these
+    assert rows(output, "ok").keys() == {name for name, _ in registry.CHECKS} - tools
     assert output.endswith("No problems.\n")
     assert [call.provider for call in model.calls] == ["openai", "anthropic"]
-    assert smtp.received == telegram.sent == ob.starts == []
+    assert smtp.received == telegram.sent == server.sent == ob.starts == []
 
 
 def test_every_problem_is_named_at_once_and_no_secret(owner, model, imap, telegram):
@@ -104,6 +108,15 @@ def test_a_missing_vault_and_a_damaged_ledger(owner):
 def test_a_model_that_does_not_answer(model, failures, step, fix):
     model.default(step)
     assert fix in failures(models.each_model)
+
+
+def test_a_webhook_and_a_missing_scope_are_named(owner, telegram, failures):
+    owner.configure(telegram={"accept_requests": True})
+    telegram.webhook = "https://example.org/hook"
+    assert "webhook" in failures(bot)
+    with Slack() as server:
+        server.serve(owner).refuse("conversations.history", "missing_scope")
+        assert "Add the scope" in failures(slack.tokens)
 
 
 def test_a_missing_claude_program(owner, failures):

@@ -58,9 +58,9 @@ def test_urgent_flags_ring_only_before_the_digest_and_within_the_limits(owner, m
     model.on("day", far + near + flag("Train leaves", "2027-01-11T11:00"), say(""))
     model.on("night", flag("Frost", "2027-01-13T03:00"), say(""))
     owner.jot("check the day")
-    owner.run_here()
+    owner.run_once()
     owner.jot("check the night")
-    owner.run_here("2027-01-12T23:00")
+    owner.run_once("2027-01-12T23:00")
 
     assert telegram.texts == ["Gate closes (by Mon 11 Jan 10:00)"]
     held = owner.read("Assistant/Today.md").partition("## Agenda")[0]

@@ -12,16 +12,15 @@ from dotenv import dotenv_values
 
 from assistant.config.home import Home
 from assistant.setup.draft import Draft
+from tests.rig import slack
 from tests.rig.mail_servers import ASSISTANT, AUTHSERV_ID, OWNER, PASSWORD, Pymap, owner_mail
 from tests.rig.model import ScriptedModel, fail, say
-from tests.rig.owner import COMMAND, Owner
 from tests.rig.telegram import OWNER_ID, TOKEN, Telegram
 
 
 @pytest.fixture
-def owner(tmp_path):
+def owner(newcomer):
     """With the settings as `init` wrote them, comments and all."""
-    newcomer = Owner(tmp_path)
     newcomer.command("init", newcomer.vault)
     return newcomer
 
@@ -52,7 +51,7 @@ class Terminal:
 @contextmanager
 def setup(owner, part, exits=0):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    command = [*COMMAND, "setup", part]
+    command = [owner.python, "-m", "assistant", "setup", part]
     with subprocess.Popen(command, env=owner.environment, text=True, **pipes) as process:
         try:
             yield Terminal(process)
@@ -166,6 +165,7 @@ def test_telegram_takes_only_the_one_who_sends_the_code_in_private(owner):
         with setup(owner, "telegram") as terminal:
             terminal.type("123:wrong", "y", f"{TOKEN} ")
             code = terminal.read(r"the code (\d+)")
+            telegram.receive("todo: written before setup")
             for _ in range(120):
                 telegram.receive("/start", sender=666)
             telegram.receive(code, sender=666, group=-5)
@@ -174,9 +174,20 @@ def test_telegram_takes_only_the_one_who_sends_the_code_in_private(owner):
             telegram.receive(f"/start {code}")
             telegram.receive(code, sender=666)
             terminal.type("", "y")
+        owner.run_here()
+    assert owner.asked() == ["todo: written before setup"]
     assert settings(owner)["telegram"]["owner_id"] == OWNER_ID
     assert secrets(owner) == {"TELEGRAM_TOKEN": TOKEN}
     assert settings(owner)["telegram"]["accept_requests"]
+
+
+def test_slack_is_saved_once_the_bot_can_read_the_owners_messages(owner):
+    with slack.Slack() as server:
+        owner.configure(slack={"owner_id": "U0OLD", "api_url": server.url})
+        answers = typed(slack.TOKEN, "U0TYPO", "y", "", slack.OWNER_ID, "")
+        assert "user_not_found" in owner.command("setup", "slack", input=answers).stdout
+    assert settings(owner)["slack"]["owner_id"] == slack.OWNER_ID
+    assert secrets(owner) == {"SLACK_TOKEN": slack.TOKEN}
 
 
 def test_any_password_survives(owner):

@@ -114,7 +114,8 @@ class SlackReceiver(ChatReceiver):
             self.refuse(self._key(message), str(user), message.get("text", ""), STRANGER)
 
     def _read(self, message: Json, parent: str | None) -> Arrival:
-        ts, thread = message["ts"], message.get("thread_ts", message["ts"])
+        ts: str = message["ts"]
+        thread: str = message.get("thread_ts", ts)
         reply_to = {"channel": self._chat, "ts": ts, "thread": thread}
         arrival = Arrival([self._key(message)], float(ts), reply_to, parent)
         own, _, quoted = f"\n{slack.decode(message.get('text', ''))}".partition("\n>>>")

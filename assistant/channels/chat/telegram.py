@@ -45,7 +45,9 @@ class TelegramCourier(ChatCourier):
             body["reply_parameters"] = {"message_id": asked, "allow_sending_without_reply": True}
         arguments = (telegram.api_url, token, "sendMessage", body)
         # A daemon that only pings stays without an HTTP client and its certificates.
-        sent = call(*arguments) if self.once or telegram.accept_requests else apart(call, *arguments)
+        sent = (
+            call(*arguments) if self.once or telegram.accept_requests else apart(call, *arguments)
+        )
         if message.request:
             key = key_of(token, telegram.owner_id, sent["message_id"])
             self.ledger.requests.link(key, message.request)

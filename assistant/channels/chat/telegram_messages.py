@@ -46,7 +46,9 @@ def add_message(arrival: Arrival, message: Json) -> None:
     if sizes := message.get("photo"):
         largest = max(sizes, key=lambda size: size.get("width", 0))
         arrival.files.append(_file(largest, "photo.jpg", "image/jpeg"))
-    arrival.files += [_file(message[kind], kind, _FILES[kind]) for kind in _FILES if kind in message]
+    arrival.files += [
+        _file(message[kind], kind, _FILES[kind]) for kind in _FILES if kind in message
+    ]
 
 
 def _is_foreign(message: Json) -> bool:

@@ -80,7 +80,8 @@ class TelegramReceiver(ChatReceiver):
 
     def _is_owners(self, message: Json) -> bool:
         is_private = message.get("chat", {}).get("type") == "private"
-        return is_private and message.get("from", {}).get("id") == self._telegram.owner_id
+        sender: int | None = message.get("from", {}).get("id")
+        return is_private and sender == self._telegram.owner_id
 
     def _is_request(self, message: Json) -> bool:
         words = message.get("text", "").split()
