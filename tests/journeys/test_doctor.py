@@ -44,7 +44,8 @@ def failures(owner, monkeypatch):
 
 
 def test_a_new_home_has_only_warnings(owner):
-    assert rows(owner.command("doctor").stdout, "warning").keys() == {"Daemon", "Model"}
+    warned = rows(owner.command("doctor").stdout, "warning")
+    assert warned.keys() == {"Daemon", "Model", "Feed"}
 
 
 def test_every_part_is_tried_and_nothing_is_sent(owner, model, imap, smtp, telegram, ob):
@@ -52,9 +53,9 @@ def test_every_part_is_tried_and_nothing_is_sent(owner, model, imap, smtp, teleg
     with Slack() as server, Home(owner.home).lock("daemon", wait=True):
         server.serve(owner)
         output = owner.command("doctor").stdout
-    tools = {"Search", "MCP", "Shell"}  # test_doctor_tools.py has these
-    assert rows(output, "ok").keys() == {name for name, _ in registry.CHECKS} - tools
-    assert output.endswith("No problems.\n")
+    tested_apart = {"Feed", "Search", "MCP", "Shell"}
+    assert rows(output, "ok").keys() == {name for name, _ in registry.CHECKS} - tested_apart
+    assert not rows(output, "FAILED") and rows(output, "warning").keys() == {"Feed"}
     assert [call.provider for call in model.calls] == ["openai", "anthropic"]
     assert smtp.received == telegram.sent == server.sent == ob.starts == []
 
