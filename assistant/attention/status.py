@@ -170,8 +170,9 @@ def status_lines(context: Context, now: datetime, without: str) -> list[str]:
     """The answer to "status", as plain text: a summary, then the open requests and the faults."""
     requests = context.ledger.requests
     states = (State.WAITING, State.RUNNING, State.QUEUED)
-    records = [r for s in states for r in requests.in_state(s, _SHOWN) if r.id != without]
-    count = sum(requests.count_open().values()) - 1
+    ending = {without, *(r.id for r in requests.in_delivery() if r.state == State.RUNNING)}
+    records = [r for s in states for r in requests.in_state(s, _SHOWN) if r.id not in ending]
+    count = sum(requests.count_open().values()) - len(ending)
     opened = f"{show_count(count, 'request')} open" if count > 0 else "nothing open"
     return [
         f"Status: {opened}. {spending(context, now)}",

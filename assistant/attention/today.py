@@ -4,8 +4,10 @@ from datetime import date, datetime, time, timedelta
 
 from assistant.attention.summary import entry, section
 from assistant.context import Context
+from assistant.domain.effects import AddTodo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
+from assistant.ledger.requests import Record
 from assistant.vault.goals import Goal, find_goal, parse_goals
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
@@ -58,7 +60,9 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
     yesterday = _midnight(today - timedelta(days=1), now)
     since = min(yesterday, _digest_start(context, now))
     tomorrow = _midnight(today + timedelta(days=1), now)
-    ended = ledger.requests.done_since(since, _FINISHED_SHOWN)
+    ended = [
+        r for r in ledger.requests.done_since(since, _FINISHED_SHOWN) if _adds_more(context, r)
+    ]
     ticks = ledger.task_history.ticks_since(yesterday)
     held = [notice for notice in ledger.notices.since(since) if notice.state == "held"]
     tasks = [task for task in parse_tasks(todo, paths.goals) if task.is_open]
@@ -72,6 +76,12 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
         *section("Finished", [line for record in ended for line in entry(context, record, 3)]),
         *section("Ticked since yesterday", [stamped(*tick, now) for tick in ticks]),
     ]
+
+
+def _adds_more(context: Context, record: Record) -> bool:
+    """Than the to-dos that the note lists anyway."""
+    effects = [row.effect for row in context.ledger.effects.of(record.id)]
+    return bool(record.answer) or not all(isinstance(effect, AddTodo) for effect in effects)
 
 
 def stamped(at: datetime, text: str, now: datetime) -> str:

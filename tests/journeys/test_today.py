@@ -23,8 +23,10 @@ def test_today_has_the_agenda_the_ranking_what_finished_and_the_ticks(owner):
     assert "Event: Mon 11 Jan 15:00, Dentist" in today
     assert "## Ticked since yesterday\n\n- Finished soon · Mon 09:00" in today
 
-    owner.run_here("2027-01-13T07:00")
+    owner.run_here("2027-01-13T08:00")
     assert owner.read(TODAY).startswith("**Wednesday, 13 January 2027**")
+    assert "Dentist" in owner.read(TODAY), "after a day switched off, the digest reaches back"
+    owner.run_here("2027-01-14T08:00")
     assert "Finished" not in owner.read(TODAY)
 
 
