@@ -88,12 +88,21 @@ def _entries(event: Event, window: _Window, reusable: dict[bytes, bytes]) -> Ite
     content = ascii(
         (event.title, event.location, event.description, event.alarm, event.sequence, modified)
     )
+    if not (event.is_series or event.skip):
+        # Most events are these, and working out the occurrence is half the cost of reusing one.
+        digest = _digest(stamp(event.start), event.end and stamp(event.end), content, event.uid)
+        yield reusable.get(digest) or _sealed(digest, _serialise(event.uid, window.shown(event)[0]))
+        return
     for occurrence in window.shown(event):
-        start, end = stamp(occurrence.start), stamp(occurrence.end)
+        start = stamp(occurrence.start)
         uid = f"{event.uid}-{start}" if event.is_series else event.uid
-        source = f"{_FORMAT} {start} {end} {content} {uid}".encode()
-        digest = blake2b(source, digest_size=16).hexdigest().encode()
+        digest = _digest(start, stamp(occurrence.end), content, uid)
         yield reusable.get(digest) or _sealed(digest, _serialise(uid, occurrence))
+
+
+def _digest(start: str, end: str | None, content: str, uid: str) -> bytes:
+    source = f"{_FORMAT} {start} {end} {content} {uid}".encode()
+    return blake2b(source, digest_size=16).hexdigest().encode()
 
 
 def _sealed(digest: bytes, properties: bytes) -> bytes:

@@ -3,7 +3,6 @@
 The twin is what is served and pushed, so a feed stays up while the vault is away.
 """
 
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,15 +11,11 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.duty import Duty
-from assistant.ledger import Ledger
 from assistant.schedule.event_index import DEFAULT_CALENDAR
+from assistant.schedule.feed_writing import Places, rebuild
 from assistant.schedule.todo_entries import note_todos, todo_events
 from assistant.vault.store import Vault
 from calendars import CalendarError, Event
-
-_MAX_FEED_BYTES = 200_000_000
-
-_Places = list[tuple[Vault, str]]
 
 
 class Feeds(Duty):
@@ -42,7 +37,8 @@ class Feeds(Duty):
         if self.ledger.marks.get(f"feed:{name}") == [basis, *_signatures(places)]:
             return ""
         try:
-            apart(_rebuild, home.ledger, places, name, todos, now)
+            entries = list(todo_events(self.ledger)) if todos else []
+            apart(rebuild, home.ledger, places, name, entries, now)
         except ChildFailed as error:
             return f"{places[-1][1]} stays as it was: {error}."
         except CalendarError as error:
@@ -72,20 +68,5 @@ def _twin(name: str) -> str:
     return f"feeds/{name}.ics"
 
 
-def _signatures(places: _Places) -> list[str | None]:
+def _signatures(places: Places) -> list[str | None]:
     return [store.signature(path) for store, path in places]
-
-
-def _rebuild(ledger_file: Path, places: _Places, name: str, todos: bool, now: datetime) -> None:
-    with closing(Ledger(ledger_file)) as ledger:
-        events = [row.event for row in ledger.events.current(name)]
-        events += todo_events(ledger) if todos else ()
-    new = ""
-    try:
-        for store, path in places:
-            old = store.read(path, _MAX_FEED_BYTES)
-            new = new or render_events(name, events, now, (old or "").encode()).decode()
-            if new != old:
-                store.write(path, new, expected=old)
-    except AssistantError as error:
-        raise CalendarError(str(error)) from None  # not every kind of ours survives pickling

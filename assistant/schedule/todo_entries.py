@@ -54,7 +54,7 @@ def todo_events(ledger: Ledger) -> Iterator[Event]:
 def _due(text: str, goals_note: str) -> Iterator[tuple[str, list[str]]]:
     namesakes: Counter[str] = Counter()
     for task in parse_tasks(text, goals_note):
-        if task.is_open and task.due and task.due.year in YEARS:
+        if task.is_open and task.description and task.due and task.due.year in YEARS:
             namesakes[task.ref] += 1
             uid = f"todo-{task.ref}-{namesakes[task.ref]}@vault-assistant"
             yield uid, [f"Due: {readable(task.description)}", task.due.isoformat()]
