@@ -137,6 +137,7 @@ def _refused(context: Context, now: datetime) -> list[str]:
     for refusal in context.ledger.refusals.latest(10):
         if refusal.at > now - _RECENT:
             about = f"{refusal.sender or 'No sender'}: {shorten(refusal.subject, 60)}"
+            about = about if refusal.channel == "mail" else f"{refusal.channel.title()}, {about}"
             about = about.replace("[", "(").replace("]", ")").replace("#", "№")
             lines.append(f"- {inert_line(about, lambda _: False)}")
             lines.append(f"\t- {inert_line(refusal.reason, lambda _: False)}")

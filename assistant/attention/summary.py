@@ -16,7 +16,7 @@ from assistant.vault.names import wikilink
 def headline(record: Record) -> str:
     if record.channel == ROUTINE and record.subject:
         return f"`{record.id}` Routine: {inert_line(record.subject)}"
-    words = record.text or record.subject or "Forwarded mail or a clipping"
+    words = record.text or record.subject or "An attachment or a forward"
     return f"`{record.id}` {inert_line(shorten(words, 90))}"
 
 

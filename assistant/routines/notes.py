@@ -86,7 +86,7 @@ def set_aside(routine: Routine) -> Routine:
 
 
 def _request(body: str) -> str:
-    return _without_title(readable(_COMMENT.sub("", body)).replace("\r\n", "\n")).strip()
+    return _without_title(re.sub(r"\r\n?", "\n", readable(_COMMENT.sub("", body)))).strip()
 
 
 def _without_title(text: str) -> str:
