@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from assistant.domain.errors import AssistantError
+from assistant.ledger import Ledger
 from assistant.vault.store import Vault
 from calendars import CalendarError, Event
 
@@ -19,7 +20,6 @@ def rebuild(
     ledger_file: Path, places: Places, name: str, more: Sequence[Event], now: datetime
 ) -> None:
     gc.disable()  # the process ends before its garbage matters
-    from assistant.ledger import Ledger
     from calendars.feed import render
 
     with closing(Ledger(ledger_file)) as ledger:
@@ -36,4 +36,3 @@ def rebuild(
                 store.write(path, new, expected=old)
     except AssistantError as error:
         raise CalendarError(str(error)) from None  # not every kind of ours survives pickling
-    gc.freeze()  # or the interpreter would collect it all on its way out
