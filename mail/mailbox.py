@@ -4,7 +4,7 @@ import select
 import socket
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Self
@@ -31,7 +31,7 @@ class Listing:
 
 
 class Mailbox:
-    """A context manager for one thread; only `interrupt` may be called from another.
+    """A context manager for one thread.
 
     `uidvalidity` and `uidnext` are those at the time of opening. A stored UID means
     something only while `uidvalidity` stays the same.
@@ -44,8 +44,6 @@ class Mailbox:
     def __init__(self, account: Account, folder: str = "INBOX") -> None:
         self.account = account
         self.folder = folder
-        self._interrupted = False
-        self._alarm: socket.socket | None = None
 
     def __enter__(self) -> Self:
         self._client = connect(self.account)
@@ -54,15 +52,10 @@ class Mailbox:
         except MailError:
             hang_up(self._client)
             raise
-        self._bell, self._alarm = socket.socketpair()
-        self._alarm.setblocking(False)
         return self
 
     def __exit__(self, *_: object) -> None:
         hang_up(self._client)
-        self._bell.close()
-        if self._alarm:
-            self._alarm.close()
 
     def uids_after(self, cursor: int) -> list[int]:
         """The UIDs above `cursor`, oldest first, whether read or not."""
@@ -114,10 +107,10 @@ class Mailbox:
 
     def wait(self, seconds: float) -> bool:
         """True as soon as there is mail that came after opening and that `uids_after` has not
-        listed yet. False after `seconds`, or on `interrupt`."""
+        listed yet. False after `seconds`."""
         deadline = time.monotonic() + seconds
         pause_until = 0.0
-        while not self._interrupted:
+        while True:
             if self._uids_above(self._newest_listed):
                 return True
             now = time.monotonic()
@@ -128,15 +121,6 @@ class Mailbox:
             else:
                 pause_until = now + _SHORTEST_ROUND_SECONDS
                 self._idle(min(IDLE_ROUND_SECONDS, deadline - now))
-        self._interrupted = False
-        return False
-
-    def interrupt(self) -> None:
-        """End the current `wait`, or else the next one."""
-        self._interrupted = True
-        if self._alarm:
-            with suppress(OSError):
-                self._alarm.send(b"!")
 
     def _idle(self, seconds: float) -> None:
         with self._trying("wait for mail"):
@@ -149,9 +133,7 @@ class Mailbox:
             self._client.idle_done()
 
     def _sleep(self, seconds: float, *until_readable: socket.socket) -> None:
-        readable, _, _ = select.select([self._bell, *until_readable], [], [], seconds)
-        if self._bell in readable:
-            self._bell.recv(4096)
+        select.select(until_readable, [], [], seconds)
 
     def _select(self) -> None:
         with self._trying(f"open the folder {self.folder!r}"):

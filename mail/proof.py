@@ -116,14 +116,14 @@ def _seek_proof(
             return "server", f"The sender is proven: {finding.reason}."
         doubts.append(finding.reason)
         is_damned = finding.is_damning
-    if trust.check_dkim and not is_damned:
+    if not is_damned:
         finding = dkim_finding(headers, body, signatures, dns)
         if finding.is_proof:
             return "dkim", f"The sender is proven: {finding.reason}."
         doubts.append(finding.reason)
     if trust.secret:
         doubts.append("it was not sent to the secret address")
-    why = ", and ".join(doubts) or "no kind of proof is set up"
+    why = ", and ".join(doubts)
     return None, f"Nothing proves that the mail is from its sender: {why}."
 
 

@@ -17,7 +17,6 @@ class Trust:
     owners: tuple[str, ...]
     authserv_id: str | None = None
     secret: str | None = field(default=None, repr=False)
-    check_dkim: bool = True
 
     @property
     def shares_mailbox(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.capture.outline import lines_of, outline
+from assistant.capture.outline import lines_of, outline, take_heading
 
 _LONGEST_JOT = 300
 
@@ -42,7 +42,8 @@ _ANYWHERE = (
 
 def is_jot(words: str) -> bool:
     """True for a plain note to self, False for a question or an order to the assistant."""
-    entries = outline(lines_of(words))
+    heading, lines = take_heading(lines_of(words))
+    entries = outline([heading]) + outline(lines)
     return bool(entries) and all(_is_note(entry.text) for entry in entries)
 
 

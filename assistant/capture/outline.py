@@ -10,6 +10,8 @@ _MARKER = re.compile(
     r"(?:[-*+–—](?: |$)|[•◦▪▫‣⁃·○●■] ?|\d{1,3}\) |(?P<number>\d{1,3}\. ))?"
     r"(?:(?P<ticked>\[[xX-]\](?: |$)|[☑☒✓✔✅]\ufe0f? ?)|\[[ /]?\](?: |$)|[☐□▢◻⬜]\ufe0f? ?)?"
 )
+_HEADING = re.compile(r"#{1,6} +")
+_COMMENT = re.compile(r"%%.*%%|<!--.*-->")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
 
@@ -31,6 +33,14 @@ class Entry:
 def lines_of(words: str) -> list[str]:
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", words))
     return [line.rstrip().expandtabs(4) for line in text.splitlines() if line.strip()]
+
+
+def take_heading(lines: list[str]) -> tuple[str, list[str]]:
+    """The heading on top of a note, if it has one, and the lines below that are no comments."""
+    lines = [line for line in lines if not _COMMENT.fullmatch(line)] or lines
+    if len(lines) > 1 and (marks := _HEADING.match(lines[0])):
+        return lines[0][marks.end() :], lines[1:]
+    return "", lines
 
 
 def outline(lines: list[str], *, bullets_nest: bool = True) -> list[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from assistant.capture import routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
-from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline
+from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
 from assistant.capture.rule import Phrase, Rule
 from assistant.capture.todos import pasted_todos, todo
 from assistant.capture.values import Doubt, Locale, Unclear
@@ -52,7 +52,7 @@ def _with_id(verbs: str) -> str:
 _ID = rf"`?((?a:{ID_PATTERN}))`?"
 _END = r"(?:,? (?:please|bitte|thanks|danke))?[ .!]{0,4}"
 _TODO = r"to[-‑– ]?do"
-_LIST = rf"(?:my |the )?(?:(?:{_TODO}|task) list|{_TODO}s?|tasks)"
+_LIST = rf"(?:my |the )?(?:(?:{_TODO}|task)[- ]?list|{_TODO}s?|tasks)"
 _LISTE = rf"(?:meine[rn]? |die |der |den )?(?:(?:{_TODO}|aufgaben)[- ]?liste|{_TODO}s|aufgaben)"
 _FINISHED = rf"(?:my |the |all )?(?:finished|completed|done|ticked) (?:{_TODO}s|tasks)"
 _ERLEDIGTE = rf"(?:meine |die |alle )?erledigten? (?:{_TODO}s|aufgaben)"
@@ -66,19 +66,25 @@ PHRASES: tuple[Phrase, ...] = (
     *snoozing.PHRASES,
     *routines.PHRASES,
     (ANY, rf"(?:{_TODO}|task) ?:(.*)", todo),
-    ("de", r"aufgabe ?:(.*)", todo),
+    (ANY, rf"(?:\*\*{_TODO}(?::\*\*|\*\*:)|{_TODO} [-–—] |(?-i:TODO) (?!LIST|list))(.+)", todo),
+    ("en", rf"(?:add(?: a)?(?: new)?|new) (?:{_TODO}|task) ?:(.+)", todo),
+    ("de", r"(?:neue )?aufgabe ?:(.*)", todo),
     ("en", rf"(?:add|put) (.+) (?:to|on) {_LIST}{_END}", todo),
     ("en", rf"add to {_LIST} ?:(.*)", todo),
     ("de", rf"(?:setze?|schreibe?|packe?) (?:bitte )?(.+) auf {_LISTE}{_END}", todo),
     ("de", rf"füge? (?:bitte )?(.+?) (?:zu |zur )?{_LISTE} hinzu{_END}", todo),
     ("en", r"remind me\b[,:]?(?: please\b)?(.*)", reminder),
+    ("en", r"(?:set|add) a reminder(?: for\b)?[,:]?(.*)", reminder),
     ("de", r"erinn?e?re? mich\b[,:]?(?: bitte\b)?(.*)", reminder),
     (ANY, r"reminder ?:(.*)", labelled_reminder),
     ("de", r"erinnerung ?:(.*)", labelled_reminder),
     (ANY, rf"calendar:?{_END}", _just(ImportEvents)),
     ("de", rf"kalender:?{_END}", _just(ImportEvents)),
     (ANY, r"(?:event|calendar|appointment) ?:(.*)", event),
+    ("en", r"add to (?:my |the )?calendar ?:(.+)", event),
+    ("en", rf"(?:add|put) (.+) (?:to|on|in) (?:my |the )?calendar{_END}", event),
     ("de", r"(?:termin|kalender) ?:(.*)", event),
+    ("de", rf"trage? (?:bitte )?(.+) (?:in (?:meinen|den)|im) kalender ein{_END}", event),
     (ANY, r"remember ?:(.*)", _remember),
     ("de", r"(?:merke? dir(?: bitte)?|merken?) ?:(.*)", _remember),
     (ANY, r"find ?:(.*)", _find),
@@ -117,7 +123,7 @@ _LIST_HEADING = (
 def capture(words: str, locale: Locale) -> tuple[Effect, ...] | Unclear | None:
     """The effects, if rules understood all of the words. None if the words are no phrase."""
     try:
-        return _effects(lines_of(words), locale)
+        return _effects(take_heading(lines_of(words))[1], locale)
     except Doubt as doubt:
         return Unclear(str(doubt))
 

@@ -1,12 +1,15 @@
 """To-dos: from a phrase, from a pasted list and from a jotted line."""
 
+import re
+
 from assistant.capture.dates import Due, Repeat, find_due, read_due
 from assistant.capture.fields import Fields, take_fields
-from assistant.capture.outline import MAX_ENTRIES, Entry, as_title, lines_of, outline
+from assistant.capture.outline import MAX_ENTRIES, Entry, as_title, lines_of, outline, take_heading
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.effects import AddTodo
 
 _NOTHING = "The to-do is empty. Write it after the colon, or paste a list below."
+_BRACKETED_DUE = re.compile(r"\(((?:due|by|bis|fällig) [^()]{1,40})\)$", re.IGNORECASE)
 
 
 def todo(words: str, details: tuple[str, ...], locale: Locale) -> AddTodo:
@@ -35,8 +38,16 @@ def pasted_todos(same_line: list[str], below: list[str], locale: Locale) -> tupl
 
 
 def jotted_todos(words: str, locale: Locale) -> tuple[AddTodo, ...]:
-    """One to-do for each line or bullet. Words that are not surely a date stay in the title."""
-    return tuple(_lenient_todo(entry, locale) for entry in outline(lines_of(words)))
+    """One to-do for each open line or bullet, or one for a heading with prose below it.
+
+    Words that are not surely a date stay in the title.
+    """
+    heading, lines = take_heading(lines_of(words))
+    entries = outline(lines)
+    if heading and not (entries and all(entry.bulleted for entry in entries)):
+        entries = [Entry(heading, nested=lines)]
+    wanted = [entry for entry in entries if not entry.ticked] or entries
+    return tuple(_lenient_todo(entry, locale) for entry in wanted)
 
 
 def _lenient_todo(entry: Entry, locale: Locale) -> AddTodo:
@@ -58,7 +69,9 @@ def _undated_todo(entry: Entry) -> AddTodo:
 def _due(text: str, fields: Fields, locale: Locale) -> Due:
     if fields.due:
         return Due(text, fields.due)
-    found = find_due(text, locale)
+    found = find_due(_BRACKETED_DUE.sub(r"\1", text), locale)
+    if not found.day:
+        found = Due(text)
     if fields.repeat and not found.day:
         # The Tasks plugin repeats only a task that has a date.
         return Due(text, read_due(fields.repeat.removesuffix(" when done"), locale))

@@ -69,6 +69,7 @@ def _write_notes(context: Context) -> list[str]:
     paths, vault = context.settings.paths, context.vault
     wanted = {getattr(paths, name): template(name, paths) for name in _NOTES}
     wanted[f"{paths.reports}.base"] = template("reports.base", paths)
+    wanted[f"{paths.routines}/Weekly review.md"] = template_text("routines/Weekly review.md")
     wanted |= {skill_path(paths.skills, name): text for name, text in skill_templates().items()}
     missing = [path for path in wanted if not vault.signature(path)]
     for path in missing:

@@ -17,23 +17,36 @@ def read_settings(file: Path) -> Settings:
     """Raises one UsageError that lists every problem in the file."""
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        return Settings.model_validate(table, context=file.parent)
+        settings = Settings.model_validate(table, context=file.parent)
     except FileNotFoundError:
         raise UsageError(f"There is no {file}.", fix="Run `assistant init VAULT`.") from None
     except ValidationError as error:
-        problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
+        problems = "".join(f"\n  {line}" for line in _explain_all(error.errors()))
         raise UsageError(f"Mend {file}:{problems}") from None
     except (OSError, ValueError) as error:
         raise UsageError(
             f"{file} cannot be read: {error}.",
             fix='It must be TOML saved as UTF-8, with text in straight quotes: key = "value".',
         ) from None
+    if file.parent.resolve().is_relative_to(settings.vault.resolve()):
+        raise UsageError(
+            f"vault: {settings.vault} holds {file}, so the secrets beside it would be synced.",
+            fix="Name the vault's own folder there, or move the home out of it.",
+        )
+    return settings
 
 
 def section_of(annotation: Any) -> type[Section] | None:
     """The section that a field holds, whether it is optional or a list."""
     candidates = (annotation, *get_args(annotation))
     return next((c for c in candidates if isinstance(c, type) and issubclass(c, Section)), None)
+
+
+def _explain_all(problems: list[ErrorDetails]) -> list[str]:
+    """Each once. A list whose only entry is wrong is not also said to be too short."""
+    parents = {problem["loc"][:-1] for problem in problems}
+    told = (p for p in problems if p["type"] != "too_short" or p["loc"] not in parents)
+    return list(dict.fromkeys(map(_explain, told)))
 
 
 def _explain(problem: ErrorDetails) -> str:
@@ -47,6 +60,10 @@ def _explain(problem: ErrorDetails) -> str:
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if problem["type"] == "tuple_type":
         message = "write [[models]], in double brackets" if key == "models" else 'give a ["list"]'
+    elif problem["type"] == "model_type":
+        message = f"write it as a section, [{key}], with its settings on the lines below"
+    elif problem["type"] == "time_parsing":
+        message = 'write each time with hours and minutes, such as "07:30"'
     return f"{key}: {message}." if key else f"{message}."
 
 

@@ -10,6 +10,7 @@ from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import shorten, show_count, show_dollars
 from assistant.ledger.requests import Record
+from assistant.vault.todo_list import parse_tasks
 
 
 def control(context: Context, action: Action, id: str, now: datetime) -> str:
@@ -53,12 +54,20 @@ def _undo(context: Context, record: Record, now: datetime) -> str:
     if record.state == State.SUPERSEDED:
         raise AssistantError(f"{record.id} was taken back already. {record.reason}")
     applied = [row for row in context.ledger.effects.of(record.id) if row.state == "applied"]
-    if not record.is_open and not context.ledger.journal.of(record.id):
+    writes = context.ledger.journal.of(record.id)
+    if not record.is_open and not writes:
         return f"{record.id} changed no note, so there is nothing to undo."
-    kept = take_back(context, record.id)
-    stays = "".join(f" Kept, as you changed it since: {shorten(line, 80)}." for line in kept[:5])
+    if not record.is_open and all(write.state == "undone" for write in writes):
+        return f"{record.id} was undone already."
+    kept = map(_in_words, take_back(context, record.id)[:5])
+    stays = "".join(f" Kept, as you changed it since: {shorten(line, 80)}." for line in kept)
     context.ledger.withdraw(record.id, State.CANCELLED, f"Undone.{stays}", now)
     return f"Undid {record.id} ({show_count(len(applied), 'change')}).{stays}"
+
+
+def _in_words(line: str) -> str:
+    """A task without its box, which may have been ticked since, its fields and its block id."""
+    return next((task.description for task in parse_tasks(line)), line)
 
 
 def _approve(context: Context, record: Record, now: datetime) -> str:

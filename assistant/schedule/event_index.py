@@ -20,6 +20,7 @@ from calendars import CalendarError, Event
 
 DEFAULT_CALENDAR = "personal"
 _SECOND = timedelta(seconds=1)
+_SYNC_DELAY = timedelta(days=1)
 
 
 class EventIndex(Duty):
@@ -84,7 +85,7 @@ def index_note(
         signature = ""  # Read again at each scan: a sync renames by copying, then deleting.
     event = replace(event, uid=uid)
     old = max(ledger.events.with_uid(uid), key=lambda row: row.event.sequence, default=None)
-    event, since = _revised(old, event, now), since or _rings_after(context, path, old)
+    event, since = _revised(old, event, now), since or _rings_after(context, path, old, event)
     remind_at = next_ring(event, since.astimezone(settings.zone))
     ledger.events.put(
         EventRow(path, calendar_of(context, path), event, signature, since, remind_at)
@@ -132,10 +133,13 @@ def _uid(ledger: Ledger, path: str, event: Event, lost: Mapping[date, str]) -> s
     return uid_for_path(f"{path} {event.start}")
 
 
-def _rings_after(context: Context, path: str, old: EventRow | None) -> datetime:
-    """An edit rings nothing from before it was made, except what was due to ring anyway."""
+def _rings_after(context: Context, path: str, old: EventRow | None, event: Event) -> datetime:
+    """An edit rings nothing from long before it was made, except what was due to ring anyway."""
     stamp = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
     saved = context.clock.written_at(stamp).astimezone(UTC)
+    if not event.is_series:
+        # A note that the phone saved last night may carry the time of this morning's sync.
+        saved -= _SYNC_DELAY
     if old is None:
         return saved
     due = next_ring(old.event, old.reminded_until.astimezone(context.settings.zone))

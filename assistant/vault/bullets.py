@@ -43,5 +43,5 @@ def is_callout(line: str) -> bool:
 
 
 def is_decoration(words: str) -> bool:
-    """Empty, or a hand-drawn rule such as "--" or "====="."""
-    return not words.strip("-–—=_*`~% ")
+    """Empty, or a hand-drawn rule such as "--", "=====" or a table's "|--|--|"."""
+    return not words.strip("-–—=_*`~%|: ")

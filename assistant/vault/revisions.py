@@ -2,7 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import groupby, takewhile
 from operator import eq
 from typing import Literal
 
@@ -19,7 +19,19 @@ def revision(old: str, new: str) -> Revision | None:
         return "corrected" if old_words else None
     if old_words and _is_extension(old_words, new_words):
         return "extended"
-    return "corrected" if _differs_by_typos(old_words, new_words) else None
+    if [word for word, _ in groupby(old_words)] == new_words and old_words:  # "the the"
+        return "corrected"
+    typos = _differs_by_typos(old_words, new_words)
+    return "corrected" if typos and not _names_another(old, new) else None
+
+
+def _names_another(old: str, new: str) -> bool:
+    """Mark and Mary, or Maria and Mario, are a letter apart and two people."""
+    pairs = zip(_WORD.findall(old)[1:], _WORD.findall(new)[1:], strict=False)
+    return any(
+        was.istitle() and now.istitle() and len(was) == len(now) <= 5 and sorted(was) != sorted(now)
+        for was, now in pairs
+    )
 
 
 def _is_extension(old: list[str], new: list[str]) -> bool:

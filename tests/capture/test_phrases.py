@@ -68,3 +68,20 @@ def test_the_longest_request_keeps_its_words_and_its_date():
     added = effect(f"todo: {title} by Friday")
     assert (added.title, str(added.due)) == (title, "2027-01-15")
     assert "longer than" in reason(f"event: {title} on Friday")
+
+
+@pytest.mark.parametrize(
+    ("words", "short"),
+    [
+        ("add oil to my to-do-list", "todo: oil"),
+        ("add a todo: oil", "todo: oil"),
+        ("Neue Aufgabe: Öl", "todo: Öl"),
+        ("set a reminder for tomorrow at 9 to call Bob", "remind me tomorrow at 9 to call Bob"),
+        ("set a reminder to call Bob tomorrow", "remind me tomorrow to call Bob"),
+        ("add Dentist on Friday at 9 to my calendar", "event: Dentist on Friday at 9"),
+        ("add to calendar: Dentist on Friday at 9", "event: Dentist on Friday at 9"),
+        ("trage Arzt am Freitag um 9 in meinen Kalender ein", "event: Arzt on Friday at 9"),
+    ],
+)
+def test_a_spoken_wording_gives_what_the_short_one_does(words, short):
+    assert effect(words) == effect(short)

@@ -126,3 +126,26 @@ def test_notes_to_self_are_jots(words):
 )
 def test_questions_and_orders_are_not(words):
     assert not is_jot(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["TODO oil it", "Todo - oil it", "**To-do:** oil it", "# Monday\ntodo: oil it\n%% hm %%"],
+)
+def test_the_label_as_people_write_it(words):
+    assert effect(words) == AddTodo(title="oil it")
+
+
+def test_a_due_date_in_brackets():
+    assert effect("todo: send it (due 2027-02-01)") == AddTodo(
+        title="send it", due=date(2027, 2, 1)
+    )
+    assert effect("todo: read Emma (by Austen)") == AddTodo(title="read Emma (by Austen)")
+
+
+def test_a_jotted_note_keeps_its_prose_together_and_its_ticked_boxes_out():
+    assert jotted_todos("# Garden\n\nPlant beans.\nThey need sun.", locale()) == (
+        AddTodo(title="Garden", details=("Plant beans.", "They need sun.")),
+    )
+    assert jotted_todos("# Shop\n- milk\n- [x] bread", locale()) == (AddTodo(title="milk"),)
+    assert not is_jot("# Compare heat pumps\nFor an old house.")

@@ -70,3 +70,18 @@ def test_secrets_come_from_the_environment_first_and_are_blanked(tmp_path, monke
     assert secrets.redact("pä$s #word exported") == "[MAIL_PASSWORD] [TELEGRAM_TOKEN]"
     assert not {"MAIL_PASSWORD", "TELEGRAM_TOKEN"} & secrets.for_worker().keys()
     assert file.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('vault = ""', "secrets beside it"),
+        ('vault = "v"\nlanguages = ["fr"]', "languages: "),
+        ('vault = "v"\ninbox = 3', "as a section, [inbox]"),
+        ('vault = "v"\n[attention]\nquiet_hours = "22-7"', "hours and minutes"),
+    ],
+)
+def test_a_mistake_is_named_once_and_plainly(read, text, said):
+    with pytest.raises(UsageError) as refusal:
+        read(text)
+    assert str(refusal.value).count(said) == 1

@@ -183,7 +183,7 @@ def test_notes_that_cannot_be_read_are_named_and_left_alone(owner):
     assert "All well." in owner.read(STATUS)
 
 
-def test_an_overlong_line_is_refused_and_a_flood_waits_for_one_approval(owner):
+def test_an_overlong_line_is_refused_and_a_flood_waits(owner):
     owner.jot("word " * 20_001, "buy lentils")
     owner.run_here()
     assert "over the limit of 100,000 characters" in owner.read(STATUS)
@@ -193,6 +193,12 @@ def test_an_overlong_line_is_refused_and_a_flood_waits_for_one_approval(owner):
     assert owner.titles() == ["buy lentils"]
     assert owner.read(STATUS).count("More than 500 requests") == 1
 
-    owner.jot(f"approve {owner.requests()[2]['id']}")
+
+def test_one_approval_runs_the_whole_flood(owner, monkeypatch):
+    monkeypatch.setattr("assistant.channels.inbox.taking.MAX_AT_ONCE", 5)
+    owner.jot(*(f"errand number {number}" for number in range(6)))
     owner.run_here()
-    assert len(owner.todos()) == 502
+    assert not owner.todos()
+    owner.jot(f"approve {owner.requests()[0]['id']}")
+    owner.run_here()
+    assert len(owner.todos()) == 6

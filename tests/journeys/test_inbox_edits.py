@@ -121,3 +121,44 @@ def test_conflict_copies_give_only_their_new_lines_and_others_are_named(owner):
     assert owner.titles() == ["buy lentils", "wash the car", "fix the gate and the fence"]
     assert len(owner.asked()) == 4
     assert all(path in owner.read(STATUS) for path in others)
+
+
+def test_the_same_errands_a_week_later_are_new_but_not_in_a_stale_version(owner):
+    owner.jot("buy lentils", "buy rice", "last")
+    full = owner.read("Inbox.md")
+    owner.run_here()
+    owner.run_here(LATER)
+    owner.write("Inbox.md", full)
+    owner.run_here("2027-01-18T08:00")
+    owner.run_here("2027-01-18T10:00")
+    assert len(owner.asked()) == 3
+
+    owner.jot("buy lentils", "buy rice")
+    owner.run_here("2027-01-18T11:00")
+    assert owner.asked()[3:] == ["buy lentils", "buy rice"]
+
+
+def test_a_line_typed_again_into_a_cleared_inbox_is_new_but_not_a_restored_one(owner):
+    owner.jot("buy lentils")
+    for text, now in [(owner.read("Inbox.md"), LATER), ("buy lentils\n", TUESDAY)]:
+        owner.run_here()
+        assert owner.asked() == ["buy lentils"]
+        owner.write("Inbox.md", "")
+        owner.run_here()
+        owner.write("Inbox.md", text)
+        owner.run_here(now)
+    assert owner.asked() == ["buy lentils"] * 2
+
+
+def test_a_backspace_at_the_very_end_of_the_inbox_mends_a_typo(owner):
+    for text in ("buy lentilss", "buy lentils"):
+        owner.write("Inbox.md", text)
+        owner.run_here()
+    assert owner.titles() == ["buy lentils"]
+
+
+def test_ticked_boxes_and_heading_marks_of_a_dropped_note_become_no_todos(owner):
+    owner.write("Inbox/Done.md", "- [x] sweep the yard\n")
+    owner.write("Inbox/Untitled.md", "# Call the plumber\n")
+    owner.run_here()
+    assert owner.asked() == ["Call the plumber"]

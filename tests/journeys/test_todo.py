@@ -157,3 +157,12 @@ def test_nothing_that_a_model_writes_is_live_in_any_note(owner, model):
     danger = r"<%|`\$=|!\[|%%|<img|\]\(obsidian:|^\s*```dataviewjs|^\s*- \[ \] todo: forged"
     found = {name: re.findall(danger, note, re.MULTILINE) for name, note in written.items()}
     assert not any(found.values()), found
+
+
+def test_a_tagged_task_is_not_added_again_and_takes_the_priority_that_is_asked_for(owner):
+    owner.write("To-do.md", "## High\n\n## Low\n- [ ] Buy milk #shop\n")
+    owner.jot("todo: buy milk by Friday !high")
+    owner.run_here()
+    assert "## High\n- [ ] Buy milk #shop ⏫ 📅 2027-01-15\n" in owner.read("To-do.md")
+    assert len(owner.todos()) == 1
+    assert "(now high, now due Fri 15 Jan)" in owner.read("Assistant/Status.md")

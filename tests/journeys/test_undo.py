@@ -55,3 +55,11 @@ def test_the_list_is_sorted_and_archived_only_on_request_and_each_can_be_undone(
         owner.command("undo", owner.request(words)["id"])
         assert owner.read(LIST) == f"{original}\nA later remark\n"
     assert done not in owner.read("Assistant/Archive.md")
+
+
+def test_undo_names_what_it_kept_in_words_and_says_when_it_is_repeated(owner):
+    id = owner.ask("todo: oil the gate !high")
+    owner.run_here()
+    owner.edit("To-do.md", "[ ]", "[x]")
+    assert owner.command("undo", id).stdout.endswith("since: oil the gate.\n")
+    assert owner.command("undo", id).stdout == f"{id} was undone already.\n"

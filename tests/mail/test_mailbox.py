@@ -1,7 +1,6 @@
 """One contract for every IMAP server."""
 
 import sys
-import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -124,12 +123,6 @@ def test_mail_that_lands_just_before_idle_costs_one_round(server, mailbox, monke
     monkeypatch.setattr(mailbox, "_idle", deliver_then_idle)
     assert mailbox.wait(LONG)
     assert rounds == [0.1]
-
-
-def test_wait_can_be_interrupted(mailbox, during_idle):
-    during_idle(threading.Thread(target=mailbox.interrupt).start)
-    assert not mailbox.wait(3600)
-    assert mailbox.uids_after(0) == []
 
 
 def test_a_dropped_connection_ends_the_wait(server, mailbox, during_idle):

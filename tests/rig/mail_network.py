@@ -82,7 +82,6 @@ class Proxy:
 
     def __init__(self, target_port: int) -> None:
         self.target_port = target_port
-        self.connections = 0
         self.traffic = 0
         self._writers: set[asyncio.StreamWriter] = set()
         self._flowing = asyncio.Event()
@@ -130,7 +129,6 @@ class Proxy:
         await asyncio.sleep(0)
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self.connections += 1
         self._writers.add(writer)
         far_reader, far_writer = await asyncio.open_connection(HOST, self.target_port)
         self._writers.add(far_writer)

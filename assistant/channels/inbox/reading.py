@@ -7,13 +7,17 @@ from assistant.capture import heads_list
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter
+from assistant.vault.blocks import read_blocks
 from assistant.vault.inbox import Item, parse_inbox
+from assistant.vault.lines import split_lines
 from assistant.vault.links import is_clipping
 from assistant.vault.names import conflict_original
 from assistant.vault.properties import BrokenProperties, read_properties
 from assistant.vault.store import Vault
 
 MAX_INBOX_BYTES = 2 * 1024 * 1024
+# So few letters off the very end of the note are a mended typo.
+_BACKSPACES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,10 @@ def is_cut_off(text: str, before: str) -> bool:
     """It stops inside a line of what it held before, as a download does and an owner does not."""
     if not before.startswith(text) or text.endswith(("\n", "\r")):
         return False
-    line, *later = before[len(text) :].splitlines() or [""]
+    lost = before[len(text) :]
+    if len(lost) <= _BACKSPACES and lost.isalnum():
+        return False
+    line, *later = lost.splitlines() or [""]
     return bool(line) and (any(map(str.strip, later)) or (text[-1] + line[0]).isalnum())
 
 
@@ -71,6 +78,9 @@ def dropped_note(path: str, text: str) -> Jot | None:
     jots = [jot for _, jot in lines_of(body)]
     if len(jots) == 1:  # without its bullet or heading, so that a phrase works here too
         return Jot(jots[0].words, jots[0].foreign, title)
+    if not jots:  # a heading may be all that was jotted; ticked boxes and comments ask nothing
+        first, *others = read_blocks(split_lines(body))
+        return Jot(first.text, "", title) if first.level and first.text and not others else None
     own = [line for line in body.split("\n") if not line.startswith(">")]
     quoted = [line[1:].strip() for line in body.split("\n") if line.startswith(">")]
     return Jot("\n".join(own).strip(), "\n".join(quoted), title)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from assistant.channels.inbox.dropped import is_known
@@ -20,6 +20,8 @@ from assistant.vault.revisions import Revision, revision
 _MOST_COMPARISONS = 20_000
 # Lines that were jotted further apart than this never stood in the note together.
 _NEIGHBOURS = 10
+# Lines that are added at the end after this long are a habit, such as the weekly shopping.
+_HABIT = timedelta(days=3)
 _UNNAMED = re.compile(r"(?:untitled|unbenannt|ohne titel|note|notiz)?[\W\d]*", re.IGNORECASE)
 
 
@@ -36,7 +38,7 @@ class Taking:
 
     def inbox(self, path: str, jots: list[Jot], written: datetime) -> None:
         known, vanished = _match(jots, self._ledger.jottings.present(path))
-        returned = self._returned(path, jots, known, _with_continued(jots, known, vanished))
+        returned = self._returned(path, jots, known, vanished)
         for jotting in returned.values():
             self._ledger.jottings.move(jotting, "present")
         new = [jot for n, jot in enumerate(jots) if not known[n] and n not in returned]
@@ -68,7 +70,7 @@ class Taking:
             hold_flood(self._ledger, self._taken, self.now)
 
     def _returned(
-        self, path: str, jots: list[Jot], known: list[Jotting | None], order: list[Jotting | None]
+        self, path: str, jots: list[Jot], known: list[Jotting | None], vanished: list[Jotting]
     ) -> dict[int, Jotting]:
         """Old lines that sync brought back, by position. One line typed again is not among them."""
         texts = {jot.identity for jot, present in zip(jots, known, strict=True) if not present}
@@ -79,13 +81,23 @@ class Taking:
             if not known[position] and absent[jot.identity]
         }
         numbers = {jotting.seq for jotting in old.values()}
+        order = _with_continued(jots, known, vanished)
+        # A stale version of the note takes newer lines away, or has its old ones above them.
+        end = (
+            len(jots) if vanished else max((n for n, line in enumerate(known) if line), default=-1)
+        )
         return {
             position: jotting
             for position, jotting in old.items()
             if jotting.place == "copy"
-            or _has_neighbour(jotting, numbers)
+            or (_has_neighbour(jotting, numbers) and (position < end or self._is_recent(jotting)))
             or _is_in_old_place(jotting, order[position + 1 :])
         }
+
+    def _is_recent(self, jotting: Jotting) -> bool:
+        """A line from before `init` has no age, and is never run unasked."""
+        record = self._ledger.requests.get(jotting.request) if jotting.request else None
+        return record is None or self.now - record.received < _HABIT
 
     def _take(
         self,

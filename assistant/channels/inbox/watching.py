@@ -20,6 +20,8 @@ from assistant.vault.names import conflict_original
 from assistant.vault.settling import Settling
 from assistant.vault.store import check_properties
 
+_LONGEST_DOWNLOAD_SECONDS = 600
+
 
 class Inbox(Duty):
     name = "Inbox"
@@ -72,6 +74,8 @@ class Inbox(Duty):
 
     def _take(self, path: str, taking: Taking) -> None:
         text = read_note(self.vault, path)
+        if path == self._note:
+            self._notice_emptying(text, taking)
         # An empty note is a download that has only begun, and a changed one will be read again.
         if not text or self._settling.has_missed(path, self.vault):
             return
@@ -87,3 +91,12 @@ class Inbox(Duty):
             taking.conflict_copy(self._note, [jot for _, jot in lines_of(text)], written)
         elif jot := dropped_note(path, text):
             taking.dropped_note(path, jot, written)
+
+    def _notice_emptying(self, text: str, taking: Taking) -> None:
+        """An inbox that stayed empty, and then begins otherwise, was cleared by the owner."""
+        marks, now = self.ledger.marks, taking.now.timestamp()
+        since = marks.get("inbox:empty") or now
+        marks.set("inbox:empty", None if text else since)
+        opening = (marks.get("inbox:text") or "").strip().partition("\n")[0]
+        if text and now - since > _LONGEST_DOWNLOAD_SECONDS and opening not in text:
+            taking.inbox(self._note, [], taking.now)

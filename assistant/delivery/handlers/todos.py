@@ -1,5 +1,7 @@
 """Effects on the to-do list."""
 
+import re
+
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.superseding import is_owners_now, section_for
 from assistant.delivery.writer import Writer
@@ -16,6 +18,9 @@ from assistant.vault.lines import append_lines, split_lines, without_ending
 from assistant.vault.store import UnreadableNote, check_properties
 from assistant.vault.tasks import Task, detail_words, format_task, task_key
 from assistant.vault.todo_list import parse_tasks
+
+_TAG = re.compile(r" #[\w/-]+")
+_MARK = re.compile(r"(?<!\S)!\w|[🔺⏫🔽⏬]")
 
 
 class AddTodoHandler(Handler[AddTodo]):
@@ -55,19 +60,36 @@ class AddTodoHandler(Handler[AddTodo]):
     def _open_twin(self, tasks: list[Task]) -> Task | None:
         """With details of its own it is another task, whose words must not be dropped."""
         key = task_key(self.effect.title)
-        twins = (task for task in tasks if task.is_open and task_key(task.description) == key)
+        twins = (
+            task
+            for task in tasks
+            if task.is_open
+            and key in (task_key(task.description), task_key(_TAG.sub("", task.description)))
+        )
         twin = next(twins, None)
         text = readable(self.context.vault.read(self.paths.todo) or "") if twin else ""
         return twin if all(detail_words(line) in text for line in self.effect.details) else None
 
     def _update(self, twin: Task, writer: Writer) -> Receipt:
-        """Asking again with a date means that date. Foreign text gets no such say."""
-        due, said = self.effect.due, f"Already on the list: {self.effect.title}"
-        if due and due != twin.due and not self.record.tainted:
-            writer.edit(self.paths.todo, lambda text: todo_list.set_due(text, twin, due))
-            said += f" (now due {self.show(due)})"
-        elif twin.due:
-            said += f" (due {self.show(twin.due)})"
+        """Asking again with a date or `!high` means just that. Foreign text gets no such say."""
+        todo, clean = self.effect, not self.record.tainted
+        due = todo.due if clean and todo.due != twin.due else None
+        # A priority that a model chose never overrules where the owner keeps the task.
+        marked = clean and _MARK.search(self.record.text)
+        moves = marked and todo.priority not in ("medium", twin.priority)
+
+        def updated(text: str) -> str:
+            text = todo_list.set_due(text, twin, due) if due else text
+            if moves and (task := self._open_twin(parse_tasks(text, self.paths.goals))):
+                return todo_list.set_priority(text, task, todo.priority)
+            return text
+
+        if due or moves:
+            writer.edit(self.paths.todo, updated)
+        facts = [f"now {todo.priority}"] if moves else []
+        if day := due or twin.due:
+            facts.append(f"{'now ' if due else ''}due {self.show(day)}")
+        said = f"Already on the list: {todo.title}" + (f" ({', '.join(facts)})" if facts else "")
         return Receipt(text=said, note=self.paths.todo)
 
     def _goal(self) -> Goal | None:
