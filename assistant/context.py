@@ -1,6 +1,6 @@
 """One home, opened: what every part of the daemon and every command works with."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from assistant.bell import Bell
@@ -28,13 +28,15 @@ class Context:
     changes: Changes = field(default_factory=Changes)
 
     @classmethod
-    def open(cls, home: Home, now: datetime | None = None) -> "Context":
+    def open(
+        cls, home: Home, now: datetime | None = None, settings: Settings | None = None
+    ) -> "Context":
         """`now` sets the clock. Without a zone, it is read in the owner's."""
-        settings = read_settings(home.config)
+        settings = settings or read_settings(home.config)
         secrets = Secrets.read(home.secrets)
         if not settings.models and secrets.get("ANTHROPIC_API_KEY"):
             default = Model(provider="anthropic", name=DEFAULT_MODEL)
-            settings = settings.model_copy(update={"models": (default,)})
+            settings = replace(settings, models=(default,))
         if now and not now.tzinfo:
             now = now.replace(tzinfo=settings.zone)
         return cls(

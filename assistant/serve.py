@@ -5,7 +5,9 @@ import sys
 from datetime import datetime
 
 from assistant import daemon
+from assistant.apart import apart
 from assistant.config.home import Home
+from assistant.config.reading import read_settings
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.logs import start_logging
@@ -13,7 +15,9 @@ from assistant.logs import start_logging
 
 def main(now: str = "") -> int:
     try:
-        context = Context.open(Home.locate(), datetime.fromisoformat(now) if now else None)
+        home = Home.locate()
+        settings = apart(read_settings, home.config)
+        context = Context.open(home, datetime.fromisoformat(now) if now else None, settings)
         start_logging(context)
         daemon.run(context, once=False)
     except AssistantError as error:

@@ -19,5 +19,5 @@ def skill_templates() -> dict[str, str]:
 
 def template(name: str, paths: Paths) -> str:
     """A note, in which `$status` and the like stand for that path without ".md"."""
-    links = {key: path.removesuffix(".md") for key, path in paths}
+    links = {key: path.removesuffix(".md") for key, path in vars(paths).items()}
     return Template(template_text(name if "." in name else f"{name}.md")).safe_substitute(links)

@@ -47,7 +47,7 @@ class Watcher(Duty, events.FileSystemEventHandler):
         self._observer: BaseObserver | None = None
         self._watched: dict[str, tuple[int, int]] = {}
         self._lost = False
-        tops = {PurePosixPath(path).parts[0] for _, path in self.settings.paths}
+        tops = {PurePosixPath(path).parts[0] for _, path in vars(self.settings.paths).items()}
         self._folders = ["", *sorted(top for top in tops if not top.endswith(".md"))]
 
     def tend(self, now: datetime) -> None:

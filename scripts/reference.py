@@ -5,13 +5,13 @@ import inspect
 import json
 import textwrap
 from collections.abc import Iterator
+from dataclasses import MISSING, Field
 from datetime import time
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_origin, get_type_hints
 
 import typer.main
-from pydantic.fields import FieldInfo
 
 from assistant.cli import app
 from assistant.config.fields import Section
@@ -35,9 +35,9 @@ def settings_page() -> str:
         f"{', '.join(f'`{name}`' for name in SECRETS)}."
     )
     lines = ["# Settings", "", GENERATED, "", introduction, "", *_table(Settings)]
-    for name, field in Settings.model_fields.items():
-        if section := section_of(field.annotation):
-            heading = f"[[{name}]]" if get_origin(field.annotation) is tuple else f"[{name}]"
+    for name, kind in get_type_hints(Settings).items():
+        if section := section_of(kind):
+            heading = f"[[{name}]]" if get_origin(kind) is tuple else f"[{name}]"
             lines += [f"## `{heading}`", "", *_table(section)]
     return "\n".join([*lines, "## Secrets", "", secrets, ""])
 
@@ -46,16 +46,15 @@ def _table(section: type[Section], prefix: str = "") -> Iterator[str]:
     if not prefix:
         yield from ("| Key | Default | Meaning |", "|---|---|---|")
     for name, meaning in _docstrings(section).items():
-        field = section.model_fields[name]
+        field = section.__dataclass_fields__[name]
         yield f"| `{prefix}{name}` | {_default(field)} | {meaning} |"
-        if inner := section_of(field.annotation):
+        if inner := section_of(field.type):
             yield from _table(inner, f"{name}.")
     if not prefix:
         yield ""
 
 
 def _docstrings(section: type[Section]) -> dict[str, str]:
-    """pydantic can read these too, but then every daemon would parse the source at start."""
     (definition,) = ast.parse(textwrap.dedent(inspect.getsource(section))).body
     assert isinstance(definition, ast.ClassDef)
     return {
@@ -65,11 +64,11 @@ def _docstrings(section: type[Section]) -> dict[str, str]:
     }
 
 
-def _default(field: FieldInfo) -> str:
-    if field.is_required():
-        return "required"
-    if field.default is None or field.default_factory:
+def _default(field: Field[Any]) -> str:
+    if field.default is None or field.default_factory is not MISSING:
         return ""
+    if field.default is MISSING:
+        return "required"
     values = field.default if isinstance(field.default, tuple) else (field.default,)
     if values and isinstance(values[0], time):
         span = "-".join(f"{value:%H:%M}" for value in values)

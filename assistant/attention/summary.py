@@ -4,7 +4,9 @@ from datetime import datetime
 
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
-from assistant.domain.effects import AskOwner, Draft, WriteReport
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.notes import Draft, WriteReport
+from assistant.domain.effects.routines import StaySilent
 from assistant.domain.wording import shorten, show_dollars, show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record

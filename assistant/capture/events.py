@@ -5,7 +5,7 @@ import re
 from assistant.capture.dates import Purpose, When, find_when, find_when_before
 from assistant.capture.outline import as_title
 from assistant.capture.values import Doubt, Locale
-from assistant.domain.effects import AddEvent
+from assistant.domain.effects.events import AddEvent
 
 # What leads from "remind me" or from its date to the thing itself.
 _LINK = re.compile(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from assistant.capture.values import Doubt
-from assistant.domain.effects import Priority
+from assistant.domain.effects.todos import Priority
 
 _PRIORITY_MARKS: dict[Priority, str] = {
     "high": "high highest urgent hoch wichtig dringend 🔺 ⏫",

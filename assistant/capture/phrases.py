@@ -9,17 +9,12 @@ from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, tak
 from assistant.capture.rule import Phrase, Rule
 from assistant.capture.todos import pasted_todos, todo
 from assistant.capture.values import Doubt, Locale, Unclear
-from assistant.domain.effects import (
-    Action,
-    Control,
-    Effect,
-    Find,
-    ImportEvents,
-    ImportInbox,
-    Remember,
-    ShowStatus,
-    TidyTodos,
-)
+from assistant.domain.effects import Effect
+from assistant.domain.effects.conversation import Action, Control, ImportInbox, ShowStatus
+from assistant.domain.effects.events import ImportEvents
+from assistant.domain.effects.finding import Find
+from assistant.domain.effects.steering import Remember
+from assistant.domain.effects.todos import TidyTodos
 from assistant.domain.request import ID_PATTERN
 
 

@@ -12,7 +12,7 @@ from assistant.capture.rule import Phrase
 from assistant.capture.schedules import read_schedule
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.effects import Effect
-from assistant.domain.routine_effects import PutRoutine, SetAway
+from assistant.domain.effects.routines import PutRoutine, SetAway
 from calendars import CalendarError
 
 # Any colon but the one in a time of day.

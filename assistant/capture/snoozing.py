@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 from assistant.capture.dates import Purpose, find_when
 from assistant.capture.rule import Phrase
 from assistant.capture.values import Doubt, Locale
-from assistant.domain.calendar_effects import Snooze
-from assistant.domain.effects import ImportEvents
+from assistant.domain.effects.event_changes import Snooze
+from assistant.domain.effects.events import ImportEvents
 from assistant.domain.request import ID_PATTERN
 
 USUAL_MINUTES = 10

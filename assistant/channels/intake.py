@@ -1,6 +1,7 @@
 """How every channel commits a request to the ledger."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from assistant.capture import follow_up
@@ -18,7 +19,7 @@ def accept(ledger: Ledger, request: Request, now: datetime) -> Record:
     parent = request.parent
     if (addressed := follow_up(text)) and ledger.requests.find(addressed[0]):
         parent = addressed[0]
-    return ledger.requests.add(request.model_copy(update={"text": text, "parent": parent}), now)
+    return ledger.requests.add(replace(request, text=text, parent=parent), now)
 
 
 def hold_flood(ledger: Ledger, records: Sequence[Record], now: datetime) -> None:

@@ -27,7 +27,9 @@ def notes(context: Context) -> Iterator[Finding]:
     vault, paths = context.vault, context.settings.paths
     if not vault.root.is_dir():
         return
-    ours = [path for _, path in paths if path.endswith(".md")] + vault.notes(paths.inbox_folder)
+    ours = [path for _, path in vars(paths).items() if path.endswith(".md")] + vault.notes(
+        paths.inbox_folder
+    )
     readable = 0
     for path in ours:
         try:

@@ -9,6 +9,7 @@ import typer
 from assistant.cli.showing import printable
 from assistant.config.home import Home
 from assistant.context import Context
+from assistant.domain.codec import to_plain
 from assistant.domain.wording import shorten, show_count, show_dollars
 from assistant.ledger.spend import Share, Tally, day_of, month_of
 
@@ -29,7 +30,7 @@ def _figures(context: Context) -> dict[str, Any]:
     return {
         "today": _period(ledger.spend.of_period(*day_of(now))),
         "month": _period(ledger.spend.of_period(*month)),
-        "caps": context.settings.budget.model_dump(),
+        "caps": to_plain(context.settings.budget),
         "models": [_share("model", share) for share in ledger.spend.by_model(*month)],
         "requests": [
             _share("id", share) | {"text": ledger.requests.get(share.name).text}

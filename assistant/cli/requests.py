@@ -13,7 +13,7 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.control import control
 from assistant.delivery.deliverer import Deliverer
-from assistant.domain.effects import Action
+from assistant.domain.effects.conversation import Action
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.domain.wording import shorten

@@ -1,12 +1,15 @@
 """The [calendar] settings."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, model_validator
-
-from assistant.config.fields import Command, Section, Url
+from assistant.config.fields import (
+    Check,
+    Command,
+    Section,
+    Url,
+)
 
 PUSH_KEYS = ("webdav_url", "push_command", "calfeed_url")
 
@@ -24,8 +27,8 @@ def _plain(url: str) -> str:
     return url
 
 
-HostAndPort = Annotated[str, AfterValidator(_host_and_port)]
-BaseUrl = Annotated[Url, AfterValidator(_plain)]
+HostAndPort = Annotated[str, Check(_host_and_port)]
+BaseUrl = Annotated[Url, Check(_plain)]
 
 
 class Calendar(Section):
@@ -46,11 +49,9 @@ class Calendar(Section):
     busy_urls: tuple[str, ...] = ()
     """Outside feeds that count as busy time."""
 
-    @model_validator(mode="after")
-    def _push_one_way(self) -> Self:
+    def __post_init__(self) -> None:
         if len(keys := [key for key in PUSH_KEYS if getattr(self, key)]) > 1:
             raise ValueError(f"{' and '.join(keys)} exclude each other; keep one")
-        return self
 
     @property
     def is_pushed(self) -> bool:

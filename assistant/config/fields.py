@@ -1,21 +1,32 @@
 """The kinds of value that a setting can have."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import time
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-)
+from annotated_types import Ge, Gt, Interval, MinLen
 
 from assistant.domain.value import Value
 
 
-def _beside_settings(path: Path, info: ValidationInfo) -> Path:
+@dataclass(frozen=True)
+class Check:
+    """A pydantic validator that does not import pydantic, which the daemon does without."""
+
+    function: Callable[..., Any]
+    first: bool = False
+    """Whether it sees the value as it was written, before its type is checked."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic import AfterValidator, BeforeValidator
+
+        validator = (BeforeValidator if self.first else AfterValidator)(self.function)
+        return validator.__get_pydantic_core_schema__(source, handler)
+
+
+def _beside_settings(path: Path, info: Any) -> Path:
     folder: Path = info.context or Path()
     return folder / path.expanduser()
 
@@ -63,17 +74,21 @@ def machine_zone() -> str:
     return tzlocal.get_localzone_name() or "UTC"
 
 
-LocalPath = Annotated[Path, AfterValidator(_beside_settings)]
-Folder = Annotated[str, AfterValidator(_inside_vault)]
-Note = Annotated[Folder, AfterValidator(_note)]
-Address = Annotated[str, AfterValidator(_address)]
-Url = Annotated[str, AfterValidator(_url)]
-Port = Annotated[int, Field(ge=1, le=65535)]
-Command = Annotated[tuple[str, ...], Field(min_length=1)]
-TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]
+LocalPath = Annotated[Path, Check(_beside_settings)]
+Folder = Annotated[str, Check(_inside_vault)]
+Note = Annotated[Folder, Check(_note)]
+Address = Annotated[str, Check(_address)]
+Url = Annotated[str, Check(_url)]
+Port = Annotated[int, Interval(ge=1, le=65535)]
+PositiveInt = Annotated[int, Gt(0)]
+NonNegativeInt = Annotated[int, Ge(0)]
+PositiveFloat = Annotated[float, Gt(0)]
+NonNegativeFloat = Annotated[float, Ge(0)]
+Command = Annotated[tuple[str, ...], MinLen(1)]
+TimeOfDay = Annotated[time, Check(_time_of_day, first=True)]
 Security = Literal["tls", "starttls"]
 Role = Literal["main", "research"]
 
 
 class Section(Value):
-    model_config = ConfigDict(allow_inf_nan=False)
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}

@@ -2,11 +2,11 @@
 
 import difflib
 import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
-
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from assistant.config.fields import Section
 from assistant.config.settings import Settings
@@ -15,9 +15,11 @@ from assistant.domain.errors import UsageError
 
 def read_settings(file: Path) -> Settings:
     """Raises one UsageError that lists every problem in the file."""
+    from pydantic import ValidationError  # not above: the daemon has this function run apart
+
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        settings = Settings.model_validate(table, context=file.parent)
+        settings = settings_from(table, file.parent)
     except FileNotFoundError:
         raise UsageError(f"There is no {file}.", fix="Run `assistant init VAULT`.") from None
     except ValidationError as error:
@@ -36,32 +38,47 @@ def read_settings(file: Path) -> Settings:
     return settings
 
 
+def settings_from(table: Mapping[str, Any], folder: Path | None = None) -> Settings:
+    """Relative paths count from `folder`."""
+    settings: Settings = _validator().validate_python(table, context=folder)
+    return settings
+
+
+@cache
+def _validator() -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Settings)
+
+
 def section_of(annotation: Any) -> type[Section] | None:
     """The section that a field holds, whether it is optional or a list."""
-    candidates = (annotation, *get_args(annotation))
-    return next((c for c in candidates if isinstance(c, type) and issubclass(c, Section)), None)
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(section_of, get_args(annotation))), None)
 
 
-def _explain_all(problems: list[ErrorDetails]) -> list[str]:
+def _explain_all(problems: Sequence[Mapping[str, Any]]) -> list[str]:
     """Each once. A list whose only entry is wrong is not also said to be too short."""
     parents = {problem["loc"][:-1] for problem in problems}
     told = (p for p in problems if p["type"] != "too_short" or p["loc"] not in parents)
     return list(dict.fromkeys(map(_explain, told)))
 
 
-def _explain(problem: ErrorDetails) -> str:
+def _explain(problem: Mapping[str, Any]) -> str:
     names = [part for part in problem["loc"] if isinstance(part, str)]
     key = ".".join(names)
     if problem["type"] == "missing":
         return f"{key} is missing. Add it."
-    if problem["type"] == "extra_forbidden":
+    if problem["type"] == "unexpected_keyword_argument":
         return f"{key} is not a setting. {_suggest(names)}"
     # The value is never echoed: it may be a secret in the wrong place.
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-    if problem["type"] == "tuple_type":
-        message = "write [[models]], in double brackets" if key == "models" else 'give a ["list"]'
-    elif problem["type"] == "model_type":
+    if problem["type"] == "dataclass_type":
         message = f"write it as a section, [{key}], with its settings on the lines below"
+    if problem["type"] == "tuple_type":
+        listed = key in ("models", "mcp")
+        message = f"write [[{key}]], in double brackets" if listed else 'give a ["list"]'
     elif problem["type"] == "time_parsing":
         message = 'write each time with hours and minutes, such as "07:30"'
     return f"{key}: {message}." if key else f"{message}."
@@ -82,8 +99,8 @@ def _suggest(names: list[str]) -> str:
 
 def _keys(section: type[Section], prefix: str = "") -> list[str]:
     keys = []
-    for name, field in section.model_fields.items():
-        keys.append(prefix + name)
-        if inner := section_of(field.annotation):
-            keys += _keys(inner, f"{prefix}{name}.")
+    for field in fields(section):
+        keys.append(prefix + field.name)
+        if inner := section_of(field.type):
+            keys += _keys(inner, f"{prefix}{field.name}.")
     return keys

@@ -1,30 +1,27 @@
 """The settings of config.toml. Each field's docstring is its entry in docs/settings.md."""
 
 import re
+from dataclasses import field
 from datetime import time
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, get_args
 from zoneinfo import ZoneInfo
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    model_validator,
-)
+from annotated_types import MaxLen, MinLen
 
 import calendars
 from assistant.config.calendar import Calendar
 from assistant.config.fields import (
     Address,
+    Check,
     Command,
     Folder,
     LocalPath,
+    NonNegativeFloat,
+    NonNegativeInt,
     Note,
     Port,
+    PositiveFloat,
+    PositiveInt,
     Role,
     Section,
     Security,
@@ -122,7 +119,7 @@ class Budget(Section):
 class Mail(Section):
     address: Address
     """The assistant's own address."""
-    owners: Annotated[tuple[Address, ...], Field(min_length=1)]
+    owners: Annotated[tuple[Address, ...], MinLen(1)]
     """Who may send requests. Notices go to the first."""
     username: str | None = None
     """The login. Unset: the address."""
@@ -167,7 +164,7 @@ class Slack(Section):
 class Attention(Section):
     digest_at: TimeOfDay = time(7, 30)
     """When the day's digest is made."""
-    quiet_hours: Annotated[tuple[TimeOfDay, TimeOfDay] | None, BeforeValidator(read_span)] = (
+    quiet_hours: Annotated[tuple[TimeOfDay, TimeOfDay] | None, Check(read_span, first=True)] = (
         time(22),
         time(7),
     )
@@ -202,9 +199,9 @@ def _server_name(name: str) -> str:
 
 
 class McpServer(Section):
-    name: Annotated[str, AfterValidator(_server_name)]
+    name: Annotated[str, Check(_server_name)]
     """What its tools are grouped under."""
-    about: Annotated[str, Field(max_length=100)] = ""
+    about: Annotated[str, MaxLen(100)] = ""
     """A few words that tell the model when to look at its tools."""
     command: Command
     """Starts the server, which speaks MCP on standard input and output."""
@@ -232,11 +229,10 @@ class Settings(Section):
     """The vault's folder."""
     timezone: Annotated[
         str,
-        AfterValidator(lambda name: calendars.zone(name).key),
-        Field(default_factory=machine_zone),
-    ]
+        Check(lambda name: calendars.zone(name).key),
+    ] = field(default_factory=machine_zone)
     """An IANA name. Unset: the machine's."""
-    languages: Annotated[tuple[Literal["en", "de"], ...], Field(min_length=1)] = ("en", "de")
+    languages: Annotated[tuple[Literal["en", "de"], ...], MinLen(1)] = ("en", "de")
     """The languages in which phrases and dates are understood without a model."""
     date_order: Literal["DMY", "MDY"] | None = None
     """How to read 03/04. Unset: it is asked about."""
@@ -244,30 +240,28 @@ class Settings(Section):
     """How many requests are worked on at once."""
     worker_minutes: PositiveFloat = 30
     """The time limit of one request."""
-    paths: Annotated[Paths, Field(default_factory=Paths)]
-    inbox: Annotated[Inbox, Field(default_factory=Inbox)]
-    todo: Annotated[Todo, Field(default_factory=Todo)]
+    paths: Paths = field(default_factory=Paths)
+    inbox: Inbox = field(default_factory=Inbox)
+    todo: Todo = field(default_factory=Todo)
     models: tuple[Model, ...] = ()
-    budget: Annotated[Budget, Field(default_factory=Budget)]
+    budget: Budget = field(default_factory=Budget)
     mail: Mail | None = None
     telegram: Telegram | None = None
     slack: Slack | None = None
-    calendar: Annotated[Calendar, Field(default_factory=Calendar)]
-    attention: Annotated[Attention, Field(default_factory=Attention)]
+    calendar: Calendar = field(default_factory=Calendar)
+    attention: Attention = field(default_factory=Attention)
     sync: Sync | None = None
-    web: Annotated[Web, Field(default_factory=Web)]
-    recall: Annotated[Recall, Field(default_factory=Recall)]
-    mcp: Annotated[tuple[McpServer, ...], AfterValidator(_distinct)] = ()
+    web: Web = field(default_factory=Web)
+    recall: Recall = field(default_factory=Recall)
+    mcp: Annotated[tuple[McpServer, ...], Check(_distinct)] = ()
     shell: Shell | None = None
 
-    @model_validator(mode="after")
-    def _keep_notes_apart(self) -> Self:
+    def __post_init__(self) -> None:
         """What we write must never come back as a request."""
         inbox, folder = self.paths.inbox, f"{self.paths.inbox_folder}/"
-        for key, path in self.paths:
+        for key, path in vars(self.paths).items():
             if not key.startswith("inbox") and (path == inbox or f"{path}/".startswith(folder)):
                 raise ValueError(f"paths.{key} lies in the inbox; give it a place of its own")
-        return self
 
     @property
     def zone(self) -> ZoneInfo:

@@ -8,10 +8,11 @@ from assistant.context import Context
 from assistant.delivery.handlers import handler_for
 from assistant.delivery.log import write_log
 from assistant.domain.background import is_mailed
-from assistant.domain.effects import AskOwner, Draft, WriteReport
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.notes import Draft, WriteReport
+from assistant.domain.effects.routines import StaySilent
 from assistant.domain.message import Message
 from assistant.domain.request import State
-from assistant.domain.routine_effects import StaySilent
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert

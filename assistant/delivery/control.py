@@ -5,7 +5,7 @@ from datetime import datetime
 
 from assistant.context import Context
 from assistant.delivery.undo import take_back
-from assistant.domain.effects import Action
+from assistant.domain.effects.conversation import Action
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import shorten, show_count, show_dollars

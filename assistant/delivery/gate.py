@@ -5,7 +5,8 @@ from datetime import datetime
 
 from assistant.context import Context
 from assistant.delivery.handlers import handler_for
-from assistant.domain.effects import Effect, ImportEvents
+from assistant.domain.effects import Effect
+from assistant.domain.effects.events import ImportEvents
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import State
 from assistant.ledger.outbox import EffectState

@@ -1,12 +1,14 @@
 """What a request inherits from the earlier wording of its line."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal, TypeVar
 
 from assistant.context import Context
 from assistant.domain.digest import digest
-from assistant.domain.effects import AddEvent, AddTodo, Priority
+from assistant.domain.effects.events import AddEvent
+from assistant.domain.effects.todos import AddTodo, Priority
 from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.ledger.journal import Write
@@ -47,7 +49,7 @@ def is_owners_now(ledger: Ledger, request: str, effect: Added) -> bool:
     return any(
         edit == "changed"
         and revision(old.title, effect.title) == "corrected"
-        and old.model_copy(update={"title": effect.title}) == effect
+        and replace(old, title=effect.title) == effect
         for old, edit in _edited(ledger, request, effect)
     )
 

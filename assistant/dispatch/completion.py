@@ -1,15 +1,17 @@
 """What code adds to a model's outcome: a long answer becomes a report, and no jot is lost."""
 
 import re
+from dataclasses import replace
 
 from assistant.attention.week import Week, is_review
 from assistant.capture import Locale, capture, is_jot, jotted_todos
 from assistant.context import Context
 from assistant.domain.background import BACKGROUND, ROUTINE
-from assistant.domain.effects import AddTodo, WriteReport
+from assistant.domain.effects.notes import WriteReport
+from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
+from assistant.domain.effects.todos import AddTodo
+from assistant.domain.effects.watches import PutWatch
 from assistant.domain.outcome import Outcome
-from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
-from assistant.domain.watch_effects import PutWatch
 from assistant.domain.wording import shorten
 from assistant.ledger.requests import Record
 
@@ -37,7 +39,7 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
         effects = (_report(record, text), *effects)
     elif not (effects or outcome.failure) and "\n" not in record.text.strip():
         effects = todos_for_jot(context, record)
-    return outcome.model_copy(update={"text": text, "effects": effects})
+    return replace(outcome, text=text, effects=effects)
 
 
 def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
@@ -50,7 +52,7 @@ def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
     if may_be_silent and silent and went_well and not effects:
         return Outcome(effects=(StaySilent(),), tainted=outcome.tainted, model=outcome.model)
     proposes = any(isinstance(effect, OWNERS_ALONE) for effect in effects)
-    return outcome.model_copy(update={"effects": effects, "tainted": outcome.tainted or proposes})
+    return replace(outcome, effects=effects, tainted=outcome.tainted or proposes)
 
 
 def locale_of(context: Context, record: Record) -> Locale:
@@ -67,7 +69,7 @@ def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:
         return ()
     first, *others = jotted_todos(record.text, locale)
     if record.subject and record.subject.casefold() not in record.text.casefold():
-        first = first.model_copy(update={"details": (*first.details, record.subject)})
+        first = replace(first, details=(*first.details, record.subject))
     return (first, *others)
 
 

@@ -5,14 +5,13 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from assistant.context import Context
 from assistant.delivery.gate import commit
 from assistant.dispatch.completion import complete
 from assistant.dispatch.processes import Nursery, Worker
 from assistant.dispatch.setbacks import Setbacks
 from assistant.domain.background import BACKGROUND
+from assistant.domain.codec import decode, to_plain
 from assistant.domain.job import RESULT_FILE, STDERR_FILE, Job, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.request import State
@@ -114,7 +113,7 @@ class Dispatcher(Duty):
                 home=self.context.home.root,
                 folder=folder,
                 now=now,
-                settings=self.settings.model_dump(mode="json"),
+                settings=to_plain(self.settings),
                 keys=self.context.secrets.for_worker(),
             )
             worker = self._nursery.start(job, self.context.bell.ring)
@@ -183,8 +182,8 @@ class Dispatcher(Duty):
 
 def _read_result(folder: Path) -> Outcome | Setback | None:
     try:
-        return Result.model_validate_json((folder / RESULT_FILE).read_bytes()).ending
-    except (FileNotFoundError, ValidationError):
+        return decode(Result, (folder / RESULT_FILE).read_bytes()).ending
+    except (FileNotFoundError, ValueError):
         return None
 
 

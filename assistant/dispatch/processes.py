@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from assistant.config.environment import child_environment
+from assistant.domain.codec import encode
 from assistant.domain.job import Job
 
 
@@ -56,7 +57,7 @@ class Nursery:
         ours, theirs = socket.socketpair()
         # If the nursery has just died, the lifeline ends at once and that counts as a crash.
         with theirs, suppress(OSError):
-            ours.sendall(job.model_dump_json().encode() + b"\n")
+            ours.sendall(encode(job).encode() + b"\n")
             socket.send_fds(control, [b"."], [theirs.fileno()])
         return Worker(ours, on_end)
 

@@ -6,7 +6,8 @@ from assistant.capture import Unclear, capture
 from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import OWNERS_ALONE, locale_of, todos_for_jot
 from assistant.domain.background import ROUTINE, WATCH
-from assistant.domain.effects import Control, Effect, ImportInbox
+from assistant.domain.effects import Effect
+from assistant.domain.effects.conversation import Control, ImportInbox
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, State
 from assistant.duty import Duty

@@ -1,9 +1,9 @@
 """What the dispatcher hands to a worker, and the files that they share in the run folder."""
 
+from dataclasses import field
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import AwareDatetime, Field, JsonValue
+from typing import Any
 
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.value import Value
@@ -19,12 +19,21 @@ class Job(Value):
     request: str
     home: Path
     folder: Path
-    now: AwareDatetime
-    settings: dict[str, JsonValue]
-    keys: dict[str, str] = Field(repr=False)
+    now: datetime
+    settings: dict[str, Any]
+    keys: dict[str, str] = field(repr=False)
 
 
 class Result(Value):
     """Written to RESULT_FILE before the worker exits, so that no restart pays for it twice."""
 
-    ending: Annotated[Outcome | Setback, Field(discriminator="kind")]
+    outcome: Outcome | None = None
+    setback: Setback | None = None
+
+    @classmethod
+    def of(cls, ending: Outcome | Setback) -> "Result":
+        return cls(outcome=ending) if isinstance(ending, Outcome) else cls(setback=ending)
+
+    @property
+    def ending(self) -> Outcome | Setback | None:
+        return self.outcome or self.setback

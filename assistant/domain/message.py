@@ -1,8 +1,9 @@
 """What goes out to the owner through a channel."""
 
-from pydantic import JsonValue
+from typing import Any
 
-from assistant.domain.effects import AskOwner, Draft
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.notes import Draft
 from assistant.domain.value import Value
 
 
@@ -23,7 +24,7 @@ class Message(Value):
     key: str
     """Names the message in every attempt, and so in its Message-ID."""
     channel: str
-    reply_to: dict[str, JsonValue] | None = None
+    reply_to: dict[str, Any] | None = None
     """As the channel gave it with the request. None: to the owner, in no thread."""
     request: str | None = None
     subject: str = ""

@@ -7,7 +7,6 @@ from assistant.domain.value import Value
 
 
 class Outcome(Value):
-    kind: Literal["outcome"] = "outcome"
     text: str = ""
     """The answer, in Markdown. Confirmations of effects are written by code and are not here."""
     effects: tuple[Effect, ...] = ()
@@ -23,7 +22,6 @@ class Outcome(Value):
 class Setback(Value):
     """The request could not be worked on, through no fault of its own."""
 
-    kind: Literal["setback"] = "setback"
     cause: Literal["model", "key", "budget"]
     reason: str
     retry_after: float | None = None

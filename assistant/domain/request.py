@@ -1,8 +1,8 @@
 """What a channel hands to the ledger."""
 
+from datetime import datetime
 from enum import StrEnum
-
-from pydantic import AwareDatetime, JsonValue
+from typing import Any
 
 from assistant.domain.value import Value
 
@@ -40,11 +40,11 @@ class Request(Value):
     """Unique within the channel. A key that the ledger already holds adds nothing."""
     text: str
     """The owner's own words, without quoted or forwarded matter."""
-    written: AwareDatetime
+    written: datetime
     """The moment that "tomorrow" counts from."""
     subject: str = ""
     matter: tuple[Matter, ...] = ()
     parent: str | None = None
     """The id of the request that this one follows up."""
-    reply_to: dict[str, JsonValue] | None = None
+    reply_to: dict[str, Any] | None = None
     """Where the channel sends the answer. None: the answer stands in the vault only."""

@@ -1,8 +1,28 @@
 """The base of every value that is stored or passed between processes."""
 
-from pydantic import BaseModel, ConfigDict
+from abc import ABC
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, dataclass_transform
+
+Json: TypeAlias = "Mapping[str, Json] | Sequence[Json] | str | float | None"
+
+if TYPE_CHECKING:
+    Moment = date
+else:
+
+    class Moment(ABC):  # noqa: B024 - only a name for the codec
+        """A day or a wall time. Stored as text, a day stays a day and midnight stays a time."""
+
+    Moment.register(date)
 
 
-class Value(BaseModel):
-    # Validators are built on first use, so the daemon pays only for the types it meets.
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Value:
+    """Every subclass is a frozen dataclass."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)

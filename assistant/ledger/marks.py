@@ -3,8 +3,7 @@
 import json
 from typing import Any
 
-from pydantic import JsonValue
-
+from assistant.domain.value import Json
 from assistant.ledger.database import Database
 
 
@@ -15,6 +14,6 @@ class Marks:
     def get(self, key: str) -> Any:
         return json.loads(self._db.value("SELECT value FROM marks WHERE key = ?", key) or "null")
 
-    def set(self, key: str, value: JsonValue) -> None:
+    def set(self, key: str, value: Json) -> None:
         if value != self.get(key):
             self._db.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", key, json.dumps(value))

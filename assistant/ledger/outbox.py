@@ -4,17 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from assistant.domain.codec import decode, encode
 from assistant.domain.effects import Effect
 from assistant.domain.message import Message, Receipt
-from assistant.domain.value import Value
 from assistant.ledger.database import Database
 
 EffectState = Literal["pending", "held", "applied", "failed", "dropped", "undone"]
 MessageState = Literal["pending", "sent", "failed", "expired"]
-
-
-class _Stored(Value):
-    effect: Effect
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +36,15 @@ class Effects:
         self._db.run(
             "INSERT INTO effects (request, number, round, state, effect)"
             " SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4 FROM effects WHERE request = ?1",
-            *(request, round, state, _Stored(effect=effect).model_dump_json()),
+            *(request, round, state, encode(effect)),
         )
 
     def of(self, request: str) -> list[EffectRow]:
         return [
             EffectRow(
                 *(request, row["number"], row["round"], row["state"]),
-                _Stored.model_validate_json(row["effect"]).effect,
-                row["receipt"] and Receipt.model_validate_json(row["receipt"]),
+                decode(Effect, row["effect"]),
+                row["receipt"] and decode(Receipt, row["receipt"]),
             )
             for row in self._db.rows(
                 "SELECT * FROM effects WHERE request = ? ORDER BY number", request
@@ -61,7 +57,7 @@ class Effects:
     def settle(self, row: EffectRow, state: EffectState, receipt: Receipt | None) -> None:
         self._db.run(
             "UPDATE effects SET state = ?, receipt = ? WHERE request = ? AND number = ?",
-            *(state, receipt and receipt.model_dump_json(), row.request, row.number),
+            *(state, receipt and encode(receipt), row.request, row.number),
         )
 
     def move(self, request: str, old: EffectState, new: EffectState) -> None:
@@ -76,7 +72,7 @@ class Messages:
     def add(self, message: Message, now: datetime) -> None:
         self._db.run(
             "INSERT OR IGNORE INTO messages (key, channel, changed, message) VALUES (?, ?, ?, ?)",
-            *(message.key, message.channel, now, message.model_dump_json()),
+            *(message.key, message.channel, now, encode(message)),
         )
 
     def next_pending(self, channel: str) -> Message | None:
@@ -86,11 +82,11 @@ class Messages:
             " WHERE state = 'pending' AND channel = ? ORDER BY changed, seq LIMIT 1"
         )
         stored = self._db.value(sql, channel)
-        return Message.model_validate_json(stored) if stored else None
+        return decode(Message, stored) if stored else None
 
     def get(self, key: str) -> Message:
         stored = self._db.value("SELECT message FROM messages WHERE key = ?", key)
-        return Message.model_validate_json(stored)
+        return decode(Message, stored)
 
     def delayed(self) -> dict[str, int]:
         """How many wait on each channel that has been tried in vain."""

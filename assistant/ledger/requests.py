@@ -5,11 +5,10 @@ import secrets
 import sqlite3
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Literal, TypedDict, Unpack
-
-from pydantic import JsonValue
+from typing import Any, Literal, TypedDict, Unpack
 
 from assistant.domain.background import WATCH
+from assistant.domain.codec import decode, encode
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter, Request, State
 from assistant.ledger.database import Database
@@ -45,7 +44,7 @@ class Record:
     parent: str | None
     thread: str
     """The id of the first request in the conversation, or the path of its routine."""
-    reply_to: dict[str, JsonValue] | None
+    reply_to: dict[str, Any] | None
     state: State
     awaits: Awaits | None
     reason: str
@@ -109,7 +108,7 @@ class Requests:
                 self.get(request.parent).thread if request.parent else thread or id,
                 *(State.QUEUED, bool(request.matter), request.subject),
                 *(json.dumps(request.reply_to), request.text),
-                json.dumps([matter.model_dump() for matter in request.matter]),
+                encode(request.matter),
             )
             return self.get(id)
 
@@ -148,7 +147,7 @@ class Requests:
 
     def matter(self, id: str) -> list[Matter]:
         stored = self._db.value("SELECT matter FROM requests WHERE id = ?", id)
-        return [Matter(**values) for values in json.loads(stored)]
+        return decode(list[Matter], stored)
 
     def all(self) -> list[Record]:
         return self._select("ORDER BY seq")

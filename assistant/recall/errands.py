@@ -3,10 +3,9 @@
 import os
 from contextlib import closing
 
-from pydantic import JsonValue
-
 from assistant.config.home import Home
 from assistant.config.settings import Settings
+from assistant.domain.value import Json
 from assistant.ledger import Ledger
 from assistant.recall.index import with_index
 from assistant.recall.search import Hit, Search, by_note
@@ -23,7 +22,7 @@ def build(home: Home, settings: Settings, daemon: int) -> None:
         with_index(home, lambda index: search.update(index, lambda: os.getppid() == daemon))
 
 
-def find(home: Home, settings: Settings, question: str) -> list[JsonValue]:
+def find(home: Home, settings: Settings, question: str) -> list[Json]:
     """Paths with snippets. A private note gets none: a reply that quotes it would reach a model."""
 
     def is_not_the_question(hit: Hit) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from assistant.apart import ChildFailed, apart
 from assistant.context import Context
-from assistant.domain.effects import Find
+from assistant.domain.effects.finding import Find
 from assistant.domain.errors import AssistantError
 from assistant.duty import Duty
 from assistant.recall import errands

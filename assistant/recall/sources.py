@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from assistant.config.settings import Paths
-from assistant.domain.effects import ChangeMemory, Control, Find, Remember, ShowStatus
+from assistant.domain.effects.conversation import Control, ShowStatus
+from assistant.domain.effects.finding import Find
+from assistant.domain.effects.steering import ChangeMemory, Remember
 from assistant.domain.errors import AssistantError
 from assistant.ledger import Ledger
 from assistant.recall.index import Document, Index, Kind, Signature, Source

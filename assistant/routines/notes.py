@@ -9,7 +9,7 @@ from typing import Any
 from assistant.capture import Locale
 from assistant.capture.schedules import read_schedule
 from assistant.context import Context
-from assistant.domain.routine_effects import PutRoutine
+from assistant.domain.effects.routines import PutRoutine
 from assistant.ledger.routines import Routine
 from assistant.vault.inert import inert, readable
 from assistant.vault.properties import read_properties, set_property

@@ -12,7 +12,7 @@ import tomlkit
 from dotenv import set_key
 
 from assistant.config.home import Home
-from assistant.config.reading import read_settings
+from assistant.config.reading import read_settings, settings_from
 from assistant.config.secrets import SECRETS, Secrets
 from assistant.config.settings import Settings
 from assistant.setup.prompts import ask_hidden
@@ -28,7 +28,7 @@ class Draft:
 
     @property
     def settings(self) -> Settings:
-        return Settings.model_validate(self.document.unwrap(), context=self.home.root)
+        return settings_from(self.document.unwrap(), self.home.root)
 
     @property
     def secrets(self) -> Secrets:

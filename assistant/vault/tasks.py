@@ -9,7 +9,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal
 
-from assistant.domain.effects import AddTodo, Priority
+from assistant.domain.effects.todos import AddTodo, Priority
 from assistant.domain.errors import AssistantError
 from assistant.vault.addresses import BREAK
 from assistant.vault.inert import inert_line, readable

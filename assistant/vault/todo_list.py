@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Literal
 
-from assistant.domain.effects import Priority
+from assistant.domain.effects.todos import Priority
 from assistant.vault.blocks import Block
 from assistant.vault.lines import join_lines, replace_line, splice, without_ending
 from assistant.vault.task_fields import Style, read_tail, with_field

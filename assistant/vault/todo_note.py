@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from assistant.domain.effects import Priority
+from assistant.domain.effects.todos import Priority
 from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import Block, children_end, read_blocks
 from assistant.vault.lines import indent_of, split_lines, without_ending

@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from assistant.capture.dates import read_due
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.digest import digest
+from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
-from assistant.domain.watch_effects import SENDER
 from assistant.domain.wording import show_count
 from assistant.vault.inert import readable
 from assistant.vault.properties import read_properties

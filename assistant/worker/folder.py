@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_ai.messages import ModelMessage
 
 from assistant.config.secrets import Secrets
+from assistant.domain.codec import encode
 from assistant.domain.job import RESULT_FILE, TOOL_CALLS_FILE, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger.spend import Amount, Charge
@@ -93,7 +94,7 @@ class RunFolder:
         self._sync()
 
     def save_result(self, ending: Outcome | Setback) -> None:
-        self._write(RESULT_FILE, Result(ending=ending).model_dump_json(), durable=True)
+        self._write(RESULT_FILE, encode(Result.of(ending)), durable=True)
 
     def _write(self, name: str, text: str, *, durable: bool = False) -> None:
         temporary = self.path / f".{name}"

@@ -9,9 +9,9 @@ from contextlib import closing
 import calendars
 from assistant.clock import Clock
 from assistant.config.home import Home
+from assistant.config.reading import settings_from
 from assistant.config.secrets import Secrets
-from assistant.config.settings import Settings
-from assistant.domain.job import Job, Result
+from assistant.domain.job import Job
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger import Ledger
 from assistant.worker.claude.bill import settle_cut_off
@@ -33,8 +33,8 @@ def preload(providers: Sequence[str]) -> None:
         clients.warm(provider)
     prices.warm()
     calendars.zone("UTC")  # The first look-up lists every zone.
-    for value in (Job, Settings, Transcript, Result):
-        value.model_rebuild()
+    settings_from({"vault": "", "timezone": "UTC"})
+    Transcript.model_rebuild()
     for tool in TOOLS.values():
         _ = tool.schema
 
@@ -55,7 +55,7 @@ def work(job: Job) -> None:
 
 
 def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
-    settings = Settings.model_validate(job.settings)
+    settings = settings_from(job.settings)
     transcript = folder.load_transcript()
     record = ledger.requests.get(job.request)
     clock = Clock(settings.zone, job.now)

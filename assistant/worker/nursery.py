@@ -15,6 +15,7 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
+from assistant.domain.codec import decode
 from assistant.domain.job import STDERR_FILE, Job
 from assistant.worker.main import preload, work
 
@@ -83,7 +84,7 @@ def _be_worker(lifeline: socket.socket, not_ours: list[socket.socket]) -> NoRetu
         for other in not_ours:
             other.close()
         lifeline.set_inheritable(False)
-        job = Job.model_validate_json(lifeline.makefile("rb").readline())
+        job = decode(Job, lifeline.makefile("rb").readline())
         with (job.folder / STDERR_FILE).open("ab") as errors:
             os.dup2(errors.fileno(), 1)
             os.dup2(errors.fileno(), 2)

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from assistant.domain.effects import ChangeMemory, Remember
+from assistant.domain.effects.steering import ChangeMemory, Remember
 from assistant.domain.errors import AssistantError
 from assistant.ledger.origins import edit_item, task_items
 from assistant.ledger.requests import Record

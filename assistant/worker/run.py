@@ -2,15 +2,19 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer, PlainValidator
 
 from assistant.clock import Clock
 from assistant.config.home import Home
 from assistant.config.settings import Settings
-from assistant.domain.effects import AskOwner, Draft, Effect
+from assistant.domain.codec import from_plain, to_plain
+from assistant.domain.effects import Effect
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.notes import Draft
 from assistant.domain.outcome import Outcome
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
@@ -21,12 +25,15 @@ from assistant.worker.links.finding import addresses_in
 from assistant.worker.research.findings import Findings, so_far, sources
 
 TRANSCRIPT_FILE = "transcript.json"
+_StoredEffect = Annotated[
+    Effect, PlainValidator(partial(from_plain, Effect)), PlainSerializer(to_plain)
+]
 
 
 class Progress(BaseModel):
     """What a later attempt inherits."""
 
-    effects: list[Effect] = Field(default_factory=list)
+    effects: list[_StoredEffect] = Field(default_factory=list)
     tainted: bool = False
     opened_notes: bool = False
     groups: list[str] = Field(default_factory=list)

@@ -1,14 +1,10 @@
 import pytest
 
 from assistant.capture import capture, follow_up
-from assistant.domain.effects import (
-    AddTodo,
-    Control,
-    ImportEvents,
-    Remember,
-    ShowStatus,
-    TidyTodos,
-)
+from assistant.domain.effects.conversation import Control, ShowStatus
+from assistant.domain.effects.events import ImportEvents
+from assistant.domain.effects.steering import Remember
+from assistant.domain.effects.todos import AddTodo, TidyTodos
 from tests.capture.support import effect, locale, reason
 
 

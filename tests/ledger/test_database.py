@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -17,7 +18,7 @@ def test_a_key_is_taken_once_and_a_failed_transaction_leaves_nothing(tmp_path):
     with closing(Ledger(tmp_path / "ledger")) as ledger:
         first = ledger.requests.add(REQUEST, NOW)
         with pytest.raises(KeyError), ledger.transaction():
-            ledger.requests.add(REQUEST.model_copy(update={"key": "two"}), NOW)
+            ledger.requests.add(replace(REQUEST, key="two"), NOW)
             raise KeyError
         assert ledger.requests.add(REQUEST, NOW) == first
         assert ledger.requests.all() == [first]

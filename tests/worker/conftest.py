@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from assistant.config.home import Home
+from assistant.domain.codec import decode
 from assistant.domain.job import RESULT_FILE, Job, Result
 from assistant.domain.request import Matter, Request, State
 from assistant.ledger import Ledger
@@ -49,7 +50,7 @@ class Desk:
         return Job(request=id, now=self.now, settings=self.settings, keys=self.keys, **places)
 
     def ending(self, id):
-        return Result.model_validate_json((self.folder(id) / RESULT_FILE).read_bytes()).ending
+        return decode(Result, (self.folder(id) / RESULT_FILE).read_bytes()).ending
 
     def work(self, id=None):
         work(self.job(id or self.id))

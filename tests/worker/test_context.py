@@ -8,7 +8,8 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from assistant.domain.effects import AddTodo, AskOwner
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.todos import AddTodo
 from assistant.domain.message import Receipt
 from assistant.domain.request import Matter
 from assistant.worker.context.fence import fenced

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from assistant.domain.effects import AddTodo, AskOwner
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.todos import AddTodo
 from assistant.domain.job import TOOL_CALLS_FILE
 from assistant.domain.outcome import Outcome
 from assistant.worker import history

@@ -9,11 +9,13 @@ from datetime import timedelta
 
 import pytest
 
+from assistant.domain.codec import encode
 from tests.rig.model import PROVIDERS, Gate, call, say
 
 PARENT = """
 import json, os, sys, threading
 import psutil
+from assistant.domain.codec import decode
 from assistant.domain.job import Job
 from assistant.worker.main import preload, work
 
@@ -23,7 +25,7 @@ for line in sys.stdin.readlines():
     sys.stdout.flush()
     if not os.fork():
         known = set(sys.modules)
-        work(Job.model_validate_json(line))
+        work(decode(Job, line))
         os.write(1, json.dumps(sorted(set(sys.modules) - known)).encode() + b"\\n")
         os._exit(0)
 for child in psutil.Process().children():
@@ -40,7 +42,7 @@ def fork_workers(jobs, *providers):
         start_new_session=True,
     )
     with parent.stdin:
-        parent.stdin.writelines(f"{job.model_dump_json()}\n" for job in jobs)
+        parent.stdin.writelines(f"{encode(job)}\n" for job in jobs)
     return parent
 
 

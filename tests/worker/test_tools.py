@@ -2,7 +2,11 @@ from datetime import date, datetime
 
 import pytest
 
-from assistant.domain import effects
+from assistant.domain.effects.conversation import FlagUrgent
+from assistant.domain.effects.events import AddEvent
+from assistant.domain.effects.notes import AddGoals, Draft
+from assistant.domain.effects.steering import Remember
+from assistant.domain.effects.todos import AddTodo, ChangeTodo, TidyTodos
 from assistant.ledger.origins import task_items
 from assistant.vault.tasks import task_key
 from tests.rig.model import call, say
@@ -46,41 +50,39 @@ STAGED = [
         call(
             "add_todo", title="Book\ntrain", priority="high", due="2027-02-01", goal="travel more"
         ),
-        effects.AddTodo(
-            title="Book train", priority="high", due=date(2027, 2, 1), goal="Travel more"
-        ),
+        AddTodo(title="Book train", priority="high", due=date(2027, 2, 1), goal="Travel more"),
     ),
     (
         call("add_todo", title="Old chore", repeat="every 2 weeks", due=None, goal=""),
-        effects.AddTodo(title="Old chore", repeat="every 2 weeks"),
+        AddTodo(title="Old chore", repeat="every 2 weeks"),
     ),
     (
         call("change_todo", ref="a2aa-1", status="done"),
-        effects.ChangeTodo(ref="a2aa-1", status="done"),
+        ChangeTodo(ref="a2aa-1", status="done"),
     ),
-    (call("change_todo", ref="a2aa-1", due="none"), effects.ChangeTodo(ref="a2aa-1", due="none")),
-    (call("tidy_todos", action="sort"), effects.TidyTodos(action="sort")),
-    (call("add_goals", goals=["Run 10 km"]), effects.AddGoals(goals=("Run 10 km",))),
-    (call("remember", text="No flights"), effects.Remember(text="No flights")),
+    (call("change_todo", ref="a2aa-1", due="none"), ChangeTodo(ref="a2aa-1", undate=True)),
+    (call("tidy_todos", action="sort"), TidyTodos(action="sort")),
+    (call("add_goals", goals=["Run 10 km"]), AddGoals(goals=("Run 10 km",))),
+    (call("remember", text="No flights"), Remember(text="No flights")),
     (
         call("add_event", **EVENT, remind=True),
-        effects.AddEvent(title="Dentist", start=FRIDAY, remind=True),
+        AddEvent(title="Dentist", start=FRIDAY, remind=True),
     ),
     (
         call("add_event", title="Call", start="2027-01-15T08:00Z"),
-        effects.AddEvent(title="Call", start=FRIDAY),
+        AddEvent(title="Call", start=FRIDAY),
     ),
     (
         call("add_event", title="Mum", start="2027-03-04", repeat="every year"),
-        effects.AddEvent(title="Mum", start=date(2027, 3, 4), repeat="FREQ=YEARLY"),
+        AddEvent(title="Mum", start=date(2027, 3, 4), repeat="FREQ=YEARLY"),
     ),
     (
         call("flag_urgent", text="Gate closes", deadline="2027-01-15T09:00"),
-        effects.FlagUrgent(text="Gate closes", deadline=FRIDAY),
+        FlagUrgent(text="Gate closes", deadline=FRIDAY),
     ),
     (
         call("draft_mail", to="anna@example.org", subject="Hi", body="Hello"),
-        effects.Draft(to="anna@example.org", subject="Hi", body="Hello"),
+        Draft(to="anna@example.org", subject="Hi", body="Hello"),
     ),
 ]
 

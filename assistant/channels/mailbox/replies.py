@@ -16,7 +16,8 @@ from assistant.channels.mailbox.markup import (
     verbatim,
     with_links,
 )
-from assistant.domain.effects import AskOwner, Draft
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.notes import Draft
 from assistant.domain.message import Message, Receipt
 from assistant.domain.wording import show_dollars
 from assistant.vault.names import mailto_url, open_url

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from datetime import date, datetime
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, get_args
 
 from assistant.context import Context
 from assistant.delivery.writer import Writer
@@ -13,7 +13,16 @@ from assistant.ledger.requests import Record
 E = TypeVar("E")
 
 
+HANDLERS: dict[type, type["Handler[Any]"]] = {}
+
+
 class Handler(ABC, Generic[E]):
+    """A subclass of `Handler[AddTodo]` is the one that handles AddTodo."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        HANDLERS[get_args(vars(cls)["__orig_bases__"][0])[0]] = cls
+
     def __init__(self, context: Context, record: Record, effect: E, now: datetime) -> None:
         self.context = context
         self.ledger = context.ledger

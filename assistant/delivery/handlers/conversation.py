@@ -4,7 +4,13 @@ from assistant.attention.status import status_lines
 from assistant.delivery.control import control
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import AskOwner, Control, FlagUrgent, ImportInbox, ShowStatus
+from assistant.domain.effects.conversation import (
+    AskOwner,
+    Control,
+    FlagUrgent,
+    ImportInbox,
+    ShowStatus,
+)
 from assistant.domain.message import Receipt
 from assistant.domain.wording import show_count
 

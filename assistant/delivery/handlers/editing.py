@@ -2,7 +2,7 @@
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import CreateNote, EditNote
+from assistant.domain.effects.editing import CreateNote, EditNote
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.domain.wording import shorten

@@ -7,7 +7,7 @@ from assistant.delivery.event_writing import calendar_folder, change_note, creat
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.handlers.events import summary
 from assistant.delivery.writer import Writer
-from assistant.domain.calendar_effects import ChangeEvent, Snooze
+from assistant.domain.effects.event_changes import ChangeEvent, Snooze
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.ledger import Ledger
@@ -48,7 +48,7 @@ class ChangeEventHandler(Handler[ChangeEvent]):
         what += f", only on {self.show(change.occurrence)}" if change.occurrence else ""
         if change.cancel:
             return f"Cancel {what}"
-        fields = change.model_dump(include={"start", "end", "repeat", "title", "location"})
+        fields = {n: vars(change)[n] for n in ("start", "end", "repeat", "title", "location")}
         listed = (f"{name} {self._shown(value)}" for name, value in fields.items() if value)
         return f"Change {what}: {', '.join(listed)}"
 

@@ -14,7 +14,7 @@ from assistant.delivery.importing import Import
 from assistant.delivery.superseding import is_owners_now, rings_after
 from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
-from assistant.domain.effects import AddEvent, ImportEvents
+from assistant.domain.effects.events import AddEvent, ImportEvents
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Receipt
 from assistant.domain.wording import shorten, show_count, show_time

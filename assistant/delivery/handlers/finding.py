@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import Find
+from assistant.domain.effects.finding import Find
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Receipt
 from assistant.recall.indexer import found_mark

@@ -2,7 +2,7 @@
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import AddGoals, Draft, WriteReport
+from assistant.domain.effects.notes import AddGoals, Draft, WriteReport
 from assistant.domain.message import Receipt
 from assistant.domain.wording import shorten
 from assistant.templates import template

@@ -5,7 +5,7 @@ import re
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import CallOutside
+from assistant.domain.effects.outside import CallOutside
 from assistant.domain.message import Receipt
 from assistant.domain.request import Request, State
 

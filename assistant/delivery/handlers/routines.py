@@ -4,9 +4,9 @@ from assistant.attention.away import set_away
 from assistant.attention.summary import next_runs
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
+from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
-from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
 from assistant.routines.notes import index_note, with_routine
 from assistant.vault.names import note_name
 

@@ -5,7 +5,7 @@ A tainted run can only propose them. They record no origin: what the owner appro
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import AddInstruction, ChangeMemory, Remember, SaveSkill
+from assistant.domain.effects.steering import AddInstruction, ChangeMemory, Remember, SaveSkill
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.templates import template

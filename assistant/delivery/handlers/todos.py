@@ -5,7 +5,7 @@ import re
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.superseding import is_owners_now, section_for
 from assistant.delivery.writer import Writer
-from assistant.domain.effects import AddTodo, ChangeTodo, TidyTodos
+from assistant.domain.effects.todos import AddTodo, ChangeTodo, TidyTodos
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.domain.wording import show_count
@@ -128,9 +128,8 @@ class ChangeTodoHandler(Handler[ChangeTodo]):
         change = self.effect
         if not self._find(text).is_open:
             raise AssistantError(f"“{self._title()}” was finished meanwhile, and stays so.")
-        if change.due:
-            due = None if change.due == "none" else change.due
-            text = todo_list.set_due(text, self._find(text), due)
+        if change.due or change.undate:
+            text = todo_list.set_due(text, self._find(text), change.due)
         if change.priority:
             text = todo_list.set_priority(text, self._find(text), change.priority)
         if change.status:
@@ -146,8 +145,8 @@ class ChangeTodoHandler(Handler[ChangeTodo]):
     def _changes(self) -> str:
         change = self.effect
         parts: list[str] = [change.status] if change.status else []
-        if change.due:
-            parts.append("undated" if change.due == "none" else f"due {self.show(change.due)}")
+        if change.due or change.undate:
+            parts.append(f"due {self.show(change.due)}" if change.due else "undated")
         if change.priority:
             parts.append(f"{change.priority} priority")
         return ", ".join(parts) or "unchanged"

@@ -5,9 +5,9 @@ from datetime import date
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
 from assistant.domain.background import WATCH
+from assistant.domain.effects.watches import PutWatch, WatchMet
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
-from assistant.domain.watch_effects import PutWatch, WatchMet
 from assistant.vault.inert import inert_line
 from assistant.vault.names import note_name
 from assistant.vault.properties import with_properties

@@ -2,8 +2,8 @@
 
 from assistant.context import Context
 from assistant.domain.digest import digest
+from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import UsageError
-from assistant.domain.watch_effects import SENDER
 from assistant.ledger import Ledger
 from assistant.watches.sources.source import REMEMBERED, Sight, Source, unseen
 from assistant.watches.state import State, addresses

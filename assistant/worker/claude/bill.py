@@ -1,5 +1,7 @@
 """The money for one run of Claude Code, which reports its cost only when it ends."""
 
+from dataclasses import replace
+
 from assistant.config.settings import Model, Price
 from assistant.ledger.spend import Charge
 from assistant.worker.claude.events import Report
@@ -27,12 +29,12 @@ class Bill:
         """Reserves all that is left of the request's cap. Raises Trouble if nothing is."""
         tokens = max(round(run.settings.budget.per_request / _DOLLARS_PER_TOKEN), 1)
         price = Price(input=0, output=_DOLLARS_PER_TOKEN * 1e6)
-        whole = model.model_copy(update={"price": price, "max_tokens": tokens})
+        whole = replace(model, price=price, max_tokens=tokens)
         return cls(run, folder, model, await Purse(run).reserve(whole, 0))
 
     def expect_call(self, input_tokens: int) -> None:
         """Each call waits for us, so we know the most that a run that dies can have cost."""
-        listed = self._model.model_copy(update={"provider": "anthropic"})
+        listed = replace(self._model, provider="anthropic")
         call, before = worst_charge(listed, input_tokens, listed.max_tokens), self._most
         dollars = self.dollars if call.dollars is None else (before.dollars or 0) + call.dollars
         self._most = Charge(before.input_tokens + input_tokens, 0, min(dollars, self.dollars))

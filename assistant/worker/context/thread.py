@@ -2,7 +2,10 @@
 
 from contextlib import suppress
 
-from assistant.domain.effects import AskOwner, Draft, Find
+from assistant.domain.codec import encode
+from assistant.domain.effects.conversation import AskOwner
+from assistant.domain.effects.finding import Find
+from assistant.domain.effects.notes import Draft
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.ledger.outbox import EffectRow
@@ -88,7 +91,7 @@ def _effect(row: EffectRow) -> str:
         return f"You drafted to {effect.to or 'nobody yet'}: {effect.subject}\n{effect.body}"
     if row.state not in _STATES:
         return ""
-    what = row.receipt.text if row.receipt else effect.model_dump_json()
+    what = row.receipt.text if row.receipt else encode(effect)
     return f"{_STATES[row.state]}: {what}"
 
 

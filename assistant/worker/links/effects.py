@@ -1,11 +1,11 @@
 """Disarming the addresses in what a run has staged."""
 
 from collections.abc import Container
+from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel
-
-from assistant.domain.effects import Draft, Effect
+from assistant.domain.effects import Effect
+from assistant.domain.effects.notes import Draft
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.finding import key
 
@@ -33,9 +33,9 @@ def as_text(draft: Draft) -> str:
 
 
 def _disarmed(value: Any, disarm: Disarmer) -> Any:
-    if isinstance(value, BaseModel):
-        fields = {name: _disarmed(inner, disarm) for name, inner in value if name not in _EXACT}
-        return value.model_copy(update=fields)
+    if isinstance(value, Effect):
+        loose = {name: inner for name, inner in vars(value).items() if name not in _EXACT}
+        return replace(value, **{name: _disarmed(inner, disarm) for name, inner in loose.items()})
     if isinstance(value, tuple):
         return tuple(_disarmed(item, disarm) for item in value)
     return disarm(value) if isinstance(value, str) else value

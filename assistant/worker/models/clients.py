@@ -38,7 +38,7 @@ def warm(provider: str) -> None:
     for module in _LATE_IMPORTS:
         with suppress(ImportError):  # Only speed depends on them.
             importlib.import_module(module)
-    model = Model.model_validate({"provider": provider, "name": "warm"})
+    model = Model(provider="anthropic" if provider == "anthropic" else "openai", name="warm")
     _ = connect(model, {KEY_NAMES[provider]: _NO_KEY}, http_client()).profile
 
 

@@ -1,6 +1,7 @@
 """Making a call that the owner has approved. It is a request of its own, and takes no model."""
 
-from assistant.domain.effects import CallOutside
+from assistant.domain.codec import encode
+from assistant.domain.effects.outside import CallOutside
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
 from assistant.ledger.outbox import EffectRow
@@ -31,7 +32,7 @@ async def make_call(run: Run, row: EffectRow, folder: RunFolder) -> Outcome:
         return Outcome(failure=f"{row.request} was taken back, so the call was not made.")
     try:
         said = await server_named(run, call.server).call(
-            call.tool, call.arguments, before=lambda: folder.note_call(call.model_dump_json())
+            call.tool, call.arguments, before=lambda: folder.note_call(encode(call))
         )
     except AssistantError as error:
         return _failure(run, folder, str(error))

@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from assistant.config.settings import Settings
-from assistant.domain.effects import CallOutside
+from assistant.domain.effects.outside import CallOutside
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.outside.server import Listed, Server, server_named
 from assistant.worker.run import Run

@@ -1,6 +1,7 @@
 """The researcher's loop. Like the main one, it takes each step from the saved messages alone."""
 
 import asyncio
+from dataclasses import replace
 
 from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
@@ -39,9 +40,7 @@ def research_models(run: Run) -> list[Model]:
     usable = [model for model in run.settings.models if model.provider != "claude-code"]
     chosen = [model for model in usable if "research" in model.roles]
     return [
-        model.model_copy(
-            update={"roles": ("research",), "max_tokens": min(model.max_tokens, _REPLY_TOKENS)}
-        )
+        replace(model, roles=("research",), max_tokens=min(model.max_tokens, _REPLY_TOKENS))
         for model in chosen or [model for model in usable if "main" in model.roles]
     ]
 

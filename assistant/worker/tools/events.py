@@ -4,8 +4,8 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import calendars
-from assistant.domain.calendar_effects import ChangeEvent
-from assistant.domain.effects import AddEvent, ImportEvents
+from assistant.domain.effects.event_changes import ChangeEvent
+from assistant.domain.effects.events import AddEvent, ImportEvents
 from assistant.schedule.event_changes import changed, in_zone
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES

@@ -1,6 +1,6 @@
 """Searching the vault, and the memory."""
 
-from assistant.domain.effects import AddInstruction, ChangeMemory, Remember
+from assistant.domain.effects.steering import AddInstruction, ChangeMemory, Remember
 from assistant.recall.search import Hit, Search
 from assistant.vault.memory import find_facts
 from assistant.vault.names import wikilink

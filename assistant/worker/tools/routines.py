@@ -5,7 +5,7 @@ from datetime import date
 from assistant.capture import Locale
 from assistant.capture.schedules import read_schedule
 from assistant.domain.background import BACKGROUND
-from assistant.domain.routine_effects import PutRoutine, SetAway, StaySilent
+from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
 from assistant.ledger.routines import Routine
 from assistant.vault.privacy import is_private
 from assistant.worker.context.background import QUIET_TOOLS, week_facts

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from assistant.domain.effects import AddTodo, ChangeTodo, Priority, TidyTodos
+from assistant.domain.effects.todos import AddTodo, ChangeTodo, Priority, TidyTodos
 from assistant.domain.wording import shorten
 from assistant.vault.goals import find_goal
 from assistant.vault.recurrence import read_recurrence
@@ -73,7 +73,9 @@ def change_todo(
         raise Refusal("No open to-do has this ref. Take it from list_todos.")
     if not (status or due or priority):
         raise Refusal("This changes nothing. Give a status, a due date or a priority.")
-    return run.stage(ChangeTodo(ref=ref, status=status, due=_due(due), priority=priority))
+    day = _due(due)
+    undate = bool(due) and not day
+    return run.stage(ChangeTodo(ref=ref, status=status, due=day, undate=undate, priority=priority))
 
 
 def tidy_todos(run: Run, action: Literal["sort", "archive"]) -> str:
@@ -96,11 +98,11 @@ def _line(run: Run, task: Task, open_foreign: bool) -> str:
     return f"{task.ref}, {task.priority}{due}: {task.description}"
 
 
-def _due(text: str | None) -> date | Literal["none"] | None:
-    if text is None:
+def _due(text: str | None) -> date | None:
+    if text is None or text.lower() == "none":
         return None
     try:
-        return "none" if text.lower() == "none" else date.fromisoformat(text)
+        return date.fromisoformat(text)
     except ValueError:
         raise Refusal('Give due as 2027-01-14, or "none".') from None
 

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from assistant.domain.background import WATCH
-from assistant.domain.watch_effects import SENDER, PutWatch, WatchMet
+from assistant.domain.effects.watches import SENDER, PutWatch, WatchMet
 from assistant.worker.context.background import QUIET_TOOLS
 from assistant.worker.links.finding import addresses_in, key
 from assistant.worker.research.briefing import arrived

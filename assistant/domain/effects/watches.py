@@ -2,16 +2,15 @@
 
 import re
 from datetime import date
-from typing import Literal
 
-from assistant.domain.value import Value
+from assistant.domain.effects import Effect
 
 SENDER = re.compile(r"[\w.+'=-]*@[\w-]+(?:\.[\w-]+)+")
 """A mail address, or "@example.org" for everyone there."""
 
 
-class PutWatch(Value):
-    kind: Literal["put_watch"] = "put_watch"
+class PutWatch(Effect):
+    kind: str = "put_watch"
     title: str
     ref: str
     """An address that a source knows."""
@@ -22,8 +21,8 @@ class PutWatch(Value):
     keep: bool = False
 
 
-class WatchMet(Value):
+class WatchMet(Effect):
     """It names no watch, so a request can speak only for the one that made it."""
 
-    kind: Literal["watch_met"] = "watch_met"
+    kind: str = "watch_met"
     finding: str

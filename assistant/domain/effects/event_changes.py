@@ -1,20 +1,15 @@
 """Effects on events that exist."""
 
-from datetime import date
-from typing import Annotated, Literal
+from datetime import datetime
 
-from pydantic import AwareDatetime, Field, NaiveDatetime
-
-from assistant.domain.value import Value
-
-# Stored as ISO text, where a day stays a day and midnight stays a time.
-Moment = Annotated[date, Field(strict=True)] | NaiveDatetime
+from assistant.domain.effects import Effect
+from assistant.domain.value import Moment
 
 
-class ChangeEvent(Value):
+class ChangeEvent(Effect):
     """Times are the owner's. Fields left at None stay as they are."""
 
-    kind: Literal["change_event"] = "change_event"
+    kind: str = "change_event"
     ref: str
     """The event's uid."""
     occurrence: Moment | None = None
@@ -27,8 +22,8 @@ class ChangeEvent(Value):
     location: str | None = None
 
 
-class Snooze(Value):
-    kind: Literal["snooze"] = "snooze"
-    until: AwareDatetime
+class Snooze(Effect):
+    kind: str = "snooze"
+    until: datetime
     request: str | None = None
     """The one that set the reminder. None: whichever rang last."""

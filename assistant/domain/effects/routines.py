@@ -1,13 +1,12 @@
 """Effects on routines, and on when the owner hears from us."""
 
 from datetime import date
-from typing import Literal
 
-from assistant.domain.value import Value
+from assistant.domain.effects import Effect
 
 
-class PutRoutine(Value):
-    kind: Literal["put_routine"] = "put_routine"
+class PutRoutine(Effect):
+    kind: str = "put_routine"
     name: str
     schedule: str
     """Words or an RRULE, as the note will hold them."""
@@ -18,13 +17,13 @@ class PutRoutine(Value):
     """Whether it may take the place of the routine with this name."""
 
 
-class StaySilent(Value):
+class StaySilent(Effect):
     """A background request has nothing to say. It is that request's only effect."""
 
-    kind: Literal["stay_silent"] = "stay_silent"
+    kind: str = "stay_silent"
 
 
-class SetAway(Value):
-    kind: Literal["set_away"] = "set_away"
+class SetAway(Effect):
+    kind: str = "set_away"
     until: date | None
     """The day of the owner's return. None: they are back."""

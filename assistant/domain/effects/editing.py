@@ -1,0 +1,17 @@
+"""Effects on the owner's own notes."""
+
+from assistant.domain.effects import Effect
+
+
+class CreateNote(Effect):
+    kind: str = "create_note"
+    path: str
+    body: str
+
+
+class EditNote(Effect):
+    kind: str = "edit_note"
+    path: str
+    old: str = ""
+    """Text that the note holds exactly once. Empty: `new` is appended."""
+    new: str = ""

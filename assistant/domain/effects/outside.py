@@ -1,0 +1,14 @@
+"""Calls to outside tools."""
+
+from typing import Any
+
+from assistant.domain.effects import Effect
+
+
+class CallOutside(Effect):
+    """A call to a tool of an outside MCP server, which the owner must approve."""
+
+    kind: str = "call_outside"
+    server: str
+    tool: str
+    arguments: dict[str, Any]

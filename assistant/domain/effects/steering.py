@@ -1,0 +1,28 @@
+"""Effects on memory, instructions and skills."""
+
+from assistant.domain.effects import Effect
+
+
+class Remember(Effect):
+    kind: str = "remember"
+    text: str
+
+
+class ChangeMemory(Effect):
+    kind: str = "change_memory"
+    old: str
+    new: str = ""
+    """Empty: forget it."""
+
+
+class AddInstruction(Effect):
+    kind: str = "add_instruction"
+    text: str
+
+
+class SaveSkill(Effect):
+    kind: str = "save_skill"
+    name: str
+    description: str
+    body: str
+    replace: bool = False
