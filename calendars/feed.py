@@ -90,7 +90,8 @@ def _entries(event: Event, window: _Window, reusable: dict[bytes, bytes]) -> Ite
     )
     if not (event.is_series or event.skip):
         # Most events are these, and working out the occurrence is half the cost of reusing one.
-        digest = _digest(stamp(event.start), event.end and stamp(event.end), content, event.uid)
+        end = stamp(event.end) if event.end else None
+        digest = _digest(stamp(event.start), end, content, event.uid)
         yield reusable.get(digest) or _sealed(digest, _serialise(event.uid, window.shown(event)[0]))
         return
     for occurrence in window.shown(event):

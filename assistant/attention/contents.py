@@ -7,7 +7,6 @@ from assistant.attention.today import agenda, show_due, stamped
 from assistant.context import Context
 from assistant.domain.background import ROUTINE, is_mailed
 from assistant.domain.digest import digest
-from assistant.domain.effects.watches import WatchMet
 from assistant.domain.request import State
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert_line

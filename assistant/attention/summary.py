@@ -6,7 +6,6 @@ from assistant.context import Context
 from assistant.domain.background import ROUTINE
 from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.effects.notes import Draft, WriteReport
-from assistant.domain.effects.routines import StaySilent
 from assistant.domain.wording import shorten, show_dollars, show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record

@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 
 from assistant.attention.summary import entry, section
 from assistant.context import Context
-from assistant.domain.effects import AddTodo
+from assistant.domain.effects.todos import AddTodo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
 from assistant.ledger.requests import Record

@@ -47,8 +47,9 @@ class Secrets:
     def get(self, name: str) -> str | None:
         return self._values.get(name)
 
-    def for_worker(self) -> dict[str, str]:
-        return {name: self._values[name] for name in WORKER_SECRETS if name in self._values}
+    def for_worker(self, *also: str) -> dict[str, str]:
+        names = (*WORKER_SECRETS, *also)
+        return {name: self._values[name] for name in names if name in self._values}
 
     def redact(self, text: str) -> str:
         for name, value in self._values.items():

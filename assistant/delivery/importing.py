@@ -41,8 +41,8 @@ class Import:
     def events(self) -> Iterator[tuple[str, Event]]:
         """What became of each. Raises Unavailable to give the loop a turn in a long import."""
         pause = time.monotonic() + SECONDS_AT_A_TIME
-        for number, event in enumerate(events := self._contents.events.values(), start=1):
-            event, versions = self._identified(event)
+        for number, read in enumerate(events := self._contents.events.values(), start=1):
+            event, versions = self._identified(read)
             done = next((v.outcome for v in versions if v.key == self._writer.key), None)
             outcome = done or self._put(event, versions)
             yield outcome, event

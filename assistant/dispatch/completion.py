@@ -62,7 +62,7 @@ def locale_of(context: Context, record: Record) -> Locale:
 
 def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:
     """Nothing for a question, an order, a follow-up or words about something attached."""
-    if record.parent or record.tainted or record.channel in BACKGROUND:
+    if record.parent or record.tainted or record.chore or record.channel in BACKGROUND:
         return ()
     locale = locale_of(context, record)
     if capture(record.text, locale) or not is_jot(record.text):

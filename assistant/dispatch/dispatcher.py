@@ -114,7 +114,7 @@ class Dispatcher(Duty):
                 folder=folder,
                 now=now,
                 settings=to_plain(self.settings),
-                keys=self.context.secrets.for_worker(),
+                keys=self.context.secrets.for_worker(*record.chore.secrets if record.chore else ()),
             )
             worker = self._nursery.start(job, self.context.bell.ring)
             self._workers[record.id, record.round] = worker
@@ -145,7 +145,8 @@ class Dispatcher(Duty):
             self._setbacks.hold(record, ending, now)
         else:
             self._end_attempt(record, "finished")
-            self._setbacks.clear(now)
+            if ending.model or not record.chore:
+                self._setbacks.clear(now)
             commit(self.context, record, complete(self.context, record, ending), now)
 
     def _crashed(self, record: Record, worker: Worker, now: datetime) -> None:

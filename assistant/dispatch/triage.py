@@ -6,7 +6,7 @@ from assistant.capture import Unclear, capture
 from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import OWNERS_ALONE, locale_of, todos_for_jot
 from assistant.domain.background import ROUTINE, WATCH
-from assistant.domain.effects import Effect
+from assistant.domain.effects import Chore, Effect
 from assistant.domain.effects.conversation import Control, ImportInbox
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, State
@@ -51,6 +51,9 @@ class Triage(Duty):
         if failure := _objection(record):
             commit(self.context, record, Outcome(failure=failure), now)
             return
+        if record.chore:
+            self._start_chore(record, record.chore, now)
+            return
         # A watch's words are a condition to judge, whatever phrase they look like.
         locale = locale_of(self.context, record)
         ruled = None if record.channel == WATCH else capture(record.text, locale)
@@ -72,8 +75,14 @@ class Triage(Duty):
         if record.channel == ROUTINE and any(isinstance(each, reserved) for each in effects):
             failure = "A routine cannot give this command. Write it to the inbox yourself."
             commit(self.context, record, Outcome(failure=failure), now)
+        elif len(effects) == 1 and isinstance(effects[0], Chore):
+            self._start_chore(record, effects[0], now)
         else:
             commit_ruled(self.context, record, effects, now)
+
+    def _start_chore(self, record: Record, chore: Chore, now: datetime) -> None:
+        self.ledger.requests.assign(record.id, chore)
+        self.ledger.requests.move(record.id, State.QUEUED, now, awaits="worker")
 
     def _answer_question(self, record: Record, now: datetime) -> None:
         """A follow-up that no rule took is the answer to its thread's open question."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from assistant.domain.background import WATCH
 from assistant.domain.codec import decode, encode
+from assistant.domain.effects import Chore
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter, Request, State
 from assistant.ledger.database import Database
@@ -59,6 +60,8 @@ class Record:
     answer: str
     note: str | None
     model: str
+    chore: Chore | None
+    """What its worker does in place of a conversation."""
 
     @property
     def is_open(self) -> bool:
@@ -84,6 +87,7 @@ def _record(row: sqlite3.Row) -> Record:
     values["state"] = State(row["state"])
     values["ending"] = row["ending"] and State(row["ending"])
     values["reply_to"] = json.loads(row["reply_to"])
+    values["chore"] = row["chore"] and decode(Chore, row["chore"])
     return Record(**values)
 
 
@@ -126,6 +130,9 @@ class Requests:
             f"UPDATE requests SET state = ?, changed = ?{assignments} WHERE id = ?",
             *(state, now, *values.values(), id),
         )
+
+    def assign(self, id: str, chore: Chore | None) -> None:
+        self._db.run("UPDATE requests SET chore = ? WHERE id = ?", chore and encode(chore), id)
 
     def block(self, id: str, obstacle: str) -> None:
         self._db.run(

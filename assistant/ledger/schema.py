@@ -29,6 +29,7 @@ MIGRATIONS = (
         text TEXT NOT NULL,
         answer TEXT NOT NULL DEFAULT '',
         matter TEXT NOT NULL,
+        chore TEXT,
         UNIQUE (channel, key)
     );
     CREATE INDEX requests_by_state ON requests (state, changed);

@@ -14,6 +14,7 @@ from assistant.config.secrets import Secrets
 from assistant.domain.job import Job
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger import Ledger
+from assistant.worker.chores import do_chore
 from assistant.worker.claude.bill import settle_cut_off
 from assistant.worker.context.prompt import build_prompt
 from assistant.worker.folder import RunFolder, Transcript
@@ -21,7 +22,6 @@ from assistant.worker.lineup import Lineup
 from assistant.worker.loop import Conversation
 from assistant.worker.models import clients
 from assistant.worker.money import prices
-from assistant.worker.outside.approved import approval_behind, make_call
 from assistant.worker.run import Run
 from assistant.worker.tools.registry import TOOLS
 
@@ -63,9 +63,9 @@ def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
     # An earlier attempt may have died in mid-call, and this one must not wait for it.
     ledger.spend.abandon(record.id)
     settle_cut_off(run, folder)
-    if approval := approval_behind(run):
-        return asyncio.run(make_call(run, approval, folder))
     try:
+        if record.chore:
+            return asyncio.run(do_chore(run, record.chore, folder))
         return _converse(run, transcript, folder)
     finally:
         folder.save_cost(ledger.spend.of_round(record.id, record.round).spent)

@@ -14,7 +14,10 @@ def test_a_snoozed_reminder_rings_again_and_its_series_goes_on(owner, telegram):
     owner.jot("remind me every day at 9:00 to take the pill")
     owner.run_here()
     owner.run_here("2027-01-11T09:00")
-    for phrase, said, due in (("snooze", "09:01", "09:11"), ("Snooze until 15:00", "09:12", "15:00")):
+    for phrase, said, due in (
+        ("snooze", "09:01", "09:11"),
+        ("Snooze until 15:00", "09:12", "15:00"),
+    ):
         rung = len(telegram.texts)
         owner.jot(phrase)
         owner.run_here(f"2027-01-11T{said}")

@@ -10,6 +10,7 @@ from datetime import timedelta
 import pytest
 
 from assistant.domain.codec import encode
+from assistant.domain.outcome import Outcome, Setback
 from tests.rig.model import PROVIDERS, Gate, call, say
 
 PARENT = """
@@ -60,8 +61,8 @@ def test_twenty_preloaded_workers_cannot_overspend_the_day(desk):
 
     endings = [desk.ending(job.request) for job in jobs]
     assert 0.48 < desk.ledger.spend.between(desk.now, desk.now + timedelta(hours=1)) <= 0.5
-    assert sum(ending.kind == "outcome" for ending in endings) == len(desk.model.calls) == 8
-    assert {ending.cause for ending in endings if ending.kind == "setback"} == {"budget"}
+    assert sum(isinstance(ending, Outcome) for ending in endings) == len(desk.model.calls) == 8
+    assert {ending.cause for ending in endings if isinstance(ending, Setback)} == {"budget"}
     assert threads_and_sockets == [1, 0]
     assert late_imports == [[]] * 20
 

@@ -6,7 +6,9 @@ from typing import Any, Generic, TypeVar, get_args
 
 from assistant.context import Context
 from assistant.delivery.writer import Writer
+from assistant.domain.effects import Chore
 from assistant.domain.message import Receipt
+from assistant.domain.request import Request, State
 from assistant.domain.wording import show_time
 from assistant.ledger.requests import Record
 
@@ -53,6 +55,24 @@ class Handler(ABC, Generic[E]):
     def made_in_this_thread(self, *items: str) -> bool:
         maker = self.ledger.origins.of(*items)
         return maker is not None and maker.thread == self.record.thread
+
+    def queue_chore(self, chore: Chore, writer: Writer, words: str) -> Record:
+        """As a follow-up with an answer of its own. `words` may hold no foreign text."""
+        requests, record = self.ledger.requests, self.record
+        request = Request(
+            channel=record.channel,
+            key=writer.key,
+            text=words,
+            written=self.now,
+            parent=record.id,
+            reply_to=record.reply_to,
+        )
+        with self.ledger.transaction():
+            if not (queued := requests.with_key(request.channel, request.key)):
+                queued = requests.add(request, self.now)
+                requests.assign(queued.id, chore)
+                requests.move(queued.id, State.QUEUED, self.now, tainted=record.tainted)
+        return queued
 
     def show(self, moment: date) -> str:
         return show_time(moment, self.now.date())

@@ -23,6 +23,17 @@ class Effect:
             _KINDS[cls.kind] = dataclass(frozen=True, kw_only=True)(cls)
 
 
+class Chore(Effect):
+    """Work that is too slow or too heavy for the daemon, and is no conversation with a model.
+
+    A worker does it, with `do` from the module of the same name in `worker.chores`. What a rule
+    reads as one chore is that request's work. Any other chore becomes a request of its own.
+    """
+
+    secrets: ClassVar[tuple[str, ...]] = ()
+    """What its worker gets besides the model and search keys."""
+
+
 def effect_named(kind: str) -> type[Effect]:
     if kind not in _KINDS:
         for module in pkgutil.iter_modules(__path__):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from assistant.domain.effects import Effect
+from assistant.domain.effects import Chore
 
 
-class CallOutside(Effect):
+class CallOutside(Chore):
     """A call to a tool of an outside MCP server, which the owner must approve."""
 
     kind: str = "call_outside"

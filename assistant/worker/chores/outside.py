@@ -4,7 +4,6 @@ from assistant.domain.codec import encode
 from assistant.domain.effects.outside import CallOutside
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
-from assistant.ledger.outbox import EffectRow
 from assistant.worker.folder import RunFolder
 from assistant.worker.outside.server import server_named
 from assistant.worker.run import Run
@@ -13,23 +12,10 @@ from assistant.worker.tools.echoes import without_echoes
 _QUOTED_CHARACTERS = 300
 
 
-def approval_behind(run: Run) -> EffectRow | None:
-    """The effect that queued this request, which bears its key."""
-    record, ledger = run.record, run.ledger
-    for row in ledger.effects.of(record.parent) if record.parent else ():
-        queued = ledger.requests.with_key(record.channel, row.key)
-        if isinstance(row.effect, CallOutside) and queued and queued.id == record.id:
-            return row
-    return None
-
-
-async def make_call(run: Run, row: EffectRow, folder: RunFolder) -> Outcome:
-    call = row.effect
-    assert isinstance(call, CallOutside)
+async def do(run: Run, call: CallOutside, folder: RunFolder) -> Outcome:
+    run.taint()
     if folder.has_called:
         return _failure(run, folder, f"The call to {call.server} was cut off.")
-    if row.state != "applied":
-        return Outcome(failure=f"{row.request} was taken back, so the call was not made.")
     try:
         said = await server_named(run, call.server).call(
             call.tool, call.arguments, before=lambda: folder.note_call(encode(call))

@@ -1,0 +1,34 @@
+"""What a worker does in place of a conversation. A module is loaded when its chore comes.
+
+Each has the name of its chore's module in `domain.effects`, and offers
+`async def do(run, chore, folder) -> Outcome | Setback`. A restart may call that a second time.
+"""
+
+from importlib import import_module
+
+from assistant.domain.effects import Chore
+from assistant.domain.errors import AssistantError
+from assistant.domain.outcome import Outcome, Setback
+from assistant.worker.folder import RunFolder
+from assistant.worker.run import Run
+
+
+async def do_chore(run: Run, chore: Chore, folder: RunFolder) -> Outcome | Setback:
+    if _was_taken_back(run):
+        return Outcome(failure=f"{run.record.parent} was taken back, so this was not done.")
+    module = import_module(f"{__name__}.{type(chore).__module__.rpartition('.')[2]}")
+    try:
+        ending: Outcome | Setback = await module.do(run, chore, folder)
+    except AssistantError as error:
+        return Outcome(failure=str(error), tainted=run.progress.tainted)
+    return ending
+
+
+def _was_taken_back(run: Run) -> bool:
+    """A chore that an effect queued bears that effect's key."""
+    record, ledger = run.record, run.ledger
+    for row in ledger.effects.of(record.parent) if record.parent else ():
+        queued = ledger.requests.with_key(record.channel, row.key)
+        if queued and queued.id == record.id:
+            return row.state != "applied"
+    return False
