@@ -22,6 +22,8 @@ from assistant.dispatch.dispatcher import Dispatcher
 from assistant.dispatch.triage import Triage
 from assistant.domain.errors import AssistantError
 from assistant.duty import Duty, Guarded, Threaded
+from assistant.improve.history.duties import duties as history_duties
+from assistant.improve.review.duties import duties as review_duties
 from assistant.publishing.duties import duties as publishing_duties
 from assistant.recall.indexer import Indexer
 from assistant.recall.steering import SteeringCheck
@@ -31,6 +33,7 @@ from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
 from assistant.sync.supervisor import SyncClient
+from assistant.upkeep.duties import duties as upkeep_duties
 from assistant.watcher import VaultCheck, Watcher
 from assistant.watches.duties import duties as watch_duties
 
@@ -54,6 +57,8 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         *chat_duties(context, once=once),
         *routine_duties(context, once=once),
         *watch_duties(context, once=once),
+        *history_duties(context, once=once),
+        *review_duties(context, once=once),
         Triage(context),
         Deliverer(context),
         Dispatcher(context),
@@ -67,6 +72,7 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         ConflictCopies(context),
         SteeringCheck(context),
         Indexer(context, once=once),
+        *upkeep_duties(context, once=once),
         TodayNote(context),
         StatusNote(context),
     ]

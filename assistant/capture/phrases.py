@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from assistant.capture import routines, snoozing
+from assistant.capture import consoles, history, newspaper, review, routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
 from assistant.capture.rule import Phrase, Rule
@@ -60,6 +60,10 @@ ANY = ""
 PHRASES: tuple[Phrase, ...] = (
     *snoozing.PHRASES,
     *routines.PHRASES,
+    *consoles.PHRASES,
+    *newspaper.PHRASES,
+    *review.PHRASES,
+    *history.PHRASES,
     (ANY, rf"(?:{_TODO}|task) ?:(.*)", todo),
     (ANY, rf"(?:\*\*{_TODO}(?::\*\*|\*\*:)|{_TODO} [-–—] |(?-i:TODO) (?!LIST|list))(.+)", todo),
     ("en", rf"(?:add(?: a)?(?: new)?|new) (?:{_TODO}|task) ?:(.+)", todo),

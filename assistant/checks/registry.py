@@ -2,7 +2,21 @@
 
 from collections.abc import Iterator
 
-from assistant.checks import feed, home, mailbox, models, slack, sync, telegram, tools, vault
+from assistant.checks import (
+    consoles,
+    feed,
+    history,
+    home,
+    mailbox,
+    models,
+    newspaper,
+    slack,
+    sync,
+    telegram,
+    tools,
+    vault,
+    voice,
+)
 from assistant.checks.finding import Check, Finding, failure
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
@@ -24,6 +38,10 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("Telegram", telegram.bot),
     ("Slack", slack.tokens),
     ("Feed", feed.feeds),
+    ("History", history.check),
+    ("Voice", voice.check),
+    ("Newspaper", newspaper.check),
+    ("Consoles", consoles.check),
     ("Node", sync.node),
     ("Sync", sync.login),
     ("Sync", sync.configuration),

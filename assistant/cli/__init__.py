@@ -7,9 +7,13 @@ import typer
 
 from assistant.cli import (
     attention,
+    backups,
     cost,
     doctor,
+    evaluating,
     feed,
+    history,
+    newspaper,
     requests,
     running,
     search,
@@ -42,6 +46,11 @@ for command in (
     requests.undo,
     requests.approve,
     requests.reject,
+    newspaper.newspaper,
+    evaluating.eval,
+    backups.backup,
+    backups.restore,
+    history.history,
 ):
     app.command()(command)
 app.add_typer(service.app, name="service")

@@ -19,6 +19,8 @@ SECRETS = (
     "FEED_PASSWORD",
     "WEBDAV_PASSWORD",
     "CALFEED_TOKEN",
+    "VOICE_API_KEY",
+    "FEEDBIN_PASSWORD",
 )
 
 # Blanking a shorter value would garble ordinary words, and show what the value is.

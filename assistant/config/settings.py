@@ -10,6 +10,7 @@ from annotated_types import MaxLen, MinLen
 
 import calendars
 from assistant.config.calendar import Calendar
+from assistant.config.consoles import Consoles
 from assistant.config.fields import (
     Address,
     Check,
@@ -30,6 +31,10 @@ from assistant.config.fields import (
     machine_zone,
     read_span,
 )
+from assistant.config.history import History
+from assistant.config.newspaper import Newspaper
+from assistant.config.review import Review
+from assistant.config.voice import Voice
 
 
 class Paths(Section):
@@ -255,6 +260,11 @@ class Settings(Section):
     recall: Recall = field(default_factory=Recall)
     mcp: Annotated[tuple[McpServer, ...], Check(_distinct)] = ()
     shell: Shell | None = None
+    history: History = field(default_factory=History)
+    review: Review | None = None
+    voice: Voice | None = None
+    newspaper: Newspaper | None = None
+    consoles: Consoles | None = None
 
     def __post_init__(self) -> None:
         """What we write must never come back as a request."""

@@ -13,7 +13,9 @@ from assistant.worker.outside import tools as outside
 from assistant.worker.run import Run
 from assistant.worker.shell import tools as shell
 from assistant.worker.tools import (
+    consoles,
     events,
+    newspaper,
     notes,
     owner,
     recall,
@@ -51,6 +53,8 @@ _MODULES = (
     skills,
     routines,
     watches,
+    newspaper,
+    consoles,
     owner,
     shell,
     outside,

@@ -1,0 +1,5 @@
+"""Phrases for history."""
+
+from assistant.capture.rule import Phrase
+
+PHRASES: tuple[Phrase, ...] = ()

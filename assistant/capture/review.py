@@ -1,0 +1,5 @@
+"""Phrases for review."""
+
+from assistant.capture.rule import Phrase
+
+PHRASES: tuple[Phrase, ...] = ()

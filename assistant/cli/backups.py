@@ -1,0 +1,9 @@
+"""backups."""
+
+
+def backup() -> None:
+    raise NotImplementedError
+
+
+def restore() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""evaluating."""
+
+
+def eval() -> None:
+    raise NotImplementedError

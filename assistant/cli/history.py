@@ -1,0 +1,5 @@
+"""history."""
+
+
+def history() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""newspaper."""
+
+
+def newspaper() -> None:
+    raise NotImplementedError

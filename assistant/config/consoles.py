@@ -1,0 +1,7 @@
+"""The [consoles] settings."""
+
+from assistant.config.fields import Section
+
+
+class Consoles(Section):
+    pass

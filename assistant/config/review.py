@@ -1,0 +1,7 @@
+"""The [review] settings."""
+
+from assistant.config.fields import Section
+
+
+class Review(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The [voice] settings."""
+
+from assistant.config.fields import Section
+
+
+class Voice(Section):
+    pass

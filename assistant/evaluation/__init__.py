@@ -1,0 +1,1 @@
+"""Scoring the configured model on labelled requests."""

@@ -1,0 +1,1 @@
+"""Capabilities that are loaded only when they are used."""

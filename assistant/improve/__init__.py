@@ -1,0 +1,1 @@
+"""How the assistant's behaviour changes: its history, and the review that proposes changes."""

@@ -1,0 +1,1 @@
+"""Instructions, skills and routines in a git repository outside the vault."""

@@ -1,0 +1,1 @@
+"""The review, as far as it needs no model."""

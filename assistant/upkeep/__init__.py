@@ -1,0 +1,1 @@
+"""Keeping the home: backups and pruning."""

@@ -1,0 +1,5 @@
+"""Tools for consoles."""
+
+from assistant.worker.tools.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()
