@@ -127,8 +127,8 @@ def test_a_deep_dive_goes_on_after_a_power_cut_under_the_cap_that_was_named(owne
         runs = owner.home / "runs"
         eventually(lambda: any("70 per cent" in f.read_text() for f in runs.rglob("research-*")))
         daemon.kill()
-    gate.release()
     owner.run_once(None)
+    gate.release()
 
     (file,) = owner.reports()
     report = file.read_text()
