@@ -1,0 +1,28 @@
+"""The daemon stays small only as long as it loads nothing heavy."""
+
+import subprocess
+import sys
+
+from tests.rig.owner import Owner
+
+HEAVY = {"pydantic", "httpx", "icalendar", "lxml", "typer", "rich", "dkim", "PIL", "feedparser"}
+WIRE = """
+import sys, assistant.serve as serve
+home = serve.Home.locate()
+settings = serve.apart(serve.read_settings, home.config)
+serve.daemon.duties_of(serve.Context.open(home, None, settings), once=False)
+print(*sys.modules)
+"""
+
+
+def test_the_daemon_loads_no_heavy_library_whatever_is_switched_on(tmp_path):
+    owner = Owner(tmp_path).init()
+    owner.configure(
+        telegram={"owner_id": 1, "accept_requests": True, "api_url": "http://127.0.0.1:9"},
+        slack={"owner_id": "U1", "api_url": "http://127.0.0.1:9"},
+        calendar={"serve": "127.0.0.1:9", "push_command": ["true"]},
+    )
+    command = [sys.executable, "-c", WIRE]
+    loaded = subprocess.check_output(command, env=owner.environment, text=True).split()
+    assert "assistant.channels.chat.telegram_polling" in loaded
+    assert HEAVY.isdisjoint(loaded)
