@@ -203,7 +203,7 @@ class Requests:
         return self._select(
             f"WHERE state IN ('done'{marks}) AND changed >= ? AND channel != ? AND NOT EXISTS"
             " (SELECT 1 FROM effects WHERE request = requests.id AND round = requests.round"
-            " AND json_extract(effect, '$.effect.kind') = 'stay_silent')"
+            " AND json_extract(effect, '$.kind') = 'stay_silent')"
             " ORDER BY changed DESC, seq DESC LIMIT ?",
             *(*also, moment, WATCH, limit),
         )
