@@ -1,7 +1,10 @@
 """The [consoles] settings."""
 
-from assistant.config.fields import Section
+from assistant.config.fields import LocalPath, Section
 
 
 class Consoles(Section):
-    pass
+    socket: LocalPath | None = None
+    """The path of tmux's socket, as for `tmux -S`. Unset: your default server."""
+    sessions: tuple[str, ...] = ()
+    """The only sessions that are looked at. Empty: all."""

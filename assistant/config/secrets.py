@@ -7,6 +7,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 
 from assistant.domain.errors import UsageError
+from assistant.domain.fingerprint import Fingerprint
 
 WORKER_SECRETS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "BRAVE_API_KEY")
 SECRETS = (
@@ -52,6 +53,10 @@ class Secrets:
     def for_worker(self, *also: str) -> dict[str, str]:
         names = (*WORKER_SECRETS, *also)
         return {name: self._values[name] for name in names if name in self._values}
+
+    def fingerprints(self) -> tuple[Fingerprint, ...]:
+        long = (each for each in self._values.items() if len(each[1]) >= _SHORTEST_REDACTED)
+        return tuple(Fingerprint.of(name, value) for name, value in long)
 
     def redact(self, text: str) -> str:
         for name, value in self._values.items():

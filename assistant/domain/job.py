@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from assistant.domain.fingerprint import Fingerprint
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.value import Value
 
@@ -22,6 +23,7 @@ class Job(Value):
     now: datetime
     settings: dict[str, Any]
     keys: dict[str, str] = field(repr=False)
+    fingerprints: tuple[Fingerprint, ...] = field(default=(), repr=False)
 
 
 class Result(Value):

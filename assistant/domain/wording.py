@@ -1,6 +1,10 @@
 """How dates, money and long texts are shown to the owner, everywhere alike."""
 
+import json
+import re
 from datetime import date, datetime
+
+_HIDING = re.compile(r"(?<=\])\(|[|`]")
 
 
 def show_time(moment: date, today: date) -> str:
@@ -24,3 +28,9 @@ def shorten(text: str, width: int) -> str:
     return (
         line if len(line) <= width and len(text) <= width * 4 else f"{line[: width - 1].rstrip()}…"
     )
+
+
+def spelled_out(text: str) -> str:
+    """Spells out, as JSON does, what cannot be seen and what rendered Markdown would hide."""
+    shown = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    return _HIDING.sub(lambda mark: f"\\u{ord(mark[0]):04x}", shown)

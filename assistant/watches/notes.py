@@ -27,6 +27,8 @@ _SPELLINGS = {
     "until": "until expires expiry bis",
     "keep": "keep repeat",
     "done": "done erledigt",
+    "paused": "paused pausiert disabled",
+    "enabled": "enabled active aktiv",
 }
 _NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
 _BULLET = r"^(?:[-*+•–>_ \t]|\d{1,3}[.)] |\[ \])*+"
@@ -34,7 +36,7 @@ _FIELD = re.compile(rf"{_BULLET}({'|'.join(_NAMES)})[*_ \t]*::?(?:\*\*|__)?(.*)"
 _ASIDE = re.compile(r"(?s:%%.*?%%|<!--.*?-->)|^#+ .*", re.M)
 _URL = re.compile(r"""(?:https?://|www\.)(?:[^\s<>"“”`()\]\[]|\([^\s()]*\)|\[\w*\])+""", re.I)
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?:[/:?][^\s<>`]*)?")
-_PACE = re.compile(r"(?:every|each|once an?|alle|jede[ns]?)? ?(\d{1,4}(?:[.,]\d)?)? ?([a-zäöü]+)")
+_PACE = re.compile(r"(?:every|each|once an?|alle|jede[ns]?)? ?(\d{1,6}(?:[.,]\d)?)? ?([a-zäöü]+)")
 _PACE_IN_PROSE = re.compile(
     r"\b(?:every|alle) (?:\d{1,4} ?)?(?:min(?:ute[ns]?)?|hours?|stunden|days?|tage)\b", re.I
 )
@@ -81,9 +83,10 @@ class Watch(Value):
 
 
 def read_watch(text: str) -> Watch | None:
-    """None if it is done. Raises AssistantError."""
+    """None if it is done or switched off. Raises AssistantError."""
     fields, prose = _fields(text)
-    if _flag(fields, "done"):
+    fields.setdefault("enabled", "true")
+    if _flag(fields, "done") or _flag(fields, "paused") or not _flag(fields, "enabled"):
         return None
     address = _address(fields.get("watch") or prose)
     prose = re.sub(_BULLET, "", prose, flags=re.M)

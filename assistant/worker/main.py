@@ -59,7 +59,8 @@ def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
     transcript = folder.load_transcript()
     record = ledger.requests.get(job.request)
     clock = Clock(settings.zone, job.now)
-    run = Run(record, settings, ledger, clock, transcript.progress, Home(job.home), job.keys)
+    progress, home = transcript.progress, Home(job.home)
+    run = Run(record, settings, ledger, clock, progress, home, job.keys, job.fingerprints)
     # An earlier attempt may have died in mid-call, and this one must not wait for it.
     ledger.spend.abandon(record.id)
     settle_cut_off(run, folder)

@@ -15,6 +15,7 @@ from assistant.domain.codec import from_plain, to_plain
 from assistant.domain.effects import Effect
 from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.effects.notes import Draft
+from assistant.domain.fingerprint import Fingerprint
 from assistant.domain.outcome import Outcome
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
@@ -55,6 +56,7 @@ class Run:
     progress: Progress
     home: Home
     keys: dict[str, str] = field(repr=False)
+    fingerprints: tuple[Fingerprint, ...] = field(default=(), repr=False)
 
     @cached_property
     def vault(self) -> Vault:
@@ -90,6 +92,12 @@ class Run:
             return "Already staged. Do not repeat it."
         self.progress.effects.append(effect)
         return "Staged. It is carried out when you finish."
+
+    def redact(self, text: str) -> str:
+        """Blanks our secrets in a short text, also those that a worker is not given."""
+        for fingerprint in self.fingerprints:
+            text = fingerprint.redact(text)
+        return text
 
     def taint(self) -> None:
         """Text that the owner did not write is about to enter the context."""

@@ -1,14 +1,12 @@
 """Calls to outside tools."""
 
 import json
-import re
 
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
 from assistant.domain.effects.outside import CallOutside
 from assistant.domain.message import Receipt
-
-_HIDING = re.compile(r"(?<=\])\(|[|`]")
+from assistant.domain.wording import spelled_out
 
 
 class CallOutsideHandler(Handler[CallOutside]):
@@ -20,13 +18,7 @@ class CallOutsideHandler(Handler[CallOutside]):
     def describe(self) -> str:
         call = self.effect
         arguments = json.dumps(call.arguments, ensure_ascii=False)
-        return _visible(f"Call {call.tool} on {call.server} with {arguments}")
+        return spelled_out(f"Call {call.tool} on {call.server} with {arguments}")
 
     def needs_approval(self) -> bool:
         return True
-
-
-def _visible(text: str) -> str:
-    """Spells out, as JSON does, what cannot be seen and what rendered Markdown would hide."""
-    shown = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    return _HIDING.sub(lambda mark: f"\\u{ord(mark[0]):04x}", shown)

@@ -1,9 +1,9 @@
 """The kinds of thing that can be watched. A new kind is one module here, named in SOURCES."""
 
-from assistant.watches.sources import mail, slack, web
+from assistant.watches.sources import consoles, mail, slack, web
 from assistant.watches.sources.source import Source
 
-SOURCES = (mail.SOURCE, slack.SOURCE, web.SOURCE)
+SOURCES = (consoles.SOURCE, mail.SOURCE, slack.SOURCE, web.SOURCE)
 """The first that knows an address gets it."""
 
 

@@ -1,0 +1,38 @@
+"""tmux panes that stall. The memory holds, for each pane, its screen's digest and its age."""
+
+import re
+
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.domain.effects.consoles import ALL_PANES, WATCH_PREFIX
+from assistant.watches.sources.source import Sight, Source
+from assistant.watches.state import State
+
+# Less than the shortest pace, so that the second look can tell.
+_STALLED_SECONDS = 10 * 60
+
+
+def _look(context: Context, address: str, state: State) -> Sight:
+    from assistant.extras.consoles.reading import Activity, activity, last_lines, question_in
+    from assistant.extras.consoles.survey import screens
+    from assistant.extras.consoles.tmux import Tmux
+
+    tmux, name = Tmux(context.settings, context.secrets.redact), address[len(WATCH_PREFIX) :]
+    panes = tmux.panes() if name.lower() == ALL_PANES else tmux.named(name)
+    now, memory, stalls = context.clock.now().timestamp(), {}, []
+    for pane, screen in screens(tmux, panes).items():
+        key = digest(f"{pane.id} {pane.pid} {screen}")
+        since, is_told = (state.memory or {}).get(key, (now, False))
+        doing = activity(pane, screen, has_moved=False)
+        is_stalled = now - since >= _STALLED_SECONDS and doing != Activity.IDLE
+        memory[key] = [min(since, now), is_told or is_stalled]
+        if is_stalled and not is_told:
+            lines = last_lines(screen)
+            still = f"has stood still for {(now - since) / 60:.0f} minutes"
+            how = still if doing == Activity.WORKING else f"is {doing}, and {still}"
+            shown = question_in(lines) or "".join(lines[-1:]) or "(an empty screen)"
+            stalls.append("\n".join([f"{pane.name} {how}: {shown}", *lines]))
+    return Sight(memory, stalls)
+
+
+SOURCE = Source(re.compile(rf"{WATCH_PREFIX}[^\s/]+", re.IGNORECASE), _look)
