@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import replace
 from datetime import date, timedelta
 
+from assistant.capture import newspaper
 from assistant.capture.dates import read_due
 from assistant.capture.dates.line import WINDOW, Line
 from assistant.capture.events import reminder
@@ -53,7 +54,8 @@ def _plain_routine(words: str, details: tuple[str, ...], locale: Locale) -> Effe
     schedule, order = words[:end].strip(" ,:"), words[end:].lstrip(" ,:-–")
     if reminds := re.match(_REMIND, order, re.IGNORECASE):
         return reminder(f"{schedule} {order[reminds.end() :]}", details, locale)
-    if not re.match(_ORDER, order, re.IGNORECASE) or re.search(_NOT_PLAIN, order, re.IGNORECASE):
+    is_order = re.match(_ORDER, order, re.IGNORECASE) or newspaper.is_order(order)
+    if not is_order or re.search(_NOT_PLAIN, order, re.IGNORECASE):
         return None
     try:
         read_schedule(schedule, locale)

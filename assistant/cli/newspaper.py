@@ -1,5 +1,73 @@
-"""newspaper."""
+"""`newspaper`: an edition now, whether or not a daemon is running."""
+
+import logging
+import time
+from typing import Annotated
+from uuid import uuid4
+
+import typer
+
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.delivery.handlers.newspaper import BEING_SENT
+from assistant.domain.effects.newspaper import MakeNewspaper
+from assistant.domain.errors import AssistantError, UsageError
+from assistant.domain.request import Request, State
+from assistant.ledger.requests import Record
+from assistant.logs import start_logging
+
+_POLL_SECONDS = 0.2
 
 
-def newspaper() -> None:
-    raise NotImplementedError
+def newspaper(
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="FEED", help="Leave this feed out. Repeatable.")
+    ] = None,
+    reports: Annotated[bool | None, typer.Option(help="Add the week's reports.")] = None,
+    images: Annotated[bool | None, typer.Option(help="Print images.")] = None,
+    mail: Annotated[bool, typer.Option("--mail", help="By mail, even with a folder set.")] = False,
+) -> None:
+    """Make an EPUB of your unread feeds, and deliver it."""
+    context = Context.open(Home.locate())
+    if not context.settings.newspaper:
+        fix = f"Add [newspaper] with your feeds to {context.home.config}."
+        raise UsageError("The newspaper is not set up.", fix=fix)
+    context.vault.require()
+    names = tuple(name.encode(errors="replace").decode() for name in without or ())
+    order = MakeNewspaper(without=names, reports=reports, images=images, by_mail=mail)
+    record = _finish(context, _queue(context, order))
+    if record.is_open:
+        cause = record.obstacle or "The edition is not finished."
+        raise AssistantError(printable(cause), fix=f"`assistant run` goes on with {record.id}.")
+    if record.state != State.DONE:
+        raise AssistantError(printable(record.reason))
+    receipts = [row.receipt.text for row in context.ledger.effects.of(record.id) if row.receipt]
+    print(*map(printable, filter(None, [record.answer, *receipts, record.reason])), sep="\n")
+
+
+def _queue(context: Context, order: MakeNewspaper) -> str:
+    now, requests = context.clock.now(), context.ledger.requests
+    request = Request(channel="cli", key=uuid4().hex, text="Make the newspaper", written=now)
+    with context.ledger.transaction():
+        id = requests.add(request, now).id
+        requests.assign(id, order)
+    context.bell.ring()
+    return id
+
+
+def _finish(context: Context, id: str) -> Record:
+    """Waits for the daemon. Where there is none, this process makes one pass in its place."""
+    while (record := context.ledger.requests.get(id)).is_open:
+        if record.obstacle not in ("", BEING_SENT):
+            break
+        with context.home.lock("daemon", wait=False) as no_daemon:
+            pass
+        if no_daemon:
+            from assistant import daemon
+
+            start_logging(context, logging.WARNING)
+            daemon.run(context, once=True)
+            return context.ledger.requests.get(id)
+        time.sleep(_POLL_SECONDS)
+    return record

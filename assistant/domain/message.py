@@ -1,5 +1,6 @@
 """What goes out to the owner through a channel."""
 
+from pathlib import Path
 from typing import Any
 
 from assistant.domain.effects.conversation import AskOwner
@@ -20,6 +21,14 @@ class Receipt(Value):
     """The uids of the events that it made or changed."""
 
 
+class Enclosure(Value):
+    """A file that goes with a mail. It is read when the mail is sent."""
+
+    name: str
+    media_type: str
+    file: Path
+
+
 class Message(Value):
     key: str
     """Names the message in every attempt, and so in its Message-ID."""
@@ -36,6 +45,7 @@ class Message(Value):
     question: AskOwner | None = None
     receipts: tuple[Receipt, ...] = ()
     drafts: tuple[Draft, ...] = ()
+    enclosures: tuple[Enclosure, ...] = ()
     proposal: tuple[str, ...] = ()
     """What is held until the owner approves the request."""
     note: str | None = None

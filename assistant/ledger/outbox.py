@@ -88,6 +88,11 @@ class Messages:
         stored = self._db.value("SELECT message FROM messages WHERE key = ?", key)
         return decode(Message, stored)
 
+    def progress(self, key: str) -> tuple[MessageState, str]:
+        """Its state, and why it has not gone out, if that was tried."""
+        [(state, reason)] = self._db.rows("SELECT state, reason FROM messages WHERE key = ?", key)
+        return state, reason
+
     def delayed(self) -> dict[str, int]:
         """How many wait on each channel that has been tried in vain."""
         sql = (

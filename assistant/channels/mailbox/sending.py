@@ -11,7 +11,8 @@ from assistant.channels.mailbox.account import account_of, request_address, tran
 from assistant.channels.mailbox.replies import reply_body
 from assistant.context import Context
 from assistant.domain.digest import digest
-from assistant.domain.message import Message
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Enclosure, Message
 from assistant.schedule.feeds import render_events
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ class MailCourier(Courier):
             date=now,
             in_reply_to=thread.get("message_id"),
             references=tuple(thread.get("references", ())),
-            attachments=self._calendar_file(message, now),
+            attachments=(*self._calendar_file(message, now), *map(_attached, message.enclosures)),
             auto_submitted="auto-replied" if thread else "auto-generated",
         )
 
@@ -78,3 +79,10 @@ class MailCourier(Courier):
             content = apart(render_events, "Events", events, now)
             return (mail.Attachment("events.ics", "text/calendar", content),)
         return ()
+
+
+def _attached(enclosure: Enclosure) -> mail.Attachment:
+    try:
+        return mail.Attachment(enclosure.name, enclosure.media_type, enclosure.file.read_bytes())
+    except OSError as error:
+        raise AssistantError(f"{enclosure.name} cannot be read: {error.strerror}.") from None

@@ -1,5 +1,24 @@
-"""Tools for newspaper."""
+"""Ordering the newspaper in words that no phrase covers."""
 
-from assistant.worker.tools.tool import Tool
+from assistant.domain.effects.newspaper import MakeNewspaper
+from assistant.worker.run import Run
+from assistant.worker.tools.tool import Refusal, Tool, Words
 
-TOOLS: tuple[Tool, ...] = ()
+
+def make_newspaper(
+    run: Run,
+    without: tuple[Words, ...] = (),
+    reports: bool | None = None,
+    images: bool | None = None,
+    by_mail: bool = False,
+) -> str:
+    """Make and deliver an EPUB of the owner's unread feeds. Give only what they asked for.
+    without: words from the titles or addresses of feeds to leave out. reports: add the week's.
+    """
+    if by_mail and not run.settings.mail:
+        raise Refusal("Mail is not set up.")
+    order = MakeNewspaper(without=without, reports=reports, images=images, by_mail=by_mail)
+    return run.stage(order)
+
+
+TOOLS = (Tool(make_newspaper, group="newspaper", is_on=lambda settings: bool(settings.newspaper)),)
