@@ -1,8 +1,8 @@
-"""Requests that no one is waiting for: the runs of routines and watches."""
+"""Requests that no one is waiting for: the runs of routines, watches and reviews."""
 
 import re
 
-ROUTINE, WATCH = BACKGROUND = ("routine", "watch")
+ROUTINE, WATCH, REVIEW = BACKGROUND = ("routine", "watch", "review")
 """Their channels."""
 
 _BY_MAIL = re.compile(

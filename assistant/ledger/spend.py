@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from assistant.ledger.database import Database
+from assistant.ledger.reviews import IS_REVIEW
+
+EVALUATION = "eval"
+"""Stands in place of a request for the calls of `assistant eval`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +69,15 @@ class Spend:
         )
         return dollars
 
+    def charges(self, request: str) -> list[Charge]:
+        """One for each call, in order."""
+        rows = self._db.rows(
+            "SELECT input_tokens, output_tokens, iif(priced, dollars, NULL) FROM spend"
+            " WHERE request = ? ORDER BY seq",
+            request,
+        )
+        return [Charge(*row) for row in rows]
+
     def between(self, start: datetime, end: datetime) -> float:
         sql = "SELECT total(dollars) FROM spend WHERE at >= ? AND at < ?"
         return float(self._db.value(sql, start, end))
@@ -80,6 +93,10 @@ class Spend:
 
     def of_period(self, start: datetime, end: datetime) -> Tally:
         return self._tally("at >= ? AND at < ?", start, end)
+
+    def of_reviews(self, start: datetime, end: datetime) -> Tally:
+        is_for_review = f"EXISTS (SELECT 1 FROM requests WHERE id = request AND {IS_REVIEW})"
+        return self._tally(f"at >= ? AND at < ? AND {is_for_review}", start, end)
 
     def by_model(self, start: datetime, end: datetime) -> list[Share]:
         return self._shares("model", start, end, -1)
