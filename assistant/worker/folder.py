@@ -2,19 +2,23 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_ai.messages import ModelMessage
 
 from assistant.config.secrets import Secrets
-from assistant.domain.codec import encode
+from assistant.domain.codec import decode, encode
 from assistant.domain.job import RESULT_FILE, TOOL_CALLS_FILE, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger.spend import Amount, Charge
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.run import TRANSCRIPT_FILE, Progress
+
+T = TypeVar("T")
 
 PROMPT_FILE = "prompt.md"
 COST_FILE = "cost.json"
@@ -66,6 +70,16 @@ class RunFolder:
 
     def save_prompt(self, prompt: Prompt) -> None:
         self._write(PROMPT_FILE, f"{prompt.system}\n\n---\n\n{prompt.user}\n")
+
+    def kept(self, name: str, kind: type[T], make: Callable[[], T]) -> T:
+        """What the first attempt made, so that every later one works from the same."""
+        if not (self.path / name).exists():
+            self._write(name, encode(make()), durable=True)
+        return decode(kind, (self.path / name).read_bytes())
+
+    def part(self, name: str) -> "RunFolder":
+        """For one of a run's several conversations."""
+        return RunFolder(self.path / name, self._secrets)
 
     def save_cost(self, spent: Amount) -> None:
         self._write(COST_FILE, json.dumps(asdict(spent)))

@@ -12,7 +12,7 @@ from assistant.worker.lineup import Lineup
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
 from assistant.worker.shell.tools import files_made
-from assistant.worker.tools.registry import call_tool, offered_tools
+from assistant.worker.tools.registry import ToolResult, call_tool, offered_tools
 
 
 class Conversation:
@@ -85,7 +85,7 @@ class Conversation:
         return [task.result() for task in tasks]
 
     async def _call(self, call: ToolCallPart) -> ToolReturnPart:
-        result = await call_tool(self._run, call.tool_name, call.args)
+        result = await self._run_tool(call.tool_name, call.args)
         return ToolReturnPart(
             call.tool_name,
             result.text,
@@ -93,6 +93,9 @@ class Conversation:
             outcome="success" if result.verdict == "ok" else "failed",
             metadata=result.verdict,
         )
+
+    async def _run_tool(self, name: str, arguments: object) -> ToolResult:
+        return await call_tool(self._run, name, arguments)
 
     def _give_up(self, trouble: Trouble) -> Outcome | Setback:
         if trouble.cause == "request cap":

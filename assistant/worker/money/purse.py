@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic_ai.usage import RequestUsage
 
 from assistant.config.settings import Model
+from assistant.domain.effects.review import DAILY_SHARE, Review
 from assistant.domain.wording import show_dollars
 from assistant.ledger.spend import Amount, Charge, Tally, day_of, month_of
 from assistant.worker.models.trouble import Trouble
@@ -86,6 +87,21 @@ class Purse:
             await sleep(_POLL_SECONDS)
         return reservation
 
+    async def reserve_dollars(self, name: str, dollars: float) -> int:
+        """Like `reserve`, for a call that is not priced by the token. Returns the ledger's row."""
+        record, now = self._run.record, self._run.clock.now()
+        while True:
+            with self._run.ledger.transaction():
+                caps = self._money_caps(now) if dollars else []
+                for cap in caps:
+                    if cap.tally.spent.dollars + dollars > cap.size:
+                        raise Trouble(cap.cause, cap.reason)
+                taken = ((c.tally.spent.dollars + c.tally.reserved.dollars, c.size) for c in caps)
+                if all(amount + dollars <= size for amount, size in taken):
+                    most = Charge(0, 0, dollars)
+                    return self._spend.reserve(record.id, record.round, now, name, most)
+            await sleep(_POLL_SECONDS)
+
     def settle(self, reservation: Reservation, usage: RequestUsage) -> None:
         self._spend.settle(reservation.id, charge(reservation.model, usage))
 
@@ -115,7 +131,18 @@ class Purse:
 
     def _caps(self, now: datetime, *, priced: bool) -> list[_Cap]:
         request, *periods = self._money_caps(now) if priced else self._token_caps(now)
+        if isinstance(self._run.record.chore, Review):
+            periods.append(self._review_cap(now, priced=priced))
         return [replace(request, size=request.size * self._share), *periods]
+
+    def _review_cap(self, now: datetime, *, priced: bool) -> _Cap:
+        setting = "per_day" if priced else "tokens_per_day"
+        size = getattr(self._budget, setting) * DAILY_SHARE
+        reason = (
+            f"Reviews get a tenth of budget.{setting} in config.toml, and that leaves no room for"
+            " more today. It goes on tomorrow."
+        )
+        return _Cap(size, self._spend.of_reviews(*day_of(now)), "budget", reason)
 
     def _money_caps(self, now: datetime) -> list[_Cap]:
         budget = self._budget
