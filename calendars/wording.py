@@ -27,7 +27,7 @@ _SPELLINGS = {
     "2 WEEKLY": r"fortnight(ly)?|biweekly|zweiwöchentlich|vierzehntägig|14-tägig",
     "3 MONTHLY": r"quarter(ly)?|vierteljährlich|quartal",
     "6 MONTHLY": r"halbjährlich",
-    "MO TU WE TH FR": r"weekdays?|workdays?|werktags?|wochentags?",
+    "MO TU WE TH FR": r"weekdays?|workdays?|werktags?|wochentags?|mo(n|nday)?[-–]fr(i|iday)?",
     "SA SU": r"weekends?|wochenenden?",
     "1": r"one|first|erste[nrs]?",
     "2": r"two|other|second|zwei|zweite[nrs]?",

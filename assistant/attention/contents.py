@@ -1,6 +1,6 @@
 """What the digest holds. An item's key stays the same for as long as it is the same news."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from assistant.attention.summary import entry
 from assistant.attention.today import agenda, show_due, stamped
@@ -19,7 +19,14 @@ Items = dict[str, str]
 
 def contents(context: Context, since: datetime, now: datetime) -> dict[str, Items]:
     ledger, today = context.ledger, now.date()
-    failed = ledger.requests.ended_since(since, -1, State.FAILED)
+    # What ended under a clock that ran far ahead would otherwise be in every digest.
+    failed, results = (
+        [record for record in records if record.changed - now < timedelta(days=1)]
+        for records in (
+            ledger.requests.ended_since(since, -1, State.FAILED),
+            _results(context, since),
+        )
+    )
     return {
         "Needs you": _entries(context, _waiting(context)) | _problems(context),
         "Failed": _entries(context, [record for record in failed if record.reply_to is None]),
@@ -29,7 +36,7 @@ def contents(context: Context, since: datetime, now: datetime) -> dict[str, Item
             f"{today} {digest(line)}": line for line in agenda(context, now, reminders=False)
         },
         "Due": _due(context, today),
-        "Finished": _entries(context, _results(context, since)),
+        "Finished": _entries(context, results),
     }
 
 

@@ -1,6 +1,8 @@
 """The one mail a day, which is sent only if it holds something that the owner was not told."""
 
+import math
 from datetime import datetime, timedelta
+from typing import Any
 
 from assistant.attention.away import away_until
 from assistant.attention.contents import contents
@@ -21,11 +23,12 @@ class Digest(Duty):
 
     def tend(self, now: datetime) -> float | None:
         last, today = self.ledger.marks.get("digest"), now.date().toordinal()
-        # A home's first day has no digest. A last one in the future was made by a wrong clock.
-        if last is None or last["day"] > today + 1:
+        if last is None:  # A home's first day has no digest.
             start = (now - timedelta(days=1)).timestamp()
             self.ledger.marks.set("digest", {"day": today, "since": start, "until": start})
             return None
+        if last["day"] > today + 1:
+            last = self._before_the_jump(last, now)
         if last["day"] >= today or away_until(self.ledger, now):
             return None
         due = datetime.combine(now.date(), self.settings.attention.digest_at, now.tzinfo)
@@ -37,6 +40,14 @@ class Digest(Duty):
                 mark = {"day": today, "since": last["until"], "until": now.timestamp()}
                 self.ledger.marks.set("digest", mark)
         return None
+
+    def _before_the_jump(self, last: dict[str, Any], now: datetime) -> dict[str, Any]:
+        """The clock went back. It is not known which time was wrong, so the mark is kept."""
+        if last.get("rewound", math.inf) > now.timestamp():
+            last["rewound"] = now.timestamp()
+            self.ledger.marks.set("digest", last)
+        rewound = datetime.fromtimestamp(last["rewound"], now.tzinfo)
+        return {"day": rewound.toordinal(), "until": last["rewound"]}
 
     def _runs_are_under_way(self, now: datetime) -> bool:
         requests = self.ledger.requests

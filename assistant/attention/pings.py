@@ -73,14 +73,16 @@ class Pings(Duty):
             self.ledger.notices.settle(notice.key, "rung")
 
     def _channel(self, now: datetime) -> str | None:
-        """Mail stands in where there is no Telegram, or where it has been failing for long."""
+        """Mail stands in for a Telegram that is missing or has long been failing. Slack is last."""
         telegram_is_down = any(
             fault.key == "Telegram" and fault.urgent_at and fault.urgent_at <= now
             for fault in self.ledger.faults.all()
         )
         if self.settings.mail and (telegram_is_down or not self.settings.telegram):
             return "mail"
-        return "telegram" if self.settings.telegram else None
+        if self.settings.telegram:
+            return "telegram"
+        return "slack" if self.settings.slack and self.context.secrets.get("SLACK_TOKEN") else None
 
 
 def next_at(hour: time, now: datetime) -> datetime:

@@ -63,7 +63,7 @@ def totals(days: list[Day]) -> dict[str, float]:
 
 def chart(days: list[Day]) -> str:
     """A Markdown table whose bars are text, so that it reads alike in a note and a terminal."""
-    longest = max(day.minutes for day in days) or 1
+    longest = max(_BAR_WIDTH, *(day.minutes for day in days))
 
     def row(label: str, pings: float, requests: float, dollars: float, minutes: str) -> str:
         money = show_dollars(dollars)

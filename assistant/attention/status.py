@@ -69,7 +69,9 @@ def _body(context: Context, now: datetime) -> list[str]:
 
 
 def _urgent(context: Context, now: datetime) -> list[str]:
-    notices = [n for n in context.ledger.notices.since(now - _URGENT_FOR) if n.kind != "news"]
+    recent = context.ledger.notices.since(now - _URGENT_FOR)
+    # One from a clock that ran far ahead must not stay until that day comes.
+    notices = [n for n in recent if n.kind != "news" and n.at - now < _URGENT_FOR]
     lines = [
         f"> - {show_time(n.at.astimezone(now.tzinfo), now.date())} · {inert_line(n.text)}"
         for n in reversed(notices[-_SHOWN:])

@@ -16,6 +16,10 @@ SHORTEST_GAP = timedelta(hours=1)
 _EXAMPLE = "Write it like “every Monday 8:00”, “weekdays 7:30” or “every 4 hours”."
 # A day's worth, at the most that a rule may give.
 _RUNS_CHECKED = 49
+_CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
+_CLOCKS = re.compile(
+    rf",? (?:at |um )?{_CLOCK.pattern}(?:(?:,| and| und) (?:at |um )?{_CLOCK.pattern})*$", re.I
+)
 
 
 def read_schedule(words: str, locale: Locale, zone: str | None = None) -> Event:
@@ -48,7 +52,7 @@ def _from_phrase(words: str, locale: Locale) -> Event:
 def _from_rule(words: str, now: datetime, otherwise: str) -> Event:
     """What the rule leaves open is taken from the latest 09:00."""
     try:
-        rule = calendars.parse_rule(words)
+        rule = _rule_with_times(words)
     except CalendarError as error:
         is_rrule = re.search("freq=", words, re.IGNORECASE)
         raise error if is_rrule else CalendarError(otherwise) from None
@@ -57,3 +61,14 @@ def _from_rule(words: str, now: datetime, otherwise: str) -> Event:
     if not (runs := series.upcoming(now, 1)):
         raise CalendarError("The schedule has no further run.")
     return replace(series, start=runs[0].start)
+
+
+def _rule_with_times(words: str) -> str:
+    """As "Mon-Fri 07:15" or "daily at 8:00 and 20:00". One rule holds only times on one minute."""
+    if not (clocks := _CLOCKS.search(words)):
+        return calendars.parse_rule(words)
+    rule = calendars.parse_rule(words[: clocks.start()])
+    hours, minutes = zip(*_CLOCK.findall(clocks[0]), strict=True)
+    if len(set(minutes)) > 1 or "HOURLY" in rule:
+        raise CalendarError("These times do not fit one rule.")
+    return calendars.parse_rule(f"{rule};BYHOUR={','.join(hours)};BYMINUTE={minutes[0]}")

@@ -16,7 +16,7 @@ from assistant.vault.properties import read_properties, set_property
 from calendars import CalendarError
 
 _YES, _NO = ("true", "yes", "on", "ja", "1"), ("", "false", "no", "off", "nein", "0")
-_SCHEDULE = ("schedule", "when", "repeat", "zeitplan", "wann")
+_SCHEDULE = ("schedule", "when", "repeat", "every", "zeitplan", "wann")
 _REPLACED = ("time", "zone", "enabled", "active", "aktiv")
 _TITLE = re.compile(r"\A[\s\ufeff]*(?:#{1,6} .*\n\s*(?=\S))?")
 _COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)

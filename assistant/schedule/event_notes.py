@@ -1,7 +1,8 @@
 """An event as a note that the owner can edit on the phone."""
 
 import re
-from datetime import date, datetime
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -12,12 +13,20 @@ from assistant.schedule.typed_dates import read_date
 from assistant.vault.inert import inert, inert_line, readable
 from assistant.vault.properties import read_properties, set_property, with_properties
 from calendars import CalendarError, Event
+from calendars.clock import YEARS, day_of
 
 BY_PATH = "@note"
 """Ends the uid of a note that has none of its own."""
 
 _YES, _NO = ("true", "yes", "y", "on", "ja", "1"), ("", "false", "no", "n", "off", "nein", "0")
 _ONLY_A_TIME = re.compile(r"\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|uhr)|\d\d?(?::\d\d){1,2}", re.I)
+_TIMES = re.compile(rf"({_ONLY_A_TIME.pattern}) ?[-–] ?({_ONLY_A_TIME.pattern})", re.I)
+_DURATION = re.compile(
+    r"(?:(\d{1,3}(?:\.\d\d?)?) ?(?:h|hrs?|hours?|std|stunden?) ?)?"
+    r"(?:(\d{1,4}) ?(?:m|mins?|minute[ns]?))?",
+    re.I,
+)
+_EVENING, _MORNING = 17, 9
 _NEXT_DATE = re.compile(r"[,;] *(?=\d{4}-|\d\d?\.\d\d?\.\d)")
 # What people and Obsidian's calendar plugins call our properties.
 _OTHER_NAMES = {
@@ -27,8 +36,17 @@ _OTHER_NAMES = {
     "timezone": ("time zone", "time_zone", "zone", "tz"),
     "time": ("starttime",),
     "end": ("endtime", "enddate"),
+    "allday": ("all day", "all_day", "all-day"),
+}
+# What else has a say in a property, and so must go when that is rewritten.
+_OVERRULED = {
+    "start": ("time", *_OTHER_NAMES["time"], "allday", *_OTHER_NAMES["allday"]),
+    "end": ("duration",),
+    "repeat": ("until",),
 }
 _COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+
+_Reader = Callable[[str, str], date]
 
 
 def event_note(event: Event, **more: object) -> str:
@@ -43,14 +61,13 @@ def spliced(text: str, old: Event, new: Event | None) -> str:
     """The note with only those properties rewritten that differ. None cancels the event."""
     if new is None:
         return set_property(text, "cancelled", True)
-    before = _properties(old)
-    for key, value in _properties(new).items():
-        if value != before[key]:
-            text = set_property(text, key, value)
-            for stale in _OTHER_NAMES.get(key, ()):
-                text = set_property(text, stale, None)
-    if type(new.start) is not type(old.start):
-        for stale in ("time", *_OTHER_NAMES["time"]):
+    before, after = _properties(old), _properties(new)
+    changes = {key for key in after if after[key] != before[key]}
+    if "start" in changes:
+        changes.add("end")  # It may have been given as a time or a duration.
+    for key in filter(changes.__contains__, after):
+        text = set_property(text, key, after[key])
+        for stale in (*_OTHER_NAMES.get(key, ()), *_OVERRULED.get(key, ())):
             text = set_property(text, stale, None)
     return text
 
@@ -58,8 +75,10 @@ def spliced(text: str, old: Event, new: Event | None) -> str:
 def read_event(path: str, text: str, settings: Settings) -> Event | None:
     """None for a cancelled event. Raises CalendarError or BrokenProperties."""
     properties, body = read_properties(text)
+    if not properties and re.search(r"^start:", body, re.I | re.M):
+        raise CalendarError("Its properties must begin the note, between two lines of ---.")
     properties = _under_our_names(properties)
-    if _flag(properties, "cancelled"):
+    if _flag(properties, "cancelled") or _says_cancelled(properties.get("status")):
         return None
     name = _text(properties, "timezone")
     zone = calendars.zone(name) if name else settings.zone
@@ -67,16 +86,16 @@ def read_event(path: str, text: str, settings: Settings) -> Event | None:
     def moment(key: str, spelled: str) -> date:
         return read_date(key, spelled, zone, settings.date_order)
 
-    start, end = moment("start", _start(properties)), _text(properties, "end")
-    if _ONLY_A_TIME.fullmatch(end):
-        end = f"{start:%Y-%m-%d} {end}"
-    repeat = _text(properties, "repeat")
+    start = moment("start", _start(properties))
+    end = _end(properties, start, moment) if start.year in YEARS else None  # Event refuses it
+    if _flag(properties, "allday"):
+        start, end = day_of(start), end and day_of(end)
     return Event(
         uid=_text(properties, "uid") or uid_for_path(path),
         title=_text(properties, "title") or PurePosixPath(path).stem,
         start=start,
-        end=moment("end", end) if end else None,
-        repeat=None if repeat.lower() in (*_NO, "never") else calendars.parse_rule(repeat),
+        end=end,
+        repeat=_rule(properties, moment),
         skip=tuple(moment("skip", each) for each in _listed(properties, "skip")),
         also=tuple(moment("also", each) for each in _listed(properties, "also")),
         location=_text(properties, "location"),
@@ -95,7 +114,13 @@ def _under_our_names(properties: dict[str, Any]) -> dict[str, Any]:
         given["endtime"] = f"{_text(given, 'enddate')} {_text(given, 'endtime')}"
     for ours, others in _OTHER_NAMES.items():
         given.setdefault(ours, next((given[other] for other in others if other in given), ""))
+    if times := _TIMES.fullmatch(_text(given, "time")):
+        given["time"], given["end"] = times[1], given["end"] or times[2]
     return given
+
+
+def _says_cancelled(status: object) -> bool:
+    return str(status).lower() in ("cancelled", "canceled", "abgesagt")
 
 
 def _start(properties: dict[str, Any]) -> str:
@@ -106,6 +131,34 @@ def _start(properties: dict[str, Any]) -> str:
     if not (start := start or day):
         raise CalendarError("It has no start. Add the property start: 2027-01-31T09:00.")
     return f"{start} {time}" if time and ":" not in start else start
+
+
+def _end(properties: dict[str, Any], start: date, moment: _Reader) -> date | None:
+    end, duration = _text(properties, "end"), _text(properties, "duration")
+    if _ONLY_A_TIME.fullmatch(end):
+        at = moment("end", f"{start:%Y-%m-%d} {'00:00' if end == '24:00' else end}")
+        overnight = _hour(start) >= _EVENING and _hour(at) <= _MORNING
+        return at + timedelta(days=overnight or end == "24:00")
+    if end or not duration:
+        return moment("end", end) if end else None
+    if not (isinstance(start, datetime) and (length := _DURATION.fullmatch(duration))):
+        raise CalendarError("Its duration is not understood. Give the property end instead.")
+    elapsed = timedelta(hours=float(length[1] or 0), minutes=int(length[2] or 0))
+    return (start.astimezone(UTC) + elapsed).astimezone(start.tzinfo)
+
+
+def _hour(moment: date) -> int:
+    return moment.hour if isinstance(moment, datetime) else 0
+
+
+def _rule(properties: dict[str, Any], moment: _Reader) -> str | None:
+    repeat, until = _text(properties, "repeat"), _text(properties, "until")
+    if repeat.lower() in (*_NO, "never"):
+        if until and not properties.get("repeat"):
+            raise CalendarError("It has an until but no repeat. For its last day, use end.")
+        return None
+    ending = f";UNTIL={moment('until', until):%Y%m%d}" if until else ""
+    return calendars.parse_rule(calendars.parse_rule(repeat) + ending)
 
 
 def _properties(event: Event) -> dict[str, object]:

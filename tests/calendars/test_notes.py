@@ -36,6 +36,8 @@ def note(properties):
         "start: 2027-03-04\ntime: 09:30\nend: 11:00",
         "date: 2027-03-04\nstartTime: 09:30\nendTime: 11:00\nendDate: 2027-03-04",
         "start: 2027-03-04T17:30\nend: 19:00\ntz: asia/tokyo\nrepeat:\nskip:",
+        "start: 2027-03-04T09:30\nduration: 1h 30 min",
+        "date: 2027-03-04\ntime: 9:30 – 11:00",
     ],
 )
 def test_spellings_of_the_same_time(properties):
@@ -48,6 +50,46 @@ def test_spellings_of_the_same_time(properties):
 def test_a_start_is_never_guessed(start):
     with pytest.raises(CalendarError, match="Write it as"):
         read(note(f"start: {start}"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("start: 2027-03-04T22:00\nend: 01:00", "start: 2027-03-04T22:00\nend: 2027-03-05T01:00"),
+        ("start: 2027-03-04T09:00\nend: 24:00", "start: 2027-03-04T09:00\nend: 2027-03-05T00:00"),
+        ("start: 2027-03-28T01:00\nduration: 2 hours", "start: 2027-03-28T01:00\nend: 04:00"),
+        ("start: 2027-03-04T00:00\nallDay: true", "start: 2027-03-04"),
+        ("start: 2027-03-04\nstatus: Cancelled", "start: 2027-03-04\ncancelled: true"),
+        (
+            "start: 2027-03-04\nrepeat: weekly\nuntil: 1.4.2027",
+            "start: 2027-03-04\nrepeat: weekly until 2027-04-01",
+        ),
+    ],
+)
+def test_properties_that_people_expect_are_not_ignored(typed, meant):
+    assert read(note(typed)) == read(note(meant))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (note("start: 2027-03-04T15:00\nend: 14:00"), "before it starts"),
+        (note("start: 2027-03-04T15:00\nduration: 2"), "duration is not understood"),
+        (note("start: 9999-12-31T23:00\nduration: 2h"), "year 9999"),
+        (note("start: 2027-03-04\nuntil: 2027-03-06"), "no repeat"),
+        ("\n" + note("start: 2027-03-04"), "must begin the note"),
+    ],
+)
+def test_a_mistake_is_named(text, cause):
+    with pytest.raises(CalendarError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize("length", ["end: 11:00", "duration: 90 min"])
+def test_an_earlier_start_keeps_an_end_that_was_given_relative_to_it(length):
+    text = note(f"start: 2027-03-04T09:30\n{length}")
+    new = replace(read(text), start=datetime(2027, 3, 3, 8, tzinfo=BERLIN))
+    assert read(spliced(text, read(text), new)) == new
 
 
 @pytest.mark.parametrize("start", [date(2027, 3, 5), datetime(2027, 3, 5, 8, tzinfo=BERLIN)])

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from assistant.capture import Locale, Unclear, capture
+from assistant.capture.schedules import read_schedule
 
 MONDAY = Locale(datetime(2027, 1, 11, 8, tzinfo=ZoneInfo("Europe/Berlin")))
 
@@ -37,6 +38,20 @@ def test_what_would_take_a_guess_is_left_to_a_model(words):
     assert capture(words, MONDAY) is None
 
 
+@pytest.mark.parametrize(
+    ("words", "runs"),
+    [
+        ("Mon-Fri 07:15", "Tue 12 07:15, Wed 13 07:15"),
+        ("every day at 8:30 and 20:30", "Mon 11 08:30, Mon 11 20:30"),
+        ("every weekend, 10:00", "Sat 16 10:00, Sun 17 10:00"),
+        ("last day of the month 20:00", "Sun 31 20:00, Sun 28 20:00"),
+    ],
+)
+def test_schedules_as_typed_into_a_note(words, runs):
+    upcoming = read_schedule(words, MONDAY).upcoming(MONDAY.now, 2)
+    assert ", ".join(f"{run.start:%a %d %H:%M}" for run in upcoming) == runs
+
+
 def test_a_repeating_reminder_is_no_routine():
     [reminder] = capture("every Friday remind me to pay", MONDAY)
     assert (reminder.remind, reminder.repeat) == (True, "FREQ=WEEKLY;BYDAY=FR")
@@ -44,7 +59,13 @@ def test_a_repeating_reminder_is_no_routine():
 
 @pytest.mark.parametrize(
     "words",
-    ["routine: whenever: x", "routine: daily", "routine: FREQ=MINUTELY: x", "away until today"],
+    [
+        "routine: whenever: x",
+        "routine: daily",
+        "routine: FREQ=MINUTELY: x",
+        "routine: daily 8:00 and 20:30: x",
+        "away until today",
+    ],
 )
 def test_a_phrase_that_cannot_be_meant_says_so(words):
     assert isinstance(capture(words, MONDAY), Unclear)

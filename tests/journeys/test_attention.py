@@ -63,6 +63,21 @@ def test_away_only_reminders_ring_and_one_digest_tells_the_rest(owner, imap, smt
     assert "The price fell" in owner.read("Assistant/Today.md")
 
 
+def test_a_wrong_clock_neither_repeats_nor_swallows_news(owner, imap, smtp):
+    owner.run_here("2027-01-11T08:00")
+    notice(owner, "news", "First", "12T08:00")
+    owner.run_here("1970-01-01T01:00")
+    notice(owner, "news", "Second", "12T09:00")
+    owner.run_here("2027-01-13T08:00")
+    assert subjects(smtp) == ["Digest, Tue 12 Jan", "Digest, Wed 13 Jan"]
+    assert "Second" in text_of(smtp.received[1].message)
+    notice(owner, "trouble", "From the future", "30T08:00")
+    notice(owner, "news", "Third", "14T06:00")
+    assert "From the future" not in owner.read("Assistant/Status.md")
+    owner.run_here("2027-01-15T08:00")
+    assert "Third" in text_of(smtp.received[-1].message)
+
+
 def test_a_block_runs_from_the_first_message_to_the_last_answer():
     def at(minute):
         return datetime(2027, 1, 11, tzinfo=UTC) + timedelta(minutes=minute)

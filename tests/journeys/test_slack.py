@@ -80,3 +80,10 @@ def test_a_long_rate_limit_or_a_bad_token_loses_nothing(owner, slack):
     assert "Check the Slack token" in owner.read("Assistant/Status.md")
     owner.run_here()
     assert len(slack.sent) == 1
+
+
+def test_with_nothing_else_a_reminder_rings_in_slack(owner, slack):
+    owner.jot("remind me today 16:30 to collect the parcel")
+    owner.run_here()
+    owner.run_here("2027-01-11T16:30")
+    assert slack.texts == ["Reminder: collect the parcel"]

@@ -44,6 +44,11 @@ def test_what_is_unclear_is_named(text, cause):
         read_watch(text)
 
 
+@pytest.mark.parametrize("switch", ["paused: true", "enabled: false"])
+def test_a_watch_is_switched_off_like_a_routine(switch):
+    assert read_watch(f"---\n{switch}\nwatch: {URL}\ndone: false\n---\n") is None
+
+
 def test_no_ping_means_none():
     assert not read_watch(f"{URL} below 120, but don’t ping me").ping
 

@@ -97,6 +97,8 @@ REFUSED = [
     (call("add_event", **EVENT, repeat="FREQ=SOMETIMES"), "SOMETIMES"),
     (call("add_event", title="X", start="2026-01-15T09:00", remind=True), "before the request"),
     (call("add_event", title="X", start="2027-01-15", remind=True), "time of day"),
+    (call("list_events", first="9999-01-01"), "first and a last day"),
+    (call("add_watch", title="X", address="a@example.org", every_minutes=10**9), "once a year"),
     (call("draft_mail", to="a@example.org, Bot+x@Example.org", subject="S", body="B"), "itself"),
     (call("draft_mail", to="bot%40example.org", subject="S", body="B"), "bare addresses"),
     (call("load_tools", group="shell"), "todos"),

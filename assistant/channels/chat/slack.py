@@ -20,10 +20,11 @@ class SlackCourier(ChatCourier):
     def post(self, message: Message, part: str, is_first: bool) -> None:
         assert self.settings.slack
         asked: dict[str, Any] = message.reply_to or {}
+        bot = bot_of(self.context)
         slack.call(
-            *bot_of(self.context),
+            *bot,
             "chat.postMessage",
-            channel=asked.get("channel", self.settings.slack.owner_id),
+            channel=asked.get("channel") or open_chat(*bot, self.settings.slack.owner_id),
             text=part,
             mrkdwn=False,
             unfurl_links=False,

@@ -107,7 +107,8 @@ class ImportEventsHandler(Handler[ImportEvents]):
         return f"Import the attached events into the calendar “{self.effect.calendar}”"
 
     def _listed(self, outcome: str, events: list[Event]) -> str:
-        shown = "; ".join(summary(e, shorten(e.title, 60), self.now) for e in events[:3])
+        past_last = sorted(events, key=lambda event: not event.upcoming(self.now, 1))
+        shown = "; ".join(summary(e, shorten(e.title, 60), self.now) for e in past_last[:3])
         ending = "; …" if events[3:] else "."
         return f"{show_count(len(events), 'event')} {outcome}: {shown}{ending}"
 
@@ -143,8 +144,9 @@ def summary(event: Event, title: str, written: datetime) -> str:
 
     if event.repeat:
         upcoming = event.upcoming(written - timedelta(days=event.all_day), 3)
-        dates = ", ".join(show_time(local(each.start), today) for each in upcoming) or "none"
-        return f"{title}, {calendars.describe_rule(event.repeat)}. Next: {dates}{zone}"
+        dates = ", ".join(show_time(local(each.start), today) for each in upcoming)
+        outlook = f". Next: {dates}{zone}" if dates else " (over)"
+        return f"{title}, {calendars.describe_rule(event.repeat)}{outlook}"
     start, end = local(event.start), local(event.end or event.start)
     when = show_time(start, today)
     if end.toordinal() != start.toordinal():

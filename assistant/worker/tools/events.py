@@ -16,6 +16,7 @@ from assistant.worker.tools.tool import Refusal, Tool, Words
 
 # "Remind me now" names a minute that has already begun.
 _GRACE = timedelta(minutes=5)
+_YEAR = timedelta(days=366)
 
 
 def add_event(
@@ -70,7 +71,8 @@ def list_events(
     need the owner's approval.
     """
     first = first or run.clock.now().date()
-    lines = agenda.lines(run, first, last or first + timedelta(days=366), containing, open_foreign)
+    last = last or min(first, date.max - _YEAR) + _YEAR
+    lines = agenda.lines(run, first, last, containing, open_foreign)
     shown = clip("\n".join(lines), NOTE_BYTES, mark="[There are more. Narrow the list.]")
     return fenced("Events", shown) if shown else "None."
 

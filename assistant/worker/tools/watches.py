@@ -12,6 +12,7 @@ from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
 
 _KIND_AND_NAME = re.compile(r"[a-z]+:[^\s/]+")
+_MOST_MINUTES = 366 * 24 * 60
 
 
 def add_watch(
@@ -32,6 +33,8 @@ def add_watch(
         raise Refusal("A watch cannot make watches.")
     if until and until < run.clock.now().date():
         raise Refusal(f"{until} is in the past.")
+    if every_minutes and every_minutes > _MOST_MINUTES:
+        raise Refusal("A watch looks at least once a year.")
     is_local = SENDER.fullmatch(address) or _KIND_AND_NAME.fullmatch(address)
     watch = PutWatch(
         title=title,
