@@ -13,12 +13,14 @@ from assistant.ledger.routines import Routine
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
 
+_HEADLINE, _TRANSCRIPT = 90, 400
+
 
 def headline(record: Record) -> str:
     if record.channel == ROUTINE and record.subject:
         return f"`{record.id}` Routine: {inert_line(record.subject)}"
     words = record.text or record.subject or "An attachment or a forward"
-    return f"`{record.id}` {inert_line(shorten(words, 90))}"
+    return f"`{record.id}` {inert_line(shorten(words, _HEADLINE))}"
 
 
 def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:
@@ -43,10 +45,20 @@ def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> li
 def entry(context: Context, record: Record, most: int = 6) -> list[str]:
     """A list item with the summary nested under it."""
     rows = context.ledger.effects.of_round(record.id, record.round)
-    lines = summary_lines(context, record, rows)
+    lines = [*_heard(context, record), *summary_lines(context, record, rows)]
     if len(lines) > most + 1:
         lines[most:] = [f"and {len(lines) - most} more, in the log"]
     return [f"- {headline(record)}", *(f"\t- {line}" for line in lines)]
+
+
+def _heard(context: Context, record: Record) -> list[str]:
+    """A transcript that the headline holds whole is not repeated."""
+    return [
+        "From your recording"
+        if heard.own and heard.text in shorten(record.text, _HEADLINE)
+        else inert_line(shorten(heard.shown, _TRANSCRIPT))
+        for heard in context.ledger.requests.heard(record.id)
+    ]
 
 
 def next_runs(routine: Routine, now: datetime, count: int = 3) -> str:

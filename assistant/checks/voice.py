@@ -1,10 +1,34 @@
-"""voice."""
+"""Voice: the engine gets a second of silence, which also has a local model fetched."""
 
+import tempfile
+import wave
 from collections.abc import Iterator
+from pathlib import Path
 
-from assistant.checks.finding import Finding
+from assistant.checks.finding import Finding, fine
 from assistant.context import Context
+
+_RATE = 16_000
 
 
 def check(context: Context) -> Iterator[Finding]:
-    yield from ()
+    if not (voice := context.settings.voice):
+        return
+    from assistant.extras.voice import endpoint, local
+    from assistant.extras.voice.audio import inspect
+
+    with tempfile.TemporaryDirectory() as folder:
+        audio = inspect(_silence(Path(folder)), max_minutes=1)
+        if voice.base_url:
+            endpoint.transcribe(audio, voice, context.secrets.get("VOICE_API_KEY") or "")
+            yield fine(f"{voice.model_name} answers at {voice.base_url}.")
+        else:
+            local.transcribe(audio, context.settings, context.home)
+            yield fine(f"{voice.model_name} loads on this machine.")
+
+
+def _silence(folder: Path) -> Path:
+    with wave.open(str(file := folder / "silence.wav"), "wb") as sound:
+        sound.setparams((1, 2, _RATE, _RATE, "NONE", ""))
+        sound.writeframes(bytes(2 * _RATE))
+    return file

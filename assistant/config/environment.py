@@ -6,8 +6,9 @@ import os
 _NAMES = (
     *("PATH", "HOME", "USER", "LANG", "LANGUAGE", "TZ", "TZDIR", "TMPDIR"),
     *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS", "CLAUDE_CONFIG_DIR"),
+    "HF_ENDPOINT",
 )
-_PREFIXES = ("LC_", "XDG_", "PYTHON", "SSL_CERT_")
+_PREFIXES = ("LC_", "XDG_", "PYTHON", "SSL_CERT_", "HF_HUB_")
 
 
 def child_environment() -> dict[str, str]:

@@ -11,7 +11,7 @@ from assistant.domain.background import is_mailed
 from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.effects.notes import Draft, WriteReport
 from assistant.domain.effects.routines import StaySilent
-from assistant.domain.message import Message
+from assistant.domain.message import Message, Receipt
 from assistant.domain.request import State
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
@@ -104,6 +104,7 @@ def _answer(
         return
     applied = [row for row in rows if row.state == "applied"]
     shown_whole = (WriteReport, Draft, AskOwner)
+    heard = tuple(Receipt(text=each.shown) for each in context.ledger.requests.heard(record.id))
     message = Message(
         key=f"{record.id}-{record.round}" + ("-failed" if record.state == State.FAILED else ""),
         channel=route.channel,
@@ -114,7 +115,8 @@ def _answer(
         problem=problem,
         failed=record.state == State.FAILED,
         question=next((r.effect for r in applied if isinstance(r.effect, AskOwner)), None),
-        receipts=tuple(
+        receipts=heard
+        + tuple(
             row.receipt
             for row in applied
             if row.receipt and not isinstance(row.effect, shown_whole)

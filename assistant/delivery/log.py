@@ -2,12 +2,14 @@
 
 from assistant.attention.summary import summary_lines
 from assistant.context import Context
+from assistant.domain.recordings import Heard
 from assistant.domain.request import MAX_REQUEST_CHARACTERS
 from assistant.domain.wording import show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert_line
 from assistant.vault.lines import append_lines, split_lines
+from assistant.vault.names import wikilink
 
 # Phones open long notes slowly, and each entry rewrites the note.
 _PAGE_CHARACTERS = 300_000
@@ -33,7 +35,14 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
         f"**{when}** · {record.channel} · `{record.id}` · {record.state} {block_id}",
         *(f"> {inert_line(context.secrets.redact(line))}".rstrip() for line in words),
         "",
+        *(f"- {_source(heard)}" for heard in context.ledger.requests.heard(record.id)),
         *(f"- {line}" for line in summary_lines(context, record, rows)),
         "",
     ]
     context.vault.write(path, append_lines(text or "", entry), expected=text)
+
+
+def _source(heard: Heard) -> str:
+    """The sweep takes the embed out of the inbox, and this link is then the way to the sound."""
+    name = wikilink(heard.name) if heard.in_vault else inert_line(heard.name)
+    return f"From your recording {name}" if heard.own else f"{name} · {inert_line(heard.shown)}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from assistant.context import Context
 from assistant.delivery.gate import commit
 from assistant.dispatch.completion import complete
+from assistant.dispatch.hearing import take_transcripts
 from assistant.dispatch.processes import Nursery, Worker
 from assistant.dispatch.setbacks import Setbacks
 from assistant.domain.background import BACKGROUND
@@ -103,7 +104,7 @@ class Dispatcher(Duty):
             if self.ledger.requests.get(record.id).state != State.QUEUED:
                 return
             if isinstance(ending, Outcome):  # it had finished when the daemon was stopped
-                commit(self.context, record, complete(self.context, record, ending), now)
+                self._conclude(record, ending, now)
                 return
             (folder / RESULT_FILE).unlink(missing_ok=True)
             self.ledger.attempts.begin(record.id, record.round, now)
@@ -148,7 +149,13 @@ class Dispatcher(Duty):
             self._end_attempt(record, "finished")
             if ending.model or not record.chore:
                 self._setbacks.clear(now)
-            commit(self.context, record, complete(self.context, record, ending), now)
+            self._conclude(record, ending, now)
+
+    def _conclude(self, record: Record, outcome: Outcome, now: datetime) -> None:
+        if outcome.heard:
+            take_transcripts(self.context, record, outcome.heard, now)
+        else:
+            commit(self.context, record, complete(self.context, record, outcome), now)
 
     def _crashed(self, record: Record, worker: Worker, now: datetime) -> None:
         self._end_attempt(record, "crashed")

@@ -2,14 +2,17 @@
 
 from datetime import datetime, timedelta
 
-from assistant.capture import Unclear, capture
+from assistant.capture import Locale, Unclear, capture
+from assistant.capture.speech import capture_speech
 from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import OWNERS_ALONE, locale_of, todos_for_jot
+from assistant.dispatch.hearing import unheard
 from assistant.domain.background import ROUTINE, WATCH
 from assistant.domain.effects import Chore, Effect
 from assistant.domain.effects.conversation import Control, ImportInbox
+from assistant.domain.effects.voice import Transcribe
 from assistant.domain.outcome import Outcome
-from assistant.domain.request import MAX_REQUEST_CHARACTERS, State
+from assistant.domain.request import MAX_REQUEST_CHARACTERS, Matter, State
 from assistant.duty import Duty
 from assistant.ledger.requests import Record
 from assistant.vault.links import find_links, resolve
@@ -19,6 +22,11 @@ ATTACHMENT_PATIENCE = timedelta(hours=24)
 _ATTACHMENT_POLL_SECONDS = 5
 
 _NO_MODEL = "It needs a model, and none is set up. Run `assistant setup`."
+_NO_VOICE = (
+    "It has a recording, and voice is not set up. Add [voice] to config.toml (see docs/voice.md)"
+    " and restart the assistant. It then goes on by itself."
+)
+_SPOKEN_APPROVAL = "An approval must be typed, as a recording can be misheard. Nothing was done."
 
 
 class Triage(Duty):
@@ -51,30 +59,51 @@ class Triage(Duty):
         if failure := _objection(record):
             commit(self.context, record, Outcome(failure=failure), now)
             return
-        if record.chore:
+        if record.chore and not isinstance(record.chore, Transcribe):
             self._start_chore(record, record.chore, now)
             return
-        # A watch's words are a condition to judge, whatever phrase they look like.
         locale = locale_of(self.context, record)
-        ruled = None if record.channel == WATCH else capture(record.text, locale)
+        recordings = unheard(self.context, record, locale)
+        ruled = None if any(each.own for each in recordings) else self._rule(record, locale)
         if isinstance(ruled, tuple):
             self._follow_rule(record, ruled, now)
-        elif not any("main" in model.roles for model in self.settings.models):
+        elif recordings:
+            self._transcribe(record, recordings, now)
+        elif not self._has_model:
             self._do_without_model(record, ruled, now)
-        elif missing := self._missing_attachment(record, now):
-            reason = f"“{missing}” has not synced yet. “retry {record.id}” goes on without it."
-            self.ledger.requests.move(
-                record.id, State.WAITING, now, awaits="attachment", reason=reason
-            )
-        else:
+        elif not self._waits_for_attachment(record, now):
             self.ledger.requests.move(record.id, State.QUEUED, now, awaits="worker")
             self._answer_question(record, now)
+
+    @property
+    def _has_model(self) -> bool:
+        return any("main" in model.roles for model in self.settings.models)
+
+    def _rule(self, record: Record, locale: Locale) -> tuple[Effect, ...] | Unclear | None:
+        if record.channel == WATCH:
+            return None  # Its words are a condition to judge, whatever phrase they look like.
+        if self._is_spoken(record):
+            return capture_speech(record.text, locale, with_jots=not self._has_model)
+        return capture(record.text, locale)
+
+    def _is_spoken(self, record: Record) -> bool:
+        return any(heard.own for heard in self.ledger.requests.heard(record.id))
+
+    def _transcribe(self, record: Record, recordings: tuple[Matter, ...], now: datetime) -> None:
+        if not self.settings.voice:
+            self.ledger.requests.move(
+                record.id, State.WAITING, now, awaits="setup", reason=_NO_VOICE
+            )
+        elif not self._waits_for_attachment(record, now):
+            self._start_chore(record, Transcribe(recordings=recordings), now)
 
     def _follow_rule(self, record: Record, effects: tuple[Effect, ...], now: datetime) -> None:
         reserved = (Control, ImportInbox, *OWNERS_ALONE)
         if record.channel == ROUTINE and any(isinstance(each, reserved) for each in effects):
             failure = "A routine cannot give this command. Write it to the inbox yourself."
             commit(self.context, record, Outcome(failure=failure), now)
+        elif any(map(_is_approval, effects)) and self._is_spoken(record):
+            commit(self.context, record, Outcome(failure=_SPOKEN_APPROVAL), now)
         elif len(effects) == 1 and isinstance(effects[0], Chore):
             self._start_chore(record, effects[0], now)
         else:
@@ -100,6 +129,14 @@ class Triage(Duty):
         reason = f"{unclear.reason} Reword it, or set up a model." if unclear else _NO_MODEL
         self.ledger.requests.move(record.id, State.WAITING, now, awaits="setup", reason=reason)
 
+    def _waits_for_attachment(self, record: Record, now: datetime) -> bool:
+        if missing := self._missing_attachment(record, now):
+            reason = f"“{missing}” has not synced yet. “retry {record.id}” goes on without it."
+            self.ledger.requests.move(
+                record.id, State.WAITING, now, awaits="attachment", reason=reason
+            )
+        return missing is not None
+
     def _missing_attachment(self, record: Record, now: datetime) -> str | None:
         if record.round > 1 or now - record.received > ATTACHMENT_PATIENCE:
             return None
@@ -109,6 +146,10 @@ class Triage(Duty):
     def _has_arrived(self, target: str) -> bool:
         path = resolve(self.vault, target)
         return path is not None and self.vault.path(path).stat().st_size > 0
+
+
+def _is_approval(effect: Effect) -> bool:
+    return isinstance(effect, Control) and effect.action == "approve"
 
 
 def _objection(record: Record) -> str | None:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from assistant.domain.effects import Effect
+from assistant.domain.recordings import Heard
 from assistant.domain.value import Value
 
 
@@ -17,12 +18,14 @@ class Outcome(Value):
     """Why the result is partial, if it is."""
     failure: str = ""
     """Why there is no result, if there is none."""
+    heard: tuple[Heard, ...] = ()
+    """The transcripts of its recordings. With them the request does not end, but starts anew."""
 
 
 class Setback(Value):
     """The request could not be worked on, through no fault of its own."""
 
-    cause: Literal["model", "key", "budget"]
+    cause: Literal["model", "key", "budget", "setup"]
     reason: str
     retry_after: float | None = None
     """Seconds, where the server named them."""

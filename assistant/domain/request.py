@@ -23,7 +23,7 @@ class State(StrEnum):
 
 
 class Matter(Value):
-    """Something that came with a request but is not the owner's order. Always foreign.
+    """Something that came with a request but is not the owner's order. It is foreign.
 
     It holds `text`, or the absolute path of a `file`, or neither: then it is only named.
     """
@@ -32,6 +32,8 @@ class Matter(Value):
     media_type: str = "text/plain"
     text: str = ""
     file: str | None = None
+    own: bool = False
+    """The owner attached it, and did not forward it. A recording may then become their words."""
 
 
 class Request(Value):

@@ -3,6 +3,7 @@
 import json
 import secrets
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack
@@ -11,12 +12,14 @@ from assistant.domain.background import WATCH
 from assistant.domain.codec import decode, encode
 from assistant.domain.effects import Chore
 from assistant.domain.errors import AssistantError
+from assistant.domain.recordings import Heard
 from assistant.domain.request import Matter, Request, State
 from assistant.ledger.database import Database
 
 Awaits = Literal[
     "worker",  # queued, and no rule answers it
-    "setup",  # no model is configured
+    "pull",  # queued, until the history's remote has been asked
+    "setup",  # no model is configured, or no voice
     "model",
     "key",
     "budget",
@@ -133,6 +136,19 @@ class Requests:
 
     def assign(self, id: str, chore: Chore | None) -> None:
         self._db.run("UPDATE requests SET chore = ? WHERE id = ?", chore and encode(chore), id)
+
+    def reword(
+        self, id: str, text: str, subject: str, matter: Sequence[Matter], heard: Sequence[Heard]
+    ) -> None:
+        """Its recordings have been transcribed, which ends that chore."""
+        self._db.run(
+            "UPDATE requests SET text = ?, subject = ?, matter = ?, heard = ?, chore = NULL"
+            " WHERE id = ?",
+            *(text, subject, encode(matter), encode(heard), id),
+        )
+
+    def heard(self, id: str) -> list[Heard]:
+        return decode(list[Heard], self._db.value("SELECT heard FROM requests WHERE id = ?", id))
 
     def block(self, id: str, obstacle: str) -> None:
         self._db.run(

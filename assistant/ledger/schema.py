@@ -30,6 +30,7 @@ MIGRATIONS = (
         answer TEXT NOT NULL DEFAULT '',
         matter TEXT NOT NULL,
         chore TEXT,
+        heard TEXT NOT NULL DEFAULT '[]',
         UNIQUE (channel, key)
     );
     CREATE INDEX requests_by_state ON requests (state, changed);

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from assistant.domain.recordings import names_recording
 from assistant.vault.blocks import read_blocks
 from assistant.vault.lines import split_lines
 from assistant.vault.store import Vault
@@ -43,6 +44,15 @@ def find_links(text: str) -> list[Link]:
             if target:
                 links.append(Link(target, bool(found["embed"])))
     return list(dict.fromkeys(links))
+
+
+def embedded_recordings(text: str) -> list[str]:
+    links = find_links(text) if "![" in text else []
+    return [link.target for link in links if link.embed and names_recording(link.target)]
+
+
+def without_recordings(text: str) -> str:
+    return _LINK_OR_CODE.sub(lambda m: "" if embedded_recordings(m[0]) else m[0], text).strip()
 
 
 def resolve(vault: Vault, target: str) -> str | None:

@@ -33,6 +33,8 @@ class File:
     size: int
     source: str
     """What `fetch` finds it by."""
+    own: bool = False
+    """It is known not to have been forwarded."""
 
 
 @dataclass
@@ -160,7 +162,7 @@ class ChatReceiver(Duty):
             earlier = arrival.reply_to.get("left_out", "")
             arrival.reply_to["left_out"] = f"{earlier}\n“{name}” was left out. {error}".strip()
             self.refuse(f"{arrival.keys[0]}:{name}", "you", name, str(error))
-        return Matter(name=name, media_type=file.media_type, file=path)
+        return Matter(name=name, media_type=file.media_type, file=path, own=file.own)
 
     def _may_try_again(self, key: str) -> bool:
         mark = f"{self.channel}:downloads"

@@ -1,6 +1,8 @@
 """Telegram messages as requests: which belong together, and which words are the owner's."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from assistant.channels.chat.receiving import Arrival, File, Json
 
@@ -14,6 +16,8 @@ _FILES = {
     "video_note": "video/mp4",
 }
 _CARDS = ("location", "venue", "contact", "poll")
+# Telegram teaches people to write "/status".
+_SLASH = re.compile(r"\A/(status|cancel|retry|undo|approve|reject|snooze)(?:@\w+)?(?!\S)", re.I)
 
 
 def grouped(messages: Iterable[Json]) -> list[list[Json]]:
@@ -37,7 +41,7 @@ def add_message(arrival: Arrival, message: Json) -> None:
     if _is_foreign(message):
         arrival.add_foreign("Forwarded message", _text(message))
     else:
-        arrival.add_words(_text(message))
+        arrival.add_words(_SLASH.sub(r"\1", _text(message)))
     if not arrival.parent:
         quoted = message.get("quote") or message.get("reply_to_message") or {}
         arrival.add_foreign("Quoted message", _text(quoted))
@@ -46,9 +50,8 @@ def add_message(arrival: Arrival, message: Json) -> None:
     if sizes := message.get("photo"):
         largest = max(sizes, key=lambda size: size.get("width", 0))
         arrival.files.append(_file(largest, "photo.jpg", "image/jpeg"))
-    arrival.files += [
-        _file(message[kind], kind, _FILES[kind]) for kind in _FILES if kind in message
-    ]
+    files = (_file(message[kind], kind, _FILES[kind]) for kind in _FILES if kind in message)
+    arrival.files += [replace(file, own=not _is_foreign(message)) for file in files]
 
 
 def _is_foreign(message: Json) -> bool:

@@ -3,8 +3,10 @@
 import re
 import zlib
 from collections.abc import Container
+from contextlib import suppress
 
 from assistant.channels.inbox.reading import dropped_note, inbox_notes, lines_of, read_note
+from assistant.channels.inbox.recordings import dropped_recordings, identity_of, is_embedded
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.vault.lines import split_lines
@@ -20,6 +22,8 @@ def note_what_is_there(context: Context) -> int:
             place = paths.inbox if _is_inbox(context, path) else paths.inbox_folder
             if place not in noted and not ledger.jottings.present(path):
                 _note_or_defer(context, path)
+        if paths.inbox_folder not in noted:
+            _note_recordings(context)
         if paths.todo not in noted:
             beside = context.vault.beside(paths.todo)
             older = [rel for rel in beside if conflict_original(rel) == paths.todo]
@@ -34,6 +38,13 @@ def catch_up(context: Context, path: str, text: str) -> None:
     if (unread := context.ledger.marks.get(f"inbox:unread:{path}")) is not None:
         _note(context, path, text, set(unread) or None)
         context.ledger.marks.set(f"inbox:unread:{path}", None)
+
+
+def _note_recordings(context: Context) -> None:
+    for path in dropped_recordings(context):
+        with suppress(AssistantError):
+            if (identity := identity_of(context, path)) and not is_embedded(context, path):
+                context.ledger.jottings.add(path, identity, None)
 
 
 def _note_or_defer(context: Context, path: str) -> None:

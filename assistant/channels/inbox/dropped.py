@@ -1,10 +1,11 @@
-"""Telling a dropped note that is new from one that was renamed or shortened."""
+"""Telling a dropped file that is new from one that was renamed or shortened."""
 
 from collections.abc import Container
 from datetime import datetime
 
 from assistant.channels.inbox.reading import Jot
 from assistant.context import Context
+from assistant.ledger.jottings import Jotting
 
 # Sync renames by deleting and creating, and may take a while between the two.
 _RENAME_SECONDS = 3600
@@ -19,10 +20,26 @@ def is_known(context: Context, path: str, jot: Jot) -> bool:
             if not twin:
                 jottings.add(path, jot.identity, old.request, "copy")
             return True
-    if twin and twin.place in ("present", "copy") and not context.vault.signature(twin.path):
+    if twin and _has_moved(context, twin):
         jottings.move(twin, "present", path)
         return True
     return False
+
+
+def is_known_recording(context: Context, path: str, identity: str) -> bool:
+    """One that a note embeds is kept as a "copy"."""
+    jottings = context.ledger.jottings
+    seen = [*jottings.present(path), *jottings.absent(path, identity)]
+    if any(old.text == identity and old.place != "gone" for old in seen):
+        return True
+    if (twin := jottings.latest_with(identity)) and _has_moved(context, twin):
+        jottings.move(twin, twin.place, path)
+        return True
+    return False
+
+
+def _has_moved(context: Context, twin: Jotting) -> bool:
+    return twin.place in ("present", "copy") and not context.vault.signature(twin.path)
 
 
 def forget_deleted(context: Context, existing: Container[str], now: datetime) -> None:

@@ -4,16 +4,19 @@ import re
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 from uuid import uuid4
 
-from assistant.channels.inbox.dropped import is_known
+from assistant.channels.inbox.dropped import is_known, is_known_recording
 from assistant.channels.inbox.reading import Jot
+from assistant.channels.inbox.recordings import as_matter, embedded_files, identity_of, is_embedded
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.context import Context
 from assistant.delivery.superseding import has_dates, supersede
 from assistant.domain.request import Request
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.requests import Record
+from assistant.vault.links import embedded_recordings
 from assistant.vault.revisions import Revision, revision
 
 # Beyond this many pairs the note was rewritten rather than corrected.
@@ -64,6 +67,26 @@ class Taking:
         earlier = self._ledger.jottings.present(path)
         self._ledger.jottings.forget_note(path)
         self._take(path, jot, written, earlier)
+
+    def dropped_recording(self, path: str, written: datetime) -> None:
+        jottings = self._ledger.jottings
+        identity = identity_of(self.context, path)
+        if not identity or is_known_recording(self.context, path, identity):
+            return
+        jottings.forget_note(path)
+        if is_embedded(self.context, path):
+            jottings.add(path, identity, None, "copy")
+            return
+        request = Request(
+            channel="inbox",
+            key=uuid4().hex,
+            text="",
+            subject=PurePosixPath(path).name,
+            written=written,
+            matter=(as_matter(self.context, path),),
+        )
+        self._taken.append(accept(self._ledger, request, self.now))
+        jottings.add(path, identity, self._taken[-1].id)
 
     def finish(self) -> None:
         if len(self._taken) > MAX_AT_ONCE:
@@ -127,6 +150,16 @@ class Taking:
         self._taken.append(record)
         if replaced:
             supersede(self._ledger, replaced, record, self.now)
+        self._take_over_recordings(record)
+
+    def _take_over_recordings(self, record: Record) -> None:
+        """A recording that synced ahead of the note that embeds it was taken for a request."""
+        for path in embedded_files(self.context, record.text):
+            for dropped in self._ledger.jottings.present(path):
+                self._ledger.jottings.move(dropped, "copy")
+                if dropped.request:
+                    old = self._ledger.requests.get(dropped.request)
+                    supersede(self._ledger, old, record, self.now)
 
 
 def _match(jots: list[Jot], present: list[Jotting]) -> tuple[list[Jotting | None], list[Jotting]]:
@@ -161,7 +194,12 @@ def _is_in_old_place(jotting: Jotting, below: list[Jotting | None]) -> bool:
 def _revised(jot: Jot, candidates: list[Jotting]) -> tuple[Jotting | None, Revision | None]:
     """Takes the line that this one revises out of the candidates. The longest is the likeliest."""
     for old in sorted(candidates, key=lambda old: -len(old.text)):
-        if how := revision(old.text, jot.identity):
+        # The names of two recordings differ by no more than a typo does.
+        if (how := revision(old.text, jot.identity)) and _keeps_recordings(old.text, jot.identity):
             candidates.remove(old)
             return old, how
     return None, None
+
+
+def _keeps_recordings(old: str, new: str) -> bool:
+    return set(embedded_recordings(old)) <= set(embedded_recordings(new))

@@ -11,9 +11,11 @@ from assistant.channels.inbox.reading import (
     lines_of,
     read_note,
 )
+from assistant.channels.inbox.recordings import dropped_recordings
 from assistant.channels.inbox.taking import Taking
 from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.recordings import names_recording
 from assistant.duty import Duty
 from assistant.vault.changes import is_under
 from assistant.vault.names import conflict_original
@@ -47,7 +49,7 @@ class Inbox(Duty):
         return min(self._settling.waits().values(), default=None)
 
     def _notice_changes(self, now: datetime) -> None:
-        notes = inbox_notes(self.context)
+        notes = [*inbox_notes(self.context), *dropped_recordings(self.context)]
         self._settling.notice(notes, self.vault)
         forget_deleted(self.context, set(notes), now)
         for fault in self.ledger.faults.all():
@@ -73,14 +75,17 @@ class Inbox(Duty):
         self._settling.done(paths)
 
     def _take(self, path: str, taking: Taking) -> None:
+        if names_recording(path):
+            if not self._settling.has_missed(path, self.vault):
+                taking.dropped_recording(path, self._written(path))
+            return
         text = read_note(self.vault, path)
         if path == self._note:
             self._notice_emptying(text, taking)
         # An empty note is a download that has only begun, and a changed one will be read again.
         if not text or self._settling.has_missed(path, self.vault):
             return
-        saved = datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
-        written = self.context.clock.written_at(saved)
+        written = self._written(path)
         catch_up(self.context, path, text)
         if path == self._note:
             if not is_cut_off(text, self.ledger.marks.get("inbox:text") or ""):
@@ -91,6 +96,10 @@ class Inbox(Duty):
             taking.conflict_copy(self._note, [jot for _, jot in lines_of(text)], written)
         elif jot := dropped_note(path, text):
             taking.dropped_note(path, jot, written)
+
+    def _written(self, path: str) -> datetime:
+        saved = datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
+        return self.context.clock.written_at(saved)
 
     def _notice_emptying(self, text: str, taking: Taking) -> None:
         """An inbox that stayed empty, and then begins otherwise, was cleared by the owner."""

@@ -63,6 +63,7 @@ def _matter(proven: Proven, *, quotes_us: bool) -> tuple[Matter, ...]:
         matter.append(Matter(name="Forwarded mail", text=heading + letter.forwarded))
     if letter.quoted and not quotes_us:
         matter.append(Matter(name="Quoted mail", text=heading + letter.quoted))
-    for attachment, file in zip(letter.attachments, proven.files, strict=True):
-        matter.append(Matter(name=attachment.name, media_type=attachment.media_type, file=file))
+    own = not matter  # An attachment may have come with what is forwarded or quoted.
+    for each, file in zip(letter.attachments, proven.files, strict=True):
+        matter.append(Matter(name=each.name, media_type=each.media_type, file=file, own=own))
     return tuple(matter)

@@ -3,6 +3,7 @@
 import mimetypes
 
 from assistant.domain.errors import AssistantError
+from assistant.domain.recordings import names_recording
 from assistant.domain.request import Matter
 from assistant.domain.wording import show_count
 from assistant.vault.links import find_links, resolve
@@ -18,6 +19,8 @@ MAX_LINKS = 10
 def notes(run: Run, attachments: Attachments) -> list[str]:
     """The notes' sections. Other files, and what cannot be read, join the attachments."""
     targets = list(dict.fromkeys(link.target for link in find_links(run.record.text)))
+    if run.ledger.requests.heard(run.record.id):  # Their transcripts are attached.
+        targets = [target for target in targets if not names_recording(target)]
     sections = []
     for target in targets[:MAX_LINKS]:
         try:

@@ -1,0 +1,90 @@
+"""What can be told of a recording, and of its transcript, without a model."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tinytag import TinyTag, TinyTagException
+
+from assistant.domain.errors import AssistantError
+from assistant.domain.recordings import MAX_RECORDING_BYTES
+
+_FORMATS = {
+    "m4a": rb"....ftyp",
+    "webm": rb"\x1a\x45\xdf\xa3",
+    "ogg": rb"OggS",
+    "wav": rb"RIFF....WAVE",
+    "flac": rb"fLaC",
+    "mp3": rb"ID3|\xff[\xe2-\xff]",
+}
+# Whisper learned from subtitles, and fills silence with their tags and closing words.
+_PHANTOM = re.compile(
+    r"(?:\[[^\[\]]*\]|\([^()]*\)|\*[^*]*\*|[\W_]"
+    r"|(?:thanks?|you|very much|so much|for watching|bye|vielen dank|tschüss)\b"
+    r"|(?:subtitles by|untertitel(?:ung)? (?:der|des|im auftrag|von))\b.{0,60})*+",
+    re.IGNORECASE,
+)
+
+
+class BadRecording(AssistantError):
+    """Its text goes on from the recording's name: "is damaged"."""
+
+
+class Damaged(BadRecording):
+    def __init__(self) -> None:
+        fix = "Record it again, as m4a, webm, ogg, mp3, wav or flac."
+        super().__init__("is damaged, or is no recording.", fix=fix)
+
+
+@dataclass(frozen=True)
+class Audio:
+    file: Path
+    format: str
+    """By its content. Endpoints go by the name, and a decoder must not take it for a playlist."""
+    seconds: float | None
+    """None where the file does not say, as no webm from a recorder does."""
+
+
+@dataclass(frozen=True)
+class Speech:
+    text: str
+    seconds: float | None
+
+
+def inspect(file: Path, max_minutes: float) -> Audio:
+    try:
+        with file.open("rb") as stream:
+            size, start = file.stat().st_size, stream.read(12)
+    except OSError as error:
+        raise BadRecording(f"cannot be read ({error.strerror}).", fix="Send it again.") from None
+    if size > MAX_RECORDING_BYTES:
+        limit = f"is over the limit of {MAX_RECORDING_BYTES // 10**6} MB."
+        raise BadRecording(limit, fix="Send it in parts.")
+    for format, signature in _FORMATS.items():
+        if re.match(signature, start, re.DOTALL):
+            audio = Audio(file, format, _stated_seconds(file))
+            check_length(audio.seconds, max_minutes)
+            return audio
+    raise Damaged
+
+
+def check_length(seconds: float | None, max_minutes: float) -> None:
+    if seconds and seconds > max_minutes * 60:
+        limit = f"is over the limit of {max_minutes:g} minutes."
+        raise BadRecording(limit, fix="Send it in parts, or raise voice.max_minutes.")
+
+
+def words_of(speech: Speech) -> str:
+    """One line, since a line break would begin another request."""
+    words = " ".join(speech.text.encode(errors="replace").decode().split())
+    if _PHANTOM.fullmatch(words):
+        raise BadRecording("holds no speech.", fix="Check the microphone and record it again.")
+    return words
+
+
+def _stated_seconds(file: Path) -> float | None:
+    try:
+        with file.open("rb") as stream:  # Given a name, it would go by that.
+            return TinyTag.get(file_obj=stream, tags=False).duration
+    except TinyTagException:
+        return None

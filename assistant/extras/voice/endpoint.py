@@ -1,0 +1,94 @@
+"""Transcribing by an OpenAI-compatible endpoint."""
+
+from typing import Any
+
+import httpx
+
+from assistant.config.secrets import Secrets
+from assistant.config.voice import Voice
+from assistant.domain.errors import Unavailable
+from assistant.domain.wording import shorten
+from assistant.extras.voice.audio import Audio, BadRecording, Speech
+from assistant.extras.voice.errors import NotSetUp
+
+_TIMEOUT = httpx.Timeout(600, connect=15)
+_MEDIA_TYPES = {"m4a": "audio/mp4", "mp3": "audio/mpeg"}
+_OF_THE_SETTINGS = ("model", "language", "response_format")
+# Whisper's own thresholds: it takes a stretch for silence, and is unsure of the words.
+_NO_SPEECH, _UNSURE = 0.6, -1.0
+
+
+class NoAnswer(Unavailable):
+    """The recording went out, and may have been billed."""
+
+
+def transcribe(audio: Audio, voice: Voice, key: str) -> Speech:
+    response = _post(audio, voice, key)
+    if not response.is_success:
+        raise _refusal(response, key)
+    try:
+        return _speech(response.json(), audio)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        cause = f"{response.url.host} answered with something that is no transcript."
+        raise NotSetUp(cause, fix="Check voice.base_url.") from None
+
+
+def _post(audio: Audio, voice: Voice, key: str) -> httpx.Response:
+    """The library's errors may quote the key, so none is passed on."""
+    # Only Whisper models offer the verbose form, which tells silence from speech.
+    form = "verbose_json" if "whisper" in voice.model_name.lower() else "json"
+    fields = {"model": voice.model_name, "response_format": form, "language": voice.language}
+    media_type = _MEDIA_TYPES.get(audio.format, f"audio/{audio.format}")
+    try:
+        with audio.file.open("rb") as stream:
+            return httpx.post(
+                f"{voice.base_url}/audio/transcriptions",
+                data={name: value for name, value in fields.items() if value},
+                files={"file": (f"recording.{audio.format}", stream, media_type)},
+                headers={"Authorization": f"Bearer {key}"} if key else {},
+                timeout=_TIMEOUT,
+            )
+    except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
+        fix = "Check voice.base_url and VOICE_API_KEY for stray characters."
+        raise NotSetUp("The voice endpoint cannot be called.", fix=fix) from None
+    except httpx.HTTPError as error:
+        unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
+        cause = f"The voice endpoint gave no answer ({type(error).__name__})."
+        raise (Unavailable if unsent else NoAnswer)(cause) from None
+
+
+def _refusal(response: httpx.Response, key: str) -> Exception:
+    status, host, said = response.status_code, response.url.host, _message(response, key)
+    if status in (401, 402, 403):
+        return NotSetUp(f"{host} refused the key ({status}).", fix="Check VOICE_API_KEY.")
+    if status in (408, 429) or status >= 500:
+        busy = Unavailable(f"The voice endpoint answered with {status}{said}.")
+        pause = response.headers.get("Retry-After", "")
+        busy.retry_after = int(pause) if pause.isdecimal() else 0
+        return busy
+    if status in (400, 413, 415, 422) and not any(w in said.lower() for w in _OF_THE_SETTINGS):
+        return BadRecording(f"was refused by {host} with {status}{said}.", fix="Record it again.")
+    return NotSetUp(f"{host} answered with {status}{said}.", fix="Check [voice] in config.toml.")
+
+
+def _message(response: httpx.Response, key: str) -> str:
+    try:
+        # Blanked before it is shortened, or half a key would be left.
+        said = Secrets({"VOICE_API_KEY": key}).redact(response.json()["error"]["message"])
+        return f" ({shorten(said, 160).rstrip('.')})"
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return ""
+
+
+def _speech(answer: dict[str, Any], audio: Audio) -> Speech:
+    segments = answer.get("segments") or []
+    silent = bool(segments) and all(map(_is_silence, segments))
+    seconds = answer.get("duration") or (answer.get("usage") or {}).get("seconds")
+    return Speech(
+        "" if silent else answer["text"].strip(), abs(float(seconds)) if seconds else audio.seconds
+    )
+
+
+def _is_silence(segment: dict[str, Any]) -> bool:
+    silence, sureness = segment.get("no_speech_prob") or 0, segment.get("avg_logprob") or 0
+    return bool(silence > _NO_SPEECH and sureness < _UNSURE)

@@ -1,0 +1,1 @@
+"""Local transcription, tried for real. `scripts/try-voice` runs it."""
