@@ -33,10 +33,15 @@ def _figures(context: Context) -> dict[str, Any]:
         "caps": to_plain(context.settings.budget),
         "models": [_share("model", share) for share in ledger.spend.by_model(*month)],
         "requests": [
-            _share("id", share) | {"text": ledger.requests.get(share.name).text}
+            _share("id", share) | {"text": _words(context, share.name)}
             for share in ledger.spend.by_request(*month, _DEAREST)
         ],
     }
+
+
+def _words(context: Context, id: str) -> str:
+    record = context.ledger.requests.find(id)
+    return record.text if record else f"assistant {id}"
 
 
 def _period(tally: Tally) -> dict[str, float]:

@@ -1,5 +1,61 @@
-"""evaluating."""
+"""`eval`: a score for one of the configured models."""
+
+import json
+import signal
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from assistant.cli.requests import AsJson
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.errors import AssistantError
+from assistant.domain.wording import show_count
 
 
-def eval() -> None:
-    raise NotImplementedError
+def eval(
+    model: Annotated[
+        str | None, typer.Option(help="Its name in config.toml, or its place there, from 1.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Topics or cases, such as events,todos.three.")
+    ] = None,
+    language: Annotated[
+        Literal["en", "de"] | None, typer.Option(help="Only the requests in this language.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="At most this many, spread over the topics.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on sample requests in a scratch vault. The calls count against your budget."""
+    from assistant.evaluation import report
+    from assistant.evaluation.cases import choose_cases
+    from assistant.evaluation.running import choose_model, evaluate
+
+    def say(*lines: str) -> None:
+        print(printable("\n".join(lines)), file=sys.stderr if as_json else sys.stdout, flush=True)
+
+    owner = Context.open(Home.locate())
+    entry, cases = choose_model(owner.settings, model), choose_cases(only or (), language, limit)
+    say(
+        f"Putting {show_count(len(cases), 'request')} to {entry.name}, in a scratch vault.",
+        "The calls count against your budget. Ctrl-C stops, and shows the score so far.\n",
+    )
+    for stop in (signal.SIGTERM, signal.SIGHUP):  # so that the bill is settled then too
+        signal.signal(stop, signal.default_int_handler)
+    verdicts = []
+    try:
+        for verdict in evaluate(owner, entry, cases):
+            verdicts.append(verdict)
+            say(*report.progress_lines(verdict, len(verdicts), len(cases)))
+    except KeyboardInterrupt:
+        raise AssistantError("The evaluation was stopped.") from None
+    finally:
+        figures = report.figures(entry.name, verdicts, len(cases))
+        if as_json:
+            print(json.dumps(figures, indent=2), flush=True)
+        elif verdicts:
+            say("", *report.summary_lines(figures))

@@ -1,1 +1,1 @@
-"""Scoring the configured model on labelled requests."""
+"""`assistant eval`: how well a model does the work, on requests whose right outcome is known."""

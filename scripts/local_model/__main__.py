@@ -1,4 +1,4 @@
-"""Sends one request through a real local model. It shows the plumbing, not quality."""
+"""Sends one request through a real local model, or scores that model with `assistant eval`."""
 
 import argparse
 import os
@@ -19,6 +19,7 @@ WORDS = "Please put a to-do on my list: call the plumber about the dripping tap"
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/try-local-model", description=__doc__)
     parser.add_argument("words", nargs="?", default=WORDS, help="the line for Inbox.md")
+    parser.add_argument("--eval", action="store_true", help="run `assistant eval` instead")
     parser.add_argument("--size", choices=["1.7B", "360M"], default="1.7B", help="of SmolLM2")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="for the model")
     parser.add_argument(
@@ -39,8 +40,12 @@ def main() -> None:
         serving(program, weights, arguments.threads, cache / "server.log") as server,
         tempfile.TemporaryDirectory() as scratch,
     ):
+        trial = Trial(Path(scratch), name, f"{server.url}/v1")
+        if arguments.eval:
+            trial.evaluate()
+            return
         print(f"Inbox.md: {arguments.words}\nAsking {name}. This can take minutes.", flush=True)
-        landed = Trial(Path(scratch), name, f"{server.url}/v1").send(arguments.words)
+        landed = trial.send(arguments.words)
         written = server.tokens_written()
     # A rule can answer without the model, so a changed vault alone proves nothing.
     if not written:

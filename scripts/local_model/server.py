@@ -39,9 +39,9 @@ class Server:
 def serving(program: Path, weights: Path, threads: int, log: Path) -> Iterator[Server]:
     port = _free_port()
     command = [
-        *("nice", program, "--model", weights, "--host", HOST, "--port", port, "--metrics"),
+        *("nice", "-n", 19, program, "--model", weights, "--host", HOST, "--port", port),
         *("--threads", threads, "--parallel", 1, "--ctx-size", 4096, "--temp", 0),
-        *("--jinja", "--chat-template-file", TEMPLATE),
+        *("--metrics", "--jinja", "--chat-template-file", TEMPLATE),
     ]
     with log.open("w") as output:
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)

@@ -9,15 +9,22 @@ from pathlib import Path
 
 import tomlkit
 
+# Minutes. The model yields to everything else on the machine, and must not be failed for that.
+_PATIENCE = 240
+
 
 class Trial:
     def __init__(self, folder: Path, model: str, url: str) -> None:
         self._home, self._vault = folder / "home", folder / "Vault"
         self._command("init", str(self._vault))
-        entry = {"provider": "openai", "name": model, "base_url": url}
-        limits = {"price": {"input": 0, "output": 0}, "max_tokens": 200, "timeout_seconds": 1800}
+        entry: dict[str, object] = {"provider": "openai", "name": model, "base_url": url}
+        entry |= {
+            "price": {"input": 0, "output": 0},
+            "max_tokens": 200,
+            "timeout_seconds": _PATIENCE * 60,
+        }
         with (self._home / "config.toml").open("a") as config:
-            config.write("\n" + tomlkit.dumps({"models": [entry | limits]}))
+            config.write("\n" + tomlkit.dumps({"worker_minutes": _PATIENCE, "models": [entry]}))
 
     def send(self, words: str) -> bool:
         """Prints what happened, and returns whether the request is done and in the vault."""
@@ -31,6 +38,9 @@ class Trial:
             print(self._command("show", request["id"]))
         changed = self._print_changes(before)
         return changed and {request["state"] for request in requests} == {"done"}
+
+    def evaluate(self) -> None:
+        self._command("eval", stdout=None)
 
     def _print_changes(self, before: dict[Path, list[str]]) -> bool:
         after = self._notes()
@@ -47,13 +57,13 @@ class Trial:
             if file.name not in ("Status.md", "Today.md")
         }
 
-    def _command(self, *arguments: str) -> str:
+    def _command(self, *arguments: str, stdout: int | None = subprocess.PIPE) -> str:
         """None of the caller's keys is passed on."""
         kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
         return subprocess.run(
             [sys.executable, "-m", "assistant", *arguments],
             env=kept | {"ASSISTANT_HOME": str(self._home), "HOME": str(self._home.parent)},
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             text=True,
             check=True,
         ).stdout
