@@ -29,9 +29,17 @@ class Context:
 
     @classmethod
     def open(
-        cls, home: Home, now: datetime | None = None, settings: Settings | None = None
+        cls,
+        home: Home,
+        now: datetime | None = None,
+        settings: Settings | None = None,
+        *,
+        checked: bool = True,
     ) -> "Context":
-        """`now` sets the clock. Without a zone, it is read in the owner's."""
+        """`now` sets the clock. Without a zone, it is read in the owner's.
+
+        Unless `checked`, damage inside the ledger is left for the caller to find.
+        """
         settings = settings or read_settings(home.config)
         secrets = Secrets.read(home.secrets)
         if not settings.models and secrets.get("ANTHROPIC_API_KEY"):
@@ -39,11 +47,14 @@ class Context:
             settings = replace(settings, models=(default,))
         if now and not now.tzinfo:
             now = now.replace(tzinfo=settings.zone)
+        ledger = Ledger(home.ledger)
+        if checked:
+            ledger.check_if_quick()
         return cls(
             home=home,
             settings=settings,
             secrets=secrets,
-            ledger=Ledger(home.ledger),
+            ledger=ledger,
             vault=Vault(settings.vault),
             clock=Clock(settings.zone, now),
             bell=Bell(home.bell),

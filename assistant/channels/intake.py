@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.capture import follow_up
+from assistant.delivery.since_backup import pass_over_if_done
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
@@ -19,7 +20,11 @@ def accept(ledger: Ledger, request: Request, now: datetime) -> Record:
     parent = request.parent
     if (addressed := follow_up(text)) and ledger.requests.find(addressed[0]):
         parent = addressed[0]
-    return ledger.requests.add(replace(request, text=text, parent=parent), now)
+    with ledger.transaction():
+        if known := ledger.requests.with_key(request.channel, request.key):
+            return known
+        record = ledger.requests.add(replace(request, text=text, parent=parent), now)
+        return pass_over_if_done(ledger, record, now)
 
 
 def hold_flood(ledger: Ledger, records: Sequence[Record], now: datetime) -> None:
@@ -30,4 +35,5 @@ def hold_flood(ledger: Ledger, records: Sequence[Record], now: datetime) -> None
         f" Write “approve {first.id}” to run them all, or “reject {first.id}”."
     )
     for record in records:
-        ledger.requests.move(record.id, State.WAITING, now, awaits="flood", reason=reason)
+        if record.is_open:
+            ledger.requests.move(record.id, State.WAITING, now, awaits="flood", reason=reason)

@@ -44,13 +44,8 @@ def _doubts(entry: Binding) -> Iterator[Finding]:
 
 
 def ledger(context: Context) -> Iterator[Finding]:
-    if damage := context.ledger.damage():
-        yield failure(
-            f"{context.home.ledger} is damaged: {damage}."
-            " Stop the assistant, check the disk, and put a backup in its place."
-        )
-    else:
-        yield fine("It is intact.")
+    context.ledger.check()
+    yield fine("It is intact.")
 
 
 def daemon(context: Context) -> Iterator[Finding]:

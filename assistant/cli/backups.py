@@ -1,9 +1,52 @@
-"""backups."""
+"""`backup` and `restore`: copies of the home."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.domain.wording import show_count
 
 
-def backup() -> None:
-    raise NotImplementedError
+def backup(
+    target: Annotated[
+        Path | None,
+        typer.Argument(help="A new file, or a folder. Default: backups/ in the home."),
+    ] = None,
+    with_secrets: Annotated[
+        bool, typer.Option("--with-secrets", help="Put secrets.env in too, unencrypted.")
+    ] = False,
+) -> None:
+    """Copy the home into one file, also while the assistant runs, and print its path."""
+    from assistant.upkeep.backing_up import back_up
+
+    file = back_up(Context.open(Home.locate()), target, with_secrets=with_secrets)
+    print(file)
+    secrets = "It holds your secrets" if with_secrets else "secrets.env is not in it"
+    typer.echo(f"{secrets}. Keep it private, and on another disk.", err=True)
 
 
-def restore() -> None:
-    raise NotImplementedError
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `backup` made.")],
+    keep_settings: Annotated[
+        bool, typer.Option("--keep-settings", help="Leave the present config.toml as it is.")
+    ] = False,
+) -> None:
+    """Put a backup in the home's place. The vault stays, and the present state is set aside."""
+    from assistant.upkeep.restoring import restore_backup
+
+    home = Home.locate()
+    restored = restore_backup(home, file.expanduser(), keep_settings=keep_settings)
+    print(printable(f"Restored the backup of {restored.made[:16].replace('T', ' ')}."))
+    if restored.set_aside:
+        print(f"What it replaced is in {restored.set_aside}.")
+    if restored.done_since:
+        ended = show_count(restored.done_since, "request")
+        print(f"The vault's log shows {ended} that ended since. None will be done twice.")
+    if not restored.has_secrets:
+        present = home.secrets.exists()
+        print("Your secrets stay as they are." if present else f"Put your keys in {home.secrets}.")
+    print("Next: `assistant doctor`, then start the assistant.")

@@ -15,7 +15,7 @@ def doctor() -> None:
     from assistant.checks.registry import findings
 
     logging.disable()  # what libraries would log is among the findings
-    context = Context.open(Home.locate())
+    context = Context.open(Home.locate(), checked=False)
     levels: Counter[str] = Counter()
     for name, finding in findings(context):
         levels[finding.level] += 1

@@ -1,5 +1,89 @@
-"""history."""
+"""`history`: changes to instructions, skills and routines."""
+
+import json
+import textwrap
+from typing import Annotated
+from uuid import uuid4
+
+import typer
+
+from assistant.cli.requests import AsJson
+from assistant.cli.showing import printable
+from assistant.config.home import Home
+from assistant.context import Context
+from assistant.delivery.deliverer import Deliverer
+from assistant.delivery.gate import commit_ruled
+from assistant.domain.effects.history import RevertChange
+from assistant.domain.errors import AssistantError, UsageError
+from assistant.domain.request import Request
+from assistant.improve.history.recording import up_to_date
+from assistant.improve.history.repository import Change, Repository
 
 
-def history() -> None:
-    raise NotImplementedError
+def history(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[[revert] ID]",
+            help="A change or its request, to see its diff or to take it back.",
+            show_default=False,
+        ),
+    ] = None,
+    diff: Annotated[bool, typer.Option("--diff", help="List each change with its diff.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="How many changes to list.")] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List the changes to instructions, skills and routines, show one, or revert it."""
+    context = Context.open(Home.locate())
+    match words or []:
+        case []:
+            changes = _repository(context).changes(limit)
+        case ["revert", id]:
+            print(printable(_revert(context, _repository(context).change(id))))
+            return
+        case ["show" | "diff", id] | [id] if id != "revert":
+            changes, diff = [_repository(context).change(id)], True
+        case _:
+            raise UsageError("That names no change.", fix="Write: assistant history [revert] ID")
+    if as_json:
+        print(json.dumps([_as_json(change) for change in changes], indent=2))
+        return
+    for change in changes:
+        print(printable(_as_text(context, change, diff=diff)))
+
+
+def _repository(context: Context) -> Repository:
+    with context.home.lock("delivery", wait=True):
+        repository = up_to_date(context, context.clock.now())
+    context.bell.ring()  # a new commit is the daemon's to push
+    return repository
+
+
+def _revert(context: Context, change: Change) -> str:
+    """As a request, so that it is logged and can be undone. It needs no daemon."""
+    ledger, now = context.ledger, context.clock.now()
+    request = Request(channel="cli", key=uuid4().hex, text=f"revert {change.id}", written=now)
+    with ledger.transaction():
+        record = ledger.requests.add(request, now)
+        commit_ruled(context, record, [RevertChange(change=change.id)], now)
+    Deliverer(context).tend(now)
+    _repository(context)
+    [row] = ledger.effects.of(record.id)
+    if not row.receipt:
+        return f"It waits, as {record.id}. {ledger.requests.get(record.id).obstacle}"
+    if row.state == "failed":
+        raise AssistantError(printable(row.receipt.text))
+    undo = f"\n`assistant undo {record.id}` brings it back." if ledger.journal.of(record.id) else ""
+    return row.receipt.text + undo
+
+
+def _as_json(change: Change) -> dict[str, object]:
+    fields = ("by", "request", "summary", "reason", "notes", "diff")
+    return {"id": change.id, "at": change.at.isoformat()} | {f: getattr(change, f) for f in fields}
+
+
+def _as_text(context: Context, change: Change, *, diff: bool) -> str:
+    when = change.at.astimezone(context.settings.zone)
+    line = f"{change.id}  {when:%Y-%m-%d %H:%M}  {change.request or change.by:<9}  {change.summary}"
+    parts = [line, textwrap.indent(change.reason, "    "), change.diff] if diff else [line]
+    return "\n\n".join(filter(None, parts))

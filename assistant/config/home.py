@@ -36,6 +36,14 @@ class Home:
         return self.root / "attachments"
 
     @property
+    def history(self) -> Path:
+        return self.root / "history.git"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
     def log(self) -> Path:
         return self.root / "assistant.log"
 

@@ -13,13 +13,15 @@ from assistant.config.settings import Settings
 from assistant.domain.errors import UsageError
 
 
-def read_settings(file: Path) -> Settings:
-    """Raises one UsageError that lists every problem in the file."""
+def read_settings(file: Path, folder: Path | None = None) -> Settings:
+    """Raises one UsageError that lists every problem. Relative paths count from the file's folder,
+    or from `folder`.
+    """
     from pydantic import ValidationError  # not above: the daemon has this function run apart
 
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        settings = settings_from(table, file.parent)
+        settings = settings_from(table, folder or file.parent)
     except FileNotFoundError:
         raise UsageError(f"There is no {file}.", fix="Run `assistant init VAULT`.") from None
     except ValidationError as error:

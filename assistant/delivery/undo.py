@@ -2,9 +2,9 @@
 
 from assistant.context import Context
 from assistant.delivery.superseding import note_owners_edits
-from assistant.delivery.writer import rewrite
+from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
-from assistant.ledger.journal import Write
+from assistant.ledger.journal import DELETED, Write, undo_key
 from assistant.vault.revert import revert
 
 
@@ -15,25 +15,30 @@ def take_back(context: Context, request: str) -> list[str]:
     kept = []
     for write in reversed(ledger.journal.of(request)):
         if write.state != "undone":
-            kept += _take_back(context, write)
+            writer = Writer(context, None, undo_key(request), context.clock.now())
+            kept += _take_back(context, write, writer)
             ledger.journal.settle(write, "undone")
     ledger.effects.move(request, "applied", "undone")
     return kept
 
 
-def _take_back(context: Context, write: Write) -> list[str]:
+def _take_back(context: Context, write: Write, writer: Writer) -> list[str]:
     text = context.vault.read(write.path)
+    if write.after_digest == DELETED:
+        before = context.ledger.journal.text_before(write)
+        if text is None:
+            writer.swap(write.path, None, before)
+        return [] if text in (None, before) else [write.path]
     if text is None:
         return []
     untouched = digest(text) == write.after_digest
     if write.created:
         if not untouched:
             return [write.path]
-        context.vault.delete(write.path, expected=text)
+        writer.swap(write.path, text, None)
         context.ledger.events.remove(write.path)  # at once, or a due reminder would still ring
-        context.changes.touch(write.path)
         return []
     reverted, kept = revert(text, write.hunks)
     if reverted != text:
-        rewrite(context, write.path, text, reverted)
+        (writer.swap if untouched else writer.put)(write.path, text, reverted)
     return kept

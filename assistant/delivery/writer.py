@@ -9,7 +9,7 @@ from uuid import uuid4
 from assistant.context import Context
 from assistant.delivery.todo_history import note_our_write
 from assistant.domain.digest import digest
-from assistant.ledger.journal import Write
+from assistant.ledger.journal import DELETED, Write
 from assistant.vault.revert import changes, revert
 from assistant.vault.store import check_properties
 
@@ -32,8 +32,8 @@ class Writer:
         if write is None or write.state != "intended":
             return write is not None
         text = self.context.vault.read(path)
-        if text is None:
-            return False
+        if text is None or write.after_digest == DELETED:
+            return text is None and write.after_digest == DELETED
         if write.created or digest(text) == write.after_digest:
             return True
         return revert(text, write.hunks)[0] != text
@@ -56,8 +56,25 @@ class Writer:
         self, path: str, found: str | None, text: str, *, start: str = "", created: bool = False
     ) -> None:
         """Writes if the note still holds `found`, which the journal keeps."""
-        context, before = self.context, start if found is None else found
         check_properties(path, found)
+        self._write(path, found, text, start if found is None else found, created=created)
+
+    def swap(self, path: str, found: str | None, text: str | None) -> None:
+        """Like `put`, for a whole version, which may mend a broken one. None deletes the note."""
+        if text == found:
+            return
+        if text is not None:
+            self._write(path, found, text, found or "", created=found is None)
+        elif found is not None:
+            write = Write(self.key, path, DELETED, [], created=False)
+            self.context.ledger.journal.intend(write, self.request, found, self.now)
+            self.context.vault.delete(path, expected=found)
+            self._settle(write)
+
+    def _write(
+        self, path: str, found: str | None, text: str, before: str, *, created: bool
+    ) -> None:
+        context = self.context
         if found == "":
             time.sleep(_DOWNLOAD_SECONDS)
         write = Write(
@@ -68,8 +85,11 @@ class Writer:
                 note_our_write(context, before, text, self.now)
             context.ledger.journal.intend(write, self.request, found, self.now)
         context.vault.write(path, text, expected=found)
-        context.changes.touch(path)
-        context.ledger.journal.settle(write, "written")
+        self._settle(write)
+
+    def _settle(self, write: Write) -> None:
+        self.context.changes.touch(write.path)
+        self.context.ledger.journal.settle(write, "written")
 
 
 def rewrite(context: Context, path: str, found: str, text: str) -> None:

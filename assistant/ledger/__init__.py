@@ -9,6 +9,7 @@ from assistant.ledger.attempts import Attempts
 from assistant.ledger.database import Database
 from assistant.ledger.events import Events
 from assistant.ledger.faults import Faults
+from assistant.ledger.files import Files
 from assistant.ledger.jottings import Jottings
 from assistant.ledger.journal import Journal
 from assistant.ledger.marks import Marks
@@ -17,6 +18,7 @@ from assistant.ledger.origins import Origins
 from assistant.ledger.outbox import Effects, Messages
 from assistant.ledger.refusals import Refusals
 from assistant.ledger.requests import Requests
+from assistant.ledger.reviews import Reviews
 from assistant.ledger.routines import Routines
 from assistant.ledger.spend import Spend
 from assistant.ledger.task_history import TaskHistory
@@ -27,7 +29,9 @@ class Ledger:
         database = Database(file)
         self.transaction = database.transaction
         self.revision = database.revision
-        self.damage = database.damage
+        self.check = database.check
+        self.check_if_quick = database.check_if_quick
+        self.copy_to = database.copy_to
         self.close = database.close
         self.requests = Requests(database)
         self.attempts = Attempts(database)
@@ -38,6 +42,8 @@ class Ledger:
         self.events = Events(database)
         self.routines = Routines(database)
         self.activity = Activity(database)
+        self.reviews = Reviews(database, self.requests)
+        self.files = Files(database)
         self.marks = Marks(database)
         self.journal = Journal(database)
         self.jottings = Jottings(database)

@@ -3,24 +3,53 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from assistant.domain.errors import AssistantError
+from assistant.domain.errors import AssistantError, Unavailable
 from assistant.ledger.schema import MIGRATIONS
 
 sqlite3.register_adapter(datetime, datetime.timestamp)
 sqlite3.register_converter("MOMENT", lambda raw: datetime.fromtimestamp(float(raw), UTC))
 sqlite3.register_converter("FLAG", lambda raw: raw != b"0")
 
+# Checking a ledger of this size takes some milliseconds. A larger one's damage shows in use.
+_QUICKLY_CHECKED_BYTES = 4_000_000
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+class DamagedLedger(Unavailable):
+    def __init__(self, file: Path, cause: object) -> None:
+        super().__init__(
+            f"The ledger {file} is damaged: {cause}. It was left as it is.",
+            fix="Check the disk, then `assistant restore BACKUP`. With no backup, move"
+            f" {file.stem}.* out of its folder and start afresh with `assistant init VAULT`.",
+        )
+
+
+class NewerLedger(AssistantError):
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"The ledger {file} was written by a newer Vault Assistant. It was left as it is.",
+            fix="Update this one, or go back to an older state with `assistant restore BACKUP`.",
+        )
+
+
+def witness_of(file: Path) -> Path:
+    """Exists once the ledger does. SQLite would take a lost or emptied file for a new one."""
+    return file.with_suffix(".created")
+
 
 class Database:
     """One connection, shared by the threads of a process. Other processes open their own."""
 
     def __init__(self, file: Path) -> None:
-        self._lock = threading.RLock()
+        self._lock, self._file = threading.RLock(), file
+        witness = witness_of(file)
+        if witness.exists() and not (file.exists() and file.stat().st_size):
+            raise DamagedLedger(file, "it is empty" if file.exists() else "it is missing")
         try:
             self._connection = sqlite3.connect(
                 file,
@@ -35,10 +64,12 @@ class Database:
             self.run("PRAGMA synchronous = FULL")
             self.run("PRAGMA cache_size = -512")
             self._migrate(file)
+            if not witness.exists():
+                witness.touch()
         except sqlite3.DatabaseError as error:
             raise AssistantError(
                 f"The ledger {file} cannot be opened: {error}.",
-                fix="It was left as it is. Check the disk, or put a backup in its place.",
+                fix="It was left as it is. Check the disk, or use `assistant restore BACKUP`.",
             ) from None
 
     def _migrate(self, file: Path) -> None:
@@ -47,10 +78,9 @@ class Database:
         with self.transaction():
             version = self.value("PRAGMA user_version")
             if version > len(MIGRATIONS):
-                raise AssistantError(
-                    f"The ledger {file} was written by a newer Vault Assistant.",
-                    fix="Update this one.",
-                )
+                raise NewerLedger(file)
+            if not version and witness_of(file).exists():
+                raise DamagedLedger(file, "it holds none of our tables")
             for migration in MIGRATIONS[version:]:
                 for statement in migration.split(";\n"):
                     self.run(statement)
@@ -70,11 +100,11 @@ class Database:
     def run(self, sql: str, *parameters: Any) -> int:
         """Returns the number of rows changed."""
         with self._lock:
-            return self._connection.execute(sql, parameters).rowcount
+            return self._execute(sql, parameters)[0]
 
     def rows(self, sql: str, *parameters: Any) -> list[sqlite3.Row]:
         with self._lock:
-            return self._connection.execute(sql, parameters).fetchall()
+            return self._execute(sql, parameters)[1]
 
     def pairs(self, sql: str, *parameters: Any) -> dict[Any, Any]:
         """The second column by the first."""
@@ -83,21 +113,39 @@ class Database:
     def value(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
         with self._lock:
-            row = self._connection.execute(sql, parameters).fetchone()
-        return row[0] if row else None
+            rows = self._execute(sql, parameters, most=1)[1]
+        return rows[0][0] if rows else None
+
+    def _execute(
+        self, sql: str, parameters: tuple[Any, ...], most: int | None = None
+    ) -> tuple[int, list[sqlite3.Row]]:
+        try:
+            cursor = self._connection.execute(sql, parameters)
+            rows = cursor.fetchmany(most) if most else cursor.fetchall()
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                raise DamagedLedger(self._file, error) from None
+            raise
+        return cursor.rowcount, rows
 
     def revision(self) -> tuple[int, int]:
         """Differs after any change, by this process or another."""
         with self._lock:
             return self._connection.total_changes, self.value("PRAGMA data_version")
 
-    def damage(self) -> str:
-        """The first thing that SQLite finds wrong with the file, or nothing."""
-        try:
-            verdict = self.value("PRAGMA integrity_check(1)")
-        except sqlite3.DatabaseError as error:
-            return str(error)
-        return "" if verdict == "ok" else " ".join(verdict.split())
+    def check(self, pragma: str = "integrity_check") -> None:
+        """Raises DamagedLedger with the first thing that SQLite finds wrong."""
+        if (verdict := self.value(f"PRAGMA {pragma}(1)")) != "ok":
+            raise DamagedLedger(self._file, verdict.rpartition("\n")[2])
+
+    def check_if_quick(self) -> None:
+        if self._file.stat().st_size <= _QUICKLY_CHECKED_BYTES:
+            self.check("quick_check")
+
+    def copy_to(self, file: Path) -> None:
+        """The ledger as it is at one moment, whoever is writing to it."""
+        with self._lock, closing(sqlite3.connect(file)) as copy:
+            self._connection.backup(copy)
 
     def close(self) -> None:
         with self._lock:

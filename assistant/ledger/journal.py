@@ -2,13 +2,19 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
+from uuid import uuid4
 
 from assistant.ledger.database import Database
 
 WriteState = Literal["intended", "written", "undone"]
+
+DELETED = ""
+"""The `after_digest` of a write that deleted its note."""
+_UNDO = "undo "
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +26,33 @@ class Write:
     """As `vault.revert` made them."""
     created: bool
     state: WriteState = "intended"
+
+
+@dataclass(frozen=True, slots=True)
+class PastWrite:
+    seq: int
+    request: str | None
+    key: str
+    path: str
+    at: datetime
+    after_digest: str
+    hunks: Any
+    before: str | None
+
+    @property
+    def undoes(self) -> str | None:
+        """The request that it took back."""
+        return self.key.split()[1] if self.key.startswith(_UNDO) else None
+
+    @property
+    def cause(self) -> str:
+        """The same for all that was written for one request, or to take it back."""
+        return self.request or (f"{_UNDO}{self.undoes}" if self.undoes else self.key)
+
+
+def undo_key(request: str) -> str:
+    """A new one each time."""
+    return f"{_UNDO}{request} {uuid4().hex}"
 
 
 class Journal:
@@ -48,10 +81,23 @@ class Journal:
     def of(self, request: str) -> list[Write]:
         return self._select("request = ? ORDER BY seq", request)
 
+    def since(self, seq: int, places: Sequence[str]) -> list[PastWrite]:
+        """What was written to these notes and folders, oldest first."""
+        rows = self._db.rows(
+            "SELECT seq, request, key, path, at, after_digest, hunks, before FROM writes"
+            " WHERE seq IN (SELECT w.seq FROM json_each(?2) CROSS JOIN writes AS w"
+            " ON w.path >= value AND w.path < value || '0'"  # "0" follows "/"
+            " WHERE instr(w.path || '/', value || '/') = 1 AND +w.seq > ?1) ORDER BY seq",
+            *(seq, json.dumps(places)),
+        )
+        return [
+            PastWrite(seq, request, key, path, at, digest, json.loads(hunks), _unpacked(before))
+            for seq, request, key, path, at, digest, hunks, before in rows
+        ]
+
     def text_before(self, write: Write) -> str:
         sql = "SELECT before FROM writes WHERE key = ? AND path = ?"
-        packed = self._db.value(sql, write.key, write.path)
-        return zlib.decompress(packed).decode() if packed else ""
+        return _unpacked(self._db.value(sql, write.key, write.path)) or ""
 
     def _select(self, where: str, *parameters: object) -> list[Write]:
         sql = f"SELECT key, path, after_digest, hunks, created, state FROM writes WHERE {where}"
@@ -59,3 +105,7 @@ class Journal:
             Write(key, path, digest, json.loads(hunks), created, state)
             for key, path, digest, hunks, created, state in self._db.rows(sql, *parameters)
         ]
+
+
+def _unpacked(packed: bytes | None) -> str | None:
+    return None if packed is None else zlib.decompress(packed).decode() if packed else ""

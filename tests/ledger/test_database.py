@@ -41,6 +41,6 @@ def test_an_older_ledger_is_migrated_and_a_newer_one_refused(tmp_path, monkeypat
 def test_a_damaged_ledger_is_reported_and_left_as_it_is(tmp_path):
     file = tmp_path / "ledger"
     file.write_bytes(damaged := b"not a database" * 100)
-    with pytest.raises(AssistantError, match="cannot be opened"):
+    with pytest.raises(AssistantError, match=r"damaged.*assistant restore"):
         Ledger(file)
     assert file.read_bytes() == damaged

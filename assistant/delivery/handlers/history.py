@@ -1,0 +1,91 @@
+"""Listing and reverting changes to instructions, skills and routines, and taking pulled ones."""
+
+from difflib import unified_diff
+
+from assistant.delivery.handlers.base import Handler
+from assistant.delivery.writer import Writer
+from assistant.domain.effects.history import NoteChange, PullChanges, RevertChange, ShowHistory
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Receipt
+from assistant.domain.wording import shorten
+from assistant.improve.history.merging import Conflict, applied
+from assistant.improve.history.notes import in_words, is_versioned
+from assistant.improve.history.recording import up_to_date
+from assistant.improve.history.repository import ID_LENGTH
+
+_LISTED = 5
+
+
+class ShowHistoryHandler(Handler[ShowHistory]):
+    def apply(self, writer: Writer) -> Receipt:
+        lines = [
+            f"{change.id} ({self.show(change.at.date())}) {shorten(change.summary, 60)}"
+            for change in up_to_date(self.context, self.now).changes(_LISTED)
+            if not change.is_first
+        ]
+        if not lines:
+            return Receipt(text="No instruction, skill or routine has changed yet.")
+        return Receipt(text=f"Latest changes, each for “revert ID”: {' · '.join(lines)}")
+
+    def describe(self) -> str:
+        return "Show the history"
+
+
+class RevertChangeHandler(Handler[RevertChange]):
+    def apply(self, writer: Writer) -> Receipt:
+        """All of the change or none of it."""
+        repository = up_to_date(self.context, self.now)
+        change = repository.change(self.effect.change)
+        if change.is_first:
+            raise AssistantError(f"{change.id} is where the history begins, and is no change.")
+        edits = []
+        for made in repository.texts_of(change):
+            if not writer.has_written(made.path):
+                found = self.context.vault.read(made.path)
+                back = NoteChange(path=made.path, before=made.after, after=made.before)
+                try:
+                    edits.append((made.path, found, applied(back, found)))
+                except Conflict:
+                    raise AssistantError(
+                        f"{change.id} was not reverted: those lines of {made.path} changed since.",
+                        fix="Revert the later change first, or edit the note.",
+                    ) from None
+        for edit in edits:
+            writer.swap(*edit)
+        if not self.ledger.journal.of(self.record.id):
+            return Receipt(text=f"{change.id} was taken back already.")
+        return Receipt(text=f"Reverted {change.id}: {change.summary}")
+
+    def describe(self) -> str:
+        return f"Revert the change {self.effect.change}"
+
+
+class PullChangesHandler(Handler[PullChanges]):
+    def apply(self, writer: Writer) -> Receipt:
+        wanted = tuple(c for c in self.effect.changes if is_versioned(self.paths, c.path))
+        conflicts = [said for change in wanted if (said := self._take(change, writer))]
+        return Receipt(text=" ".join([f"The remote {in_words(wanted)}.", *conflicts]))
+
+    def describe(self) -> str:
+        return "; ".join(f"{in_words((c,))}: {_spelled_out(c)}" for c in self.effect.changes)
+
+    def _take(self, change: NoteChange, writer: Writer) -> str:
+        """Returns what became of a conflict. The vault's version stays in force."""
+        if writer.has_written(change.path):
+            return ""
+        try:
+            found = self.context.vault.read(change.path)
+            writer.swap(change.path, found, applied(change, found))
+        except Conflict:
+            if change.after is None:
+                return f"{change.path} stays, as it was changed here."
+            copy = f"{change.path[:-3]} (conflicted copy {self.effect.commit[:ID_LENGTH]}).md"
+            writer.create(copy, change.after)
+            return f"{change.path} was changed here too, so the remote's version is in {copy}."
+        return ""
+
+
+def _spelled_out(change: NoteChange) -> str:
+    lines = unified_diff((change.before or "").splitlines(), (change.after or "").splitlines(), n=0)
+    edits = (line for line in list(lines)[2:] if line[0] in "+-" and line[1:].strip())
+    return ", ".join(f"{'adds' if line[0] == '+' else 'drops'} “{line[1:]}”" for line in edits)

@@ -1,0 +1,97 @@
+"""Not doing again what was done between a backup and its restore.
+
+The restored ledger has forgotten those requests, and would take their inbox lines and mails anew.
+But the vault's log remembers them.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from assistant.config.settings import Settings
+from assistant.domain.digest import digest
+from assistant.domain.request import State
+from assistant.ledger import Ledger
+from assistant.ledger.requests import Record
+from assistant.vault.inert import inert_line
+from assistant.vault.lines import split_lines
+from assistant.vault.store import UnreadableNote, Vault
+
+_DONE, _UNTIL = "restored:done", "restored:until"
+# What is taken right after the start counts as written just now, however old it is.
+_CATCHING_UP = timedelta(minutes=15)
+_FORGOTTEN_AFTER = timedelta(days=7)
+_ENTRY = re.compile(r"^\*\*[^*\n]+\*\* · (\w+) · `(\w+)` · (\w+).*\n((?:>.*\n)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Logged:
+    id: str
+    state: str
+    fingerprint: str
+
+
+def note_what_was_done(ledger: Ledger, settings: Settings, now: datetime) -> int:
+    """Call it on a restored ledger. Returns how many requests have ended since its backup."""
+    done: dict[str, list[str]] = {}
+    count = 0
+    with ledger.transaction():
+        for entry in {entry.id: entry for entry in _read_log(settings)}.values():
+            record = ledger.requests.find(entry.id)
+            if entry.state == State.WAITING or (record and not record.is_open):
+                continue  # a question or a proposal is lost, and has to be made again
+            count += 1
+            if record:
+                ledger.withdraw(record.id, State.CANCELLED, _reason(record, entry.id), now)
+            else:
+                done.setdefault(entry.fingerprint, []).append(entry.id)
+        ledger.marks.set(_DONE, done or None)
+        ledger.marks.set(_UNTIL, None)
+    return count
+
+
+def pass_over_if_done(ledger: Ledger, record: Record, now: datetime) -> Record:
+    """Each entry of the log stands for one request. The owner sees it, and can still retry it."""
+    until = ledger.marks.get(_UNTIL)
+    can_return = record.channel != "cli" and not (until and record.written.timestamp() > until)
+    if not (can_return and (done := ledger.marks.get(_DONE))):
+        return record
+    words = split_lines(f"{record.subject}\n{record.text}".strip())
+    if earlier := done.get(_fingerprint(record.channel, " ".join(map(inert_line, words)))):
+        ledger.withdraw(record.id, State.CANCELLED, _reason(record, earlier.pop(0)), now)
+        ledger.marks.set(_DONE, done)
+    return ledger.requests.get(record.id)
+
+
+def note_running(ledger: Ledger, now: datetime) -> None:
+    """Words that are written after the restored daemon has caught up are new, whatever they say."""
+    if until := ledger.marks.get(_UNTIL):
+        if now.timestamp() > until + _FORGOTTEN_AFTER.total_seconds():
+            ledger.marks.set(_DONE, None)
+            ledger.marks.set(_UNTIL, None)
+    elif ledger.marks.get(_DONE):
+        ledger.marks.set(_UNTIL, (now + _CATCHING_UP).timestamp())
+
+
+def _reason(record: Record, earlier: str) -> str:
+    return (
+        f"Not done twice: before the restore it ended as {earlier}, which is in the log."
+        f" “retry {record.id}” does it again."
+    )
+
+
+def _read_log(settings: Settings) -> Iterator[_Logged]:
+    vault = Vault(settings.vault)
+    # By length too, so that "2027-01 (2)" follows "2027-01".
+    month = len(f"{settings.paths.log}/2027-01")
+    for path in sorted(vault.notes(settings.paths.log), key=lambda p: (p[:month], len(p), p)):
+        with suppress(UnreadableNote):
+            text = (vault.read(path) or "").replace("\r\n", "\n")
+            for channel, id, state, quote in _ENTRY.findall(text):
+                yield _Logged(id, state, _fingerprint(channel, re.sub(r"(?m)^>", "", quote)))
+
+
+def _fingerprint(channel: str, words: str) -> str:
+    return digest(" ".join([channel, *words.split()]))

@@ -1,0 +1,101 @@
+"""Exchanging changes with the remote.
+
+The remote's commits become one request with one effect. So they reach the vault by delivery, like
+any other change: journalled, shown on Status.md, and open to approval and undo.
+"""
+
+from datetime import datetime
+
+from assistant.context import Context
+from assistant.domain.effects.history import PullChanges
+from assistant.domain.request import Request, State
+from assistant.improve.history.git import git
+from assistant.improve.history.notes import Notes, differences
+from assistant.improve.history.recording import record
+from assistant.improve.history.repository import MAIN, Commit, Entry, Repository
+from assistant.ledger.requests import Record
+
+CHANNEL = "history"
+
+_THEIRS = "refs/remotes/origin"
+
+
+class Remote:
+    """Whatever reaches the network raises GitFailed when that is down."""
+
+    def __init__(self, context: Context) -> None:
+        assert context.settings.history.remote
+        self._context, self._ledger = context, context.ledger
+        self._address = context.settings.history.remote
+        self._branch = context.settings.history.branch
+        self._repository = Repository(context)
+
+    def probe(self) -> None:
+        self._online("ls-remote", "--heads", self._address)
+
+    def fetch(self) -> None:
+        # By a pattern, which unlike a name may match nothing, as in a new repository.
+        wanted = f"+refs/heads/{self._branch}*:{_THEIRS}/{self._branch}*"
+        self._online("fetch", "--quiet", "--prune", "--no-tags", self._address, wanted)
+
+    def reconcile(self, now: datetime) -> Record | None:
+        """Takes in what was fetched, and then pushes. Returns the pull that it must wait for."""
+        tip = self._repository.ask("for-each-ref", "--format=%(objectname)", self._tracking)
+        with self._context.home.lock("delivery", wait=True):
+            if not record(self._context, now):
+                return None
+            if tip and (pull := self._take_in(tip, now)):
+                return pull
+        if not tip or self._has_news_for(tip):
+            head = self._repository.head()
+            self._online("push", "--quiet", self._address, f"{head}:refs/heads/{self._branch}")
+            self._repository.ask("update-ref", self._tracking, f"{head}")
+        return None
+
+    @property
+    def _tracking(self) -> str:
+        return f"{_THEIRS}/{self._branch}"
+
+    def _online(self, *arguments: str) -> None:
+        git(self._repository.folder, *arguments, online=True)
+
+    def _take_in(self, tip: str, now: datetime) -> Record | None:
+        repository = self._repository
+        if (ancestor := repository.common_ancestor(tip)) == tip:
+            return None
+        # One at a time, or a later pull would bring what an earlier one still proposes.
+        waiting = self._ledger.marks.get("history:pull")
+        if waiting and (pull := self._ledger.requests.get(waiting)).is_open:
+            return pull
+        ours, theirs = repository.notes_at(MAIN), repository.notes_at(tip)
+        if not self._ledger.requests.with_key(CHANNEL, tip):
+            base = repository.notes_at(ancestor) if ancestor else self._shared_start(ours, tip)
+            changes = tuple(c for c in differences(base, theirs) if c.after != ours.get(c.path))
+            if changes:
+                return self._queue(PullChanges(commit=tip, changes=changes), now)
+        entry = Entry(at=now, by="assistant", summary="Merge the remote, changing no note")
+        merge = Commit(entry=entry, notes=dict.fromkeys(theirs) | ours, merges=tip)
+        repository.add([merge], MAIN + "^0")
+        return None
+
+    def _shared_start(self, ours: Notes, tip: str) -> Notes:
+        """On a new machine: the notes that are still as the remote's history began."""
+        first = self._repository.ask("rev-list", "--max-parents=0", "--first-parent", tip)
+        notes = self._repository.notes_at(first)
+        return {path: text for path, text in notes.items() if text == ours.get(path)}
+
+    def _queue(self, effect: PullChanges, now: datetime) -> Record:
+        ledger, holds = self._ledger, self._context.settings.history.approve_pulls
+        text = "Changes from the git remote"
+        request = Request(channel=CHANNEL, key=effect.commit, text=text, written=now)
+        with ledger.transaction():
+            pull = ledger.requests.add(request, now)
+            ledger.effects.add(pull.id, pull.round, effect, "held" if holds else "pending")
+            ledger.requests.move(pull.id, State.RUNNING, now, ending=State.DONE)
+            ledger.marks.set("history:pull", pull.id)
+        return ledger.requests.get(pull.id)
+
+    def _has_news_for(self, tip: str) -> bool:
+        """A bare merge is none, or two machines would merge each other's for ever."""
+        ask = self._repository.ask
+        return bool(ask("diff-tree", tip, MAIN) or ask("rev-list", "--no-merges", f"{tip}..{MAIN}"))

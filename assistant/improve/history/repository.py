@@ -1,0 +1,176 @@
+"""The history's git repository: reading its changes and adding to them.
+
+Hold the home's "delivery" lock to add. Notes stand in it under their paths in the vault.
+"""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from assistant.context import Context
+from assistant.domain.effects.history import NoteChange
+from assistant.domain.errors import AssistantError
+from assistant.domain.value import Value
+from assistant.improve.history.git import GitFailed, git
+from assistant.improve.history.notes import Notes, differences, is_versioned, places
+from assistant.vault.store import MAX_NOTE_BYTES
+
+MAIN = "refs/heads/main"
+ID_LENGTH = 7
+
+_TRAILER = re.compile(r"^(Request|Write): (.+)\n?", re.MULTILINE)
+
+
+class Entry(Value):
+    """What a commit says about itself."""
+
+    at: datetime
+    by: str
+    """The owner, the assistant or the remote, in one word."""
+    summary: str
+    reason: str = ""
+    request: str | None = None
+    write: str | None = None
+    """The key of its last write in the journal, by which a repeat is noticed."""
+
+
+class Commit(Value):
+    entry: Entry
+    notes: Notes
+    """Those that change."""
+    merges: str | None = None
+    """A commit of the remote, whose other files it takes over. `notes` must then cover both."""
+
+
+class Change(Entry):
+    id: str
+    is_first: bool
+    notes: tuple[str, ...]
+    diff: str
+
+
+class Repository:
+    def __init__(self, context: Context) -> None:
+        self.folder = context.home.history
+        self._paths = context.settings.paths
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / "config").exists()
+
+    def create(self) -> None:
+        """Harms nothing that is there."""
+        git(self.folder, "init", "--quiet", "--bare", "--template=", "--initial-branch=main")
+
+    def ask(self, *arguments: str) -> str:
+        return git(self.folder, *arguments).decode(errors="replace").strip()
+
+    def head(self) -> str | None:
+        return self.ask("for-each-ref", "--format=%(objectname)", MAIN) or None
+
+    def has(self, commit: str) -> bool:
+        return bool(self.ask("rev-list", "--ignore-missing", "--max-count=1", commit))
+
+    def notes_at(self, commit: str) -> Notes:
+        """Links, other files and what no note could hold are passed over."""
+        listing = self.ask("ls-tree", "-rlz", commit, "--", *places(self._paths))
+        blobs = {}
+        for line in filter(None, listing.split("\0")):
+            about, _, path = line.partition("\t")
+            mode, _, blob, size = about.split()
+            is_note = mode.startswith("100") and is_versioned(self._paths, path)
+            if is_note and int(size) <= MAX_NOTE_BYTES:
+                blobs[path] = blob
+        wanted = "".join(f"{blob}\n" for blob in blobs.values()).encode()
+        stream = io.BytesIO(git(self.folder, "cat-file", "--batch", stdin=wanted))
+        notes: Notes = {}
+        for path in blobs:
+            data = stream.read(int(stream.readline().split()[2]) + 1)[:-1]
+            with suppress(UnicodeDecodeError):
+                notes[path] = None if b"\0" in data else data.decode()
+        return notes
+
+    def changes(self, limit: int = -1) -> list[Change]:
+        """Newest first. A pull is one change, however many commits it brought."""
+        log = self.ask(
+            *("log", "--first-parent", f"--max-count={limit}", "--patch", "--no-renames"),
+            *("--text", "--format=%x00%H%x00%P%x00%aI%x00%an%x00%s%x00%b%x00"),
+            *(MAIN, "--", *places(self._paths)),
+        )
+        fields = iter(log.split("\0")[1:])
+        return [_change(*seven) for seven in zip(*[fields] * 7, strict=True)]
+
+    def change(self, id: str) -> Change:
+        """By its id, or by the id of the request that made it."""
+        id = id.strip().lower()
+        for change in self.changes():
+            if id == change.request or (len(id) >= ID_LENGTH and id.startswith(change.id)):
+                return change
+        raise AssistantError(f"There is no change {id}.", fix="“history” lists the ids.")
+
+    def texts_of(self, change: Change) -> tuple[NoteChange, ...]:
+        return differences(self.notes_at(f"{change.id}^"), self.notes_at(change.id))
+
+    def common_ancestor(self, commit: str) -> str | None:
+        try:
+            return self.ask("merge-base", MAIN, commit)
+        except GitFailed:
+            return None
+
+    def add(self, commits: Sequence[Commit], parent: str | None) -> None:
+        """All or none of them, by one process."""
+        stream: list[bytes] = []
+        for commit in commits:
+            stream += self._fast_import(commit, None if stream else parent)
+        # Left by a power cut. Our own lock rules out any other writer.
+        (self.folder / f"{MAIN}.lock").unlink(missing_ok=True)
+        git(self.folder, "fast-import", "--quiet", "--done", stdin=b"".join([*stream, b"done\n"]))
+
+    def _fast_import(self, commit: Commit, parent: str | None) -> Iterator[bytes]:
+        entry = commit.entry
+        when = f"{entry.at.timestamp():.0f} {entry.at:%z}"
+        yield f"commit {MAIN}\ncommitter {entry.by} <{entry.by}@localhost> {when}\n".encode()
+        yield _data(_message(entry))
+        if parent:
+            yield f"from {parent}\n".encode()
+        if commit.merges:
+            tree = self.ask("rev-parse", f"{commit.merges}^{{tree}}")
+            yield f'merge {commit.merges}\nM 040000 {tree} ""\n'.encode()
+        for path, text in commit.notes.items():
+            quoted = '"{}"'.format(path.replace("\\", "\\\\").replace('"', '\\"'))
+            if text is None:
+                yield f"D {quoted}\n".encode()
+            else:
+                yield f"M 100644 inline {quoted}\n".encode() + _data(text)
+
+
+def _data(text: str) -> bytes:
+    data = text.encode(errors="replace")
+    return b"data %d\n%s\n" % (len(data), data)
+
+
+def _message(entry: Entry) -> str:
+    trailers = {"Request": entry.request, "Write": entry.write}
+    footer = "\n".join(f"{name}: {value}" for name, value in trailers.items() if value)
+    parts = (entry.summary, _TRAILER.sub(r" \g<0>", entry.reason), footer)
+    return "\n\n".join(filter(None, parts)).replace("\0", "") + "\n"
+
+
+def _change(id: str, parents: str, at: str, by: str, summary: str, body: str, diff: str) -> Change:
+    trailers = dict(_TRAILER.findall(body))
+    # Both halves of this line are the same path, so spaces in it do no harm.
+    named = re.findall(r'^diff --git "?a/(.+?)"? "?b/\1"?$', diff, re.MULTILINE)
+    return Change(
+        id=id[:ID_LENGTH],
+        is_first=not parents,
+        at=datetime.fromisoformat(at),
+        by=by,
+        summary=summary,
+        reason=_TRAILER.sub("", body).strip(),
+        request=trailers.get("Request"),
+        write=trailers.get("Write"),
+        notes=tuple(re.sub(r"\\(.)", r"\1", path) for path in named),
+        diff=diff.strip("\n") + "\n",
+    )

@@ -1,0 +1,120 @@
+"""Restoring a backup. What it replaces is set aside, and nothing is before all of it is checked."""
+
+import os
+import shutil
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from assistant.config.home import Home
+from assistant.config.reading import read_settings
+from assistant.config.settings import Settings
+from assistant.delivery.since_backup import note_what_was_done
+from assistant.domain.errors import AssistantError, UsageError
+from assistant.extras.consoles.audit import AUDIT_FILE
+from assistant.ledger import Ledger
+from assistant.ledger.database import DamagedLedger, NewerLedger, witness_of
+from assistant.upkeep import archive
+from assistant.upkeep.backing_up import unused
+from assistant.vault.swap import sync_folder
+
+
+@dataclass(frozen=True)
+class Restored:
+    made: str
+    set_aside: Path | None
+    """The folder with what the home held before."""
+    done_since: int
+    has_secrets: bool
+
+
+def restore_backup(home: Home, file: Path, *, keep_settings: bool) -> Restored:
+    """It opens nothing of the present home, which may be damaged, newer or gone."""
+    if not file.is_file():
+        raise UsageError(f"There is no file {file}.", fix="Name one that `assistant backup` made.")
+    home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with home.lock("daemon", wait=False) as no_daemon:
+        if not no_daemon:
+            raise AssistantError(
+                "The assistant is running, so nothing was restored.",
+                fix="Stop it first: Ctrl-C, or `systemctl --user stop vault-assistant`.",
+            )
+        with TemporaryDirectory(prefix=".restore-", dir=home.root) as scratch:
+            staged = Home(Path(scratch))
+            manifest = archive.unpack(file, staged.root)
+            if keep_settings:
+                staged.config.unlink()
+            if (home.root / AUDIT_FILE).exists():  # it only ever grows
+                (staged.root / AUDIT_FILE).unlink(missing_ok=True)
+            settings = _settings(home, staged, file)
+            now = datetime.now(settings.zone)
+            done_since = _prepare_ledger(home, staged, file, manifest, settings, now)
+            has_secrets = staged.secrets.exists()
+            with home.lock("delivery", wait=True):
+                aside = _swap(home, staged, f"before-restore-{now:%Y-%m-%d-%H%M%S}")
+    return Restored(manifest.made, aside, done_since, has_secrets)
+
+
+def _settings(home: Home, staged: Home, file: Path) -> Settings:
+    """The vault must be there, since its log tells what was done after the backup."""
+    if not staged.config.exists():
+        settings = read_settings(home.config)
+    else:
+        try:
+            settings = read_settings(staged.config, folder=home.root)
+        except UsageError as error:
+            cause = f"holds settings that cannot be used here ({error})"
+            raise archive.BadBackup(file, cause, "--keep-settings does without them.") from None
+    if not settings.vault.is_dir():
+        raise archive.BadBackup(
+            file,
+            f"needs its vault, and there is no {settings.vault}",
+            "Put the vault there first. If it has moved: `assistant init VAULT`,"
+            " then restore with --keep-settings.",
+        )
+    return settings
+
+
+def _prepare_ledger(
+    home: Home,
+    staged: Home,
+    file: Path,
+    manifest: archive.Manifest,
+    settings: Settings,
+    now: datetime,
+) -> int:
+    witness_of(staged.ledger).touch()  # so that an empty file is not taken for a new ledger
+    try:
+        with closing(Ledger(staged.ledger)) as ledger:
+            ledger.check()
+            ledger.files.relocate(manifest.attachments, home.attachments)
+            return note_what_was_done(ledger, settings, now)
+    except NewerLedger:
+        cause = "was made by a newer Vault Assistant"
+        raise archive.BadBackup(file, cause, "Update this one.") from None
+    except DamagedLedger:
+        raise archive.BadBackup(file, "holds a damaged ledger") from None
+
+
+def _swap(home: Home, staged: Home, name: str) -> Path | None:
+    """The ledger leaves first and arrives last. Cut off in between, no command will run."""
+    arriving = sorted(staged.root.iterdir(), key=lambda path: path.name == archive.LEDGER)
+    databases = (archive.LEDGER, "search.sqlite")
+    names = [
+        *(database + suffix for database in databases for suffix in ("", "-wal", "-shm")),
+        *archive.FOLDERS,
+        *(name for name in (archive.SETTINGS, archive.SECRETS) if (staged.root / name).exists()),
+    ]
+    leaving = [home.root / name for name in names if os.path.lexists(home.root / name)]
+    aside = unused(home.backups, name) if leaving else None
+    os.sync()  # what was unpacked, before anything gives way to it
+    if aside:
+        aside.mkdir(mode=0o700, parents=True)
+        for path in leaving:
+            shutil.move(path, aside)
+    for path in arriving:
+        path.replace(home.root / path.name)
+    sync_folder(home.root)
+    return aside
