@@ -77,7 +77,7 @@ class Watch(Value):
     def terms(self) -> str:
         pace = show_pace(self.minutes).removeprefix("1 ")
         what = self.source.label.format(address=self.address, pace=pace)
-        sought = f"“{self.condition}”" if self.condition else "anything new"
+        sought = f"“{self.condition}”" if self.condition else self.source.sought
         told = "a ping" if self.ping else "a line in the digest"
         return f"{what} for {sought}, with {told}{' each time' if self.keep else ''}"
 

@@ -121,3 +121,9 @@ def test_an_edit_and_a_long_outage_are_named(owner, telegram):
     owner.run_here("2027-01-14T08:00")
     assert "An edit changes no request" in owner.read("Assistant/Status.md")
     assert "24 hours" in owner.read("Assistant/Status.md") + owner.read("Assistant/Today.md")
+
+
+def test_a_command_may_begin_with_a_slash(owner, telegram):
+    telegram.receive("/status")
+    owner.run_here()
+    assert telegram.texts[0].startswith("Status: nothing open")
