@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from assistant.context import Context
+from assistant.domain.disk import DiskFull, is_disk_full
 from assistant.domain.errors import AssistantError
 
 # No sleep is longer, so that a jump of the wall clock is noticed within a minute.
@@ -100,6 +101,7 @@ class Guarded:
 
     def _report(self, error: Exception) -> None:
         context = self.duty.context
+        error = DiskFull(context.home.root) if is_disk_full(error) else error
         expected = isinstance(error, AssistantError)
         cause = str(error) if expected else f"{error!r}. The details are in assistant.log."
         text = context.secrets.redact(f"{self.duty.name}: {cause}")

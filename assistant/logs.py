@@ -26,5 +26,7 @@ def start_logging(context: Context, terminal_level: int = logging.INFO) -> None:
     terminal.addFilter(lambda record: not record.exc_info)
     for handler in (file, terminal):
         handler.setFormatter(_Redacting(context.secrets))
+    # On a full disk each line would become a traceback on standard error, and an unredacted one.
+    logging.raiseExceptions = False
     logging.basicConfig(handlers=[file, terminal], force=True)
     logging.getLogger("assistant").setLevel(logging.INFO)

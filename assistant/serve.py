@@ -1,6 +1,7 @@
 """The long-running process. `assistant run` turns into it, to shed the command line's libraries."""
 
 import os
+import sqlite3
 import sys
 from datetime import datetime
 
@@ -23,6 +24,9 @@ def main(now: str = "") -> int:
     except AssistantError as error:
         print(error, file=sys.stderr)
         return error.exit_code
+    except (OSError, sqlite3.Error) as error:
+        print(f"It cannot run: {error}. Check the disk of ASSISTANT_HOME.", file=sys.stderr)
+        return 1
     return 0
 
 

@@ -39,6 +39,8 @@ class Courier(Duty):
 
     def _try(self, message: Message, now: datetime) -> None:
         messages = self.ledger.messages
+        # On a full disk this fails. A send that cannot be marked would be repeated at every try.
+        self.ledger.marks.set(f"{self.channel}:last-try", now.timestamp())
         try:
             self.send(message, now)
         except Unavailable as error:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.capture import follow_up
+from assistant.config.secrets import Secrets
+from assistant.context import Context
 from assistant.delivery.since_backup import pass_over_if_done
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.ledger import Ledger
@@ -13,8 +15,9 @@ from assistant.ledger.requests import Record
 MAX_AT_ONCE = 500
 
 
-def accept(ledger: Ledger, request: Request, now: datetime) -> Record:
+def accept(context: Context, request: Request, now: datetime) -> Record:
     """Acknowledge to the source only after this has returned."""
+    ledger, request = context.ledger, _without_secrets(request, context.secrets)
     # One character too many is kept, so that triage sees it and names the limit.
     text = request.text[: MAX_REQUEST_CHARACTERS + 1]
     parent = request.parent
@@ -25,6 +28,16 @@ def accept(ledger: Ledger, request: Request, now: datetime) -> Record:
             return known
         record = ledger.requests.add(replace(request, text=text, parent=parent), now)
         return pass_over_if_done(ledger, record, now)
+
+
+def _without_secrets(request: Request, secrets: Secrets) -> Request:
+    """A pasted key would go on to the model, the run folder and the notes."""
+    return replace(
+        request,
+        text=secrets.redact(request.text),
+        subject=secrets.redact(request.subject),
+        matter=tuple(replace(each, text=secrets.redact(each.text)) for each in request.matter),
+    )
 
 
 def hold_flood(ledger: Ledger, records: Sequence[Record], now: datetime) -> None:

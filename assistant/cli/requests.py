@@ -39,7 +39,7 @@ def ask(text: Annotated[list[str], typer.Argument(help="The request, in your wor
     context = Context.open(Home.locate())
     now = context.clock.now()
     request = Request(channel="cli", key=uuid4().hex, text=words, written=now)
-    print(accept(context.ledger, request, now).id)
+    print(accept(context, request, now).id)
     context.bell.ring()
 
 

@@ -13,6 +13,7 @@ from assistant.dispatch.processes import Nursery, Worker
 from assistant.dispatch.setbacks import Setbacks
 from assistant.domain.background import BACKGROUND
 from assistant.domain.codec import decode, to_plain
+from assistant.domain.disk import DiskFull, has_room
 from assistant.domain.job import RESULT_FILE, STDERR_FILE, Job, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.request import State
@@ -97,6 +98,8 @@ class Dispatcher(Duty):
         return any(other.state in (State.QUEUED, State.RUNNING) for other in earlier)
 
     def _start(self, record: Record, now: datetime) -> None:
+        if not has_room(self.context.home.root):
+            raise DiskFull(self.context.home.root)
         folder = self._folder(record)
         folder.mkdir(parents=True, exist_ok=True)
         ending = _read_result(folder)
@@ -158,7 +161,7 @@ class Dispatcher(Duty):
             commit(self.context, record, complete(self.context, record, outcome), now)
 
     def _crashed(self, record: Record, worker: Worker, now: datetime) -> None:
-        self._end_attempt(record, "crashed")
+        self._end_attempt(record, "crashed" if has_room(self.context.home.root) else "stopped")
         attempts = self.ledger.attempts.of(record.id)
         crashes = sum(a.round == record.round and a.ending == "crashed" for a in attempts)
         if crashes < MAX_CRASHES:

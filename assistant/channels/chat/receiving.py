@@ -112,14 +112,14 @@ class ChatReceiver(Duty):
         request = Request(
             channel=self.channel,
             key=key,
-            text=self.context.secrets.redact(text),
+            text=text,
             written=written,
             matter=tuple(matter),
             parent=arrival.parent,
             reply_to=arrival.reply_to,
         )
         with self.ledger.transaction():
-            record = accept(self.ledger, request, self.context.clock.now())
+            record = accept(self.context, request, self.context.clock.now())
             for each in arrival.keys:
                 self.ledger.requests.link(each, record.id)
         self._taken.append(record)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from uuid import uuid4
 
 from assistant.channels.inbox.reading import lines_of, read_note
 from assistant.context import Context
-from assistant.delivery.writer import rewrite
+from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.duty import Duty
@@ -19,6 +20,24 @@ from assistant.vault.store import NoteChanged, UnreadableNote
 _FINISHED = (State.DONE, State.CANCELLED, State.SUPERSEDED)
 # The log has the owner's words, but not the comments and quotes among them.
 _UNLOGGED = re.compile(r"%%|<!--|^[ \t*+-]*>", re.MULTILINE)
+_UNDER_WAY = "inbox:sweeping"
+
+
+def finish_sweep(context: Context) -> None:
+    """Records which lines a sweep took out, also one that was cut off.
+
+    Until then, a new line that resembles one of them would pass for it, or for its correction.
+    """
+    ledger, path = context.ledger, context.settings.paths.inbox
+    if not (under_way := ledger.marks.get(_UNDER_WAY)):
+        return
+    key, numbers = under_way
+    with ledger.transaction():
+        if Writer(context, None, key, context.clock.now()).has_written(path):
+            for jotting in ledger.jottings.present(path):
+                if jotting.seq in numbers:
+                    ledger.jottings.move(jotting, "swept")
+        ledger.marks.set(_UNDER_WAY, None)
 
 
 class Sweep(Duty):
@@ -76,10 +95,10 @@ class Sweep(Duty):
             and not _UNLOGGED.search("".join(source[item.start : item.end]))
         ]
         if swept:
-            rewrite(self.context, self._path, text, remove_items(text, (i for i, _ in swept)))
-            with self.ledger.transaction():
-                for _, jotting in swept:
-                    self.ledger.jottings.move(jotting, "swept")
+            writer = Writer(self.context, None, uuid4().hex, self.context.clock.now())
+            self.ledger.marks.set(_UNDER_WAY, [writer.key, [jotting.seq for _, jotting in swept]])
+            writer.put(self._path, text, remove_items(text, (item for item, _ in swept)))
+            finish_sweep(self.context)
 
     def _is_finished(self, jotting: Jotting) -> bool:
         record = self.ledger.requests.get(jotting.request) if jotting.request else None

@@ -85,7 +85,7 @@ class Taking:
             written=written,
             matter=(as_matter(self.context, path),),
         )
-        self._taken.append(accept(self._ledger, request, self.now))
+        self._taken.append(accept(self.context, request, self.now))
         jottings.add(path, identity, self._taken[-1].id)
 
     def finish(self) -> None:
@@ -145,7 +145,7 @@ class Taking:
             written=written,
             matter=jot.matter,
         )
-        record = accept(self._ledger, request, self.now)
+        record = accept(self.context, request, self.now)
         self._ledger.jottings.add(path, jot.identity, record.id, "copy" if in_copy else "present")
         self._taken.append(record)
         if replaced:

@@ -12,6 +12,7 @@ from assistant.channels.inbox.reading import (
     read_note,
 )
 from assistant.channels.inbox.recordings import dropped_recordings
+from assistant.channels.inbox.sweeping import finish_sweep
 from assistant.channels.inbox.taking import Taking
 from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable
@@ -88,6 +89,7 @@ class Inbox(Duty):
         written = self._written(path)
         catch_up(self.context, path, text)
         if path == self._note:
+            finish_sweep(self.context)
             if not is_cut_off(text, self.ledger.marks.get("inbox:text") or ""):
                 taking.inbox(path, [jot for _, jot in lines_of(text)], written)
                 self.ledger.marks.set("inbox:text", text)

@@ -141,7 +141,7 @@ class MailReceiver(Duty):
 
     def _take(self, proven: Proven, *, flood: bool) -> None:
         now = self.context.clock.now()
-        record = accept(self.ledger, request_from(self.context, proven), now)
+        record = accept(self.context, request_from(self.context, proven), now)
         if proven.letter.message_id:
             self.ledger.requests.link(proven.letter.message_id, record.id)
         if flood:

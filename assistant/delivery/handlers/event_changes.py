@@ -73,7 +73,10 @@ class SnoozeHandler(Handler[Snooze]):
         uid = row.event.uid.removesuffix(_SNOOZED) + _SNOOZED
         event = Event(uid, row.event.title, until, alarm=True)
         known = self.ledger.events.find(uid)
-        if known and self.context.vault.signature(path := known.path):
+        # After a crash, the note that is known may be the one that this very snooze made.
+        made = known and self.ledger.journal.find(writer.key, known.path)
+        is_earlier = not (made and made.created)
+        if known and is_earlier and self.context.vault.signature(path := known.path):
             change_note(writer, path, lambda old: replace(old, start=until, end=None, alarm=True))
         else:
             private = is_private(self.context.settings, row.path) or None
