@@ -39,6 +39,12 @@ def is_review(ledger: Ledger, record: Record) -> bool:
     return bool((routine and routine.is_review) or _ASKS_FOR_REVIEW.match(record.text))
 
 
+def remark_in(words: str) -> str:
+    """What follows the phrase, as in "Review my week. Reports are too long."."""
+    phrase = _ASKS_FOR_REVIEW.match(words)
+    return words[phrase.end() :].strip(" \r\n.!") if phrase else ""
+
+
 @dataclass(frozen=True)
 class Week:
     settings: Settings

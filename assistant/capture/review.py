@@ -1,5 +1,27 @@
-"""Phrases for review."""
+"""Asking for a review of how the assistant works, and for what reviews have rejected."""
 
 from assistant.capture.rule import Phrase
+from assistant.capture.values import Locale
+from assistant.domain.effects.review import Review, ShowRejections
 
-PHRASES: tuple[Phrase, ...] = ()
+_REMARK = r"(?: ?[.!:,](.*))?"
+
+
+def _review(words: str, details: tuple[str, ...], _locale: Locale) -> Review:
+    return Review(remark="\n".join([words, *details]).strip(" \n.!"))
+
+
+def _rejections(_words: str, details: tuple[str, ...], _locale: Locale) -> ShowRejections | None:
+    return None if details else ShowRejections()
+
+
+PHRASES: tuple[Phrase, ...] = (
+    ("en", rf"(?:(?:review|improve) yourself|self[- ]review){_REMARK}", _review),
+    ("de", rf"(?:überprüfe?|ueberpruefe?|verbessere?) dich(?: selbst)?{_REMARK}", _review),
+    (
+        "en",
+        r"(?:(?:show|list) (?:me )?(?:the )?)?(?:rejected changes|rejections)[.!?]*",
+        _rejections,
+    ),
+    ("de", r"(?:zeige? (?:mir )?(?:die )?)?abgelehnten? (?:ä|ae)nderungen[.!?]*", _rejections),
+)

@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 
-from assistant.attention.week import Week, is_review
+from assistant.attention.week import Week, is_review, remark_in
 from assistant.capture import Locale, capture, is_jot, jotted_todos
 from assistant.context import Context
 from assistant.domain.background import BACKGROUND, ROUTINE
 from assistant.domain.effects.notes import WriteReport
+from assistant.domain.effects.review import Review
 from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
+from assistant.domain.effects.steering import AddInstruction, SaveSkill
 from assistant.domain.effects.todos import AddTodo
 from assistant.domain.effects.watches import PutWatch
 from assistant.domain.outcome import Outcome
@@ -34,12 +36,21 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
         facts = Week(context.settings, context.ledger, context.clock.now()).facts()
         title = "" if _TITLE.match(text) else "# Weekly review\n\n"
         text = f"{title}{text}\n\n{facts}"
-    effects = outcome.effects
+    effects = (*outcome.effects, *_review_of_remark(context, record, outcome))
     if len(text) > RECEIPT_CHARACTERS or text.count("\n") >= RECEIPT_LINES:
         effects = (_report(record, text), *effects)
     elif not (effects or outcome.failure) and "\n" not in record.text.strip():
         effects = todos_for_jot(context, record)
     return replace(outcome, text=text, effects=effects)
+
+
+def _review_of_remark(context: Context, record: Record, outcome: Outcome) -> tuple[Review, ...]:
+    """A remark beside "Review my week" is evidence, unless the model has acted on it already."""
+    settings, remark = context.settings.review, remark_in(record.text)
+    is_heeded = any(isinstance(each, AddInstruction | SaveSkill) for each in outcome.effects)
+    is_wanted = record.channel not in BACKGROUND and not (settings and settings.mode == "off")
+    starts = remark and is_wanted and not is_heeded and not outcome.failure
+    return (Review(remark=remark),) if starts else ()
 
 
 def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:

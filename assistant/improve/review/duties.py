@@ -7,4 +7,9 @@ from assistant.duty import Duty
 
 
 def duties(context: Context, *, once: bool) -> Iterator[Duty]:
-    yield from ()
+    settings = context.settings
+    has_model = any("main" in model.roles for model in settings.models)
+    if settings.review and settings.review.mode != "off" and has_model:
+        from assistant.improve.review.trigger import Trigger
+
+        yield Trigger(context, settings.review)

@@ -1,0 +1,1 @@
+"""The review: models propose and judge a change of behaviour, and code tests it."""
