@@ -2,17 +2,19 @@
 
 from contextlib import closing
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from assistant.config.reading import settings_from
 from assistant.context import Context
-from assistant.domain.effects.review import Review, Revise
+from assistant.domain.effects.review import Edit, Review, Revise
 from assistant.domain.effects.todos import AddTodo
 from assistant.domain.request import Request, State
 from assistant.improve.review.duties import duties
 from assistant.ledger.routines import Routine
 from assistant.ledger.spend import Charge, day_of
+from assistant.worker.review.verification import verified
 from tests.rig.model import call, reacting, say
 from tests.rig.panel import INSTRUCTIONS, RULE, accepting, answer, proposing, seats_asked
 
@@ -136,6 +138,25 @@ def test_a_routine_is_replayed_with_its_new_words(desk):
     desk.model.on("Skip the news", say(""))
     accepting(desk.model, "Say less.", ROUTINE, old="Summarise", new="Skip")
     assert stopped(desk) == f"replay: Request {id} would now fail."
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ["\ufeff- Be kind.\r\n", "* Be kind.", "---\r\ntags: a\r\n---\r\nBe kind.\r\n\r\n\r\n"],
+)
+def test_an_edit_keeps_every_other_byte(desk, saved):
+    edit = Edit(note=INSTRUCTIONS, old="Be kind.", new="Be brief.")
+    run = SimpleNamespace(settings=settings_from(desk.settings), ledger=desk.ledger)
+    assert verified(run, INSTRUCTIONS, saved, edit) == saved.replace("kind", "brief")
+
+
+def test_a_review_that_cannot_be_held_says_why(desk):
+    desk.model.on("You are the analyst", say("Looks fine to me."))
+    assert "No analyst's reply could be read" in review(desk).failure
+    desk.settings["models"] = []
+    assert "assistant setup" in review(desk).failure
+    desk.settings["review"] = {"mode": "off"}
+    assert "review.mode" in review(desk).failure
 
 
 def test_the_trigger_wants_hours_evidence_and_money(desk):
