@@ -74,8 +74,9 @@ class DeliverEditionHandler(Handler[DeliverEdition]):
             request=record.id,
             subject=self._title,
             text="",
-            problem=record.reason,
-            receipts=(Receipt(text=self.describe(), details=feeds),),
+            receipts=(
+                Receipt(text=self.describe(), details=(*feeds, *filter(None, [record.reason]))),
+            ),
             enclosures=(Enclosure(name=name, media_type=MEDIA_TYPE, file=self._draft),),
         )
 

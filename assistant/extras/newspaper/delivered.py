@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from datetime import date
 
-from assistant.domain.digest import digest
 from assistant.domain.effects.newspaper import DeliverEdition
 from assistant.ledger import Ledger
 
@@ -38,5 +37,4 @@ class Delivered:
 
 
 def _key(source: str) -> str:
-    """The address of a paid feed holds a token."""
-    return f"newspaper read {digest(source)}"
+    return f"newspaper read {source}"

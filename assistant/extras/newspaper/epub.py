@@ -39,8 +39,8 @@ img { display: block; max-width: 100%; margin: 0.6em auto; }
 a { color: inherit; }
 pre { white-space: pre-wrap; font-size: 0.8em; }
 blockquote { margin: 0.6em 0; padding-left: 0.8em; border-left: 2px solid; }
-table { border-collapse: collapse; font-size: 0.8em; }
-td, th { border: 1px solid; padding: 0.2em 0.4em; }
+table { margin: 0.6em 0; border-top: 1px solid; border-bottom: 1px solid; font-size: 0.8em; }
+td, th { padding: 0.2em 0.4em; text-align: left; vertical-align: top; }
 .aside { font-size: 0.8em; font-style: italic; text-align: left; }
 nav ol { list-style: none; margin: 0; padding: 0; }
 nav li { margin: 1em 0; font-weight: bold; text-align: left; }
@@ -117,7 +117,8 @@ def bind(
 
 def _post_page(chapter: Chapter, now: datetime) -> str:
     post = chapter.post
-    day = post.published and show_time(post.published.astimezone(now.tzinfo).date(), now.date())
+    published = post.published and post.published.astimezone(now.tzinfo).date()
+    day = show_time(published, now.date()) if published else ""
     byline = " · ".join(filter(None, [post.feed.name, shorten(post.author, 80), day]))
     parts = [_aside(escape(byline)), f"<div>{chapter.body}</div>"]
     parts += [_aside(escape(sentence)) for sentence in chapter.skipped]
@@ -159,7 +160,8 @@ def _ncx(id: str, title: str, entries: Sequence[_Entry]) -> str:
 def _nav_points(entries: Sequence[_Entry], above: str) -> Iterator[str]:
     for number, entry in enumerate(entries, 1):
         yield f'<navPoint id="{above}-{number}">'
-        yield f'<navLabel><text>{escape(entry.label)}</text></navLabel><content src="{entry.file}"/>'
+        yield f"<navLabel><text>{escape(entry.label)}</text></navLabel>"
+        yield f'<content src="{entry.file}"/>'
         yield from _nav_points(entry.below, f"{above}-{number}")
         yield "</navPoint>\n"
 

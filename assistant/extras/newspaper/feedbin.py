@@ -1,8 +1,9 @@
 """Feedbin's API, version 2. The login stays in this file, and follows no redirect."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from datetime import datetime
+from html import unescape
 from typing import Any, TypeVar
 
 import httpx
@@ -12,8 +13,8 @@ from assistant.domain.codec import decode
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.extras.newspaper.delivered import FEEDBIN, Delivered
-from assistant.extras.newspaper.markup import text_of
-from assistant.extras.newspaper.posts import Feed, Post
+from assistant.extras.newspaper.markup import printable
+from assistant.extras.newspaper.posts import Feed, Post, known_moment
 from assistant.web.body import HEADERS, read_body
 
 T = TypeVar("T")
@@ -51,6 +52,7 @@ class Feedbin:
             raise AssistantError("There is no login.", fix=fix)
         self._url = settings.feedbin_url
         self._login = (settings.feedbin_username, password)
+        self._tls = httpx.create_ssl_context()
 
     async def feeds(self) -> dict[int, Feed]:
         return {
@@ -77,7 +79,9 @@ class Feedbin:
         try:
             async with (
                 asyncio.timeout(_SECONDS),
-                httpx.AsyncClient(auth=self._login, headers=headers, timeout=None) as client,
+                httpx.AsyncClient(
+                    auth=self._login, headers=headers, verify=self._tls, timeout=None
+                ) as client,
                 client.stream(method, f"{self._url}/{name}.json", **options) as response,
             ):
                 _check_status(response.status_code)
@@ -102,10 +106,10 @@ def _post(entry: _Entry, feed: Feed) -> Post:
         source=FEEDBIN,
         id=str(entry.id),
         feed=feed,
-        title=text_of(entry.title or ""),
+        title=printable(unescape(entry.title or "")),
         html=entry.content or entry.summary or "",
         link=entry.url or "",
         base=entry.url or "",
         author=entry.author or "",
-        published=entry.published if entry.published and entry.published.tzinfo else None,
+        published=known_moment(entry.published.timestamp()) if entry.published else None,
     )

@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
-from assistant.extras.newspaper.markup import text_of
+import lxml.etree
+
+from assistant.extras.newspaper.markup import text_of, web_address
 from assistant.extras.newspaper.posts import Post
 from assistant.web.errors import WebError
 from assistant.web.fetching import Download
@@ -17,6 +20,19 @@ _CUT = re.compile(
     r"|\b(?:read (?:more|on|the (?:rest|full))|(?:continue|keep) reading|weiterlesen|mehr lesen)\b",
     re.IGNORECASE,
 )
+_TAGS = {
+    "head": "h3",
+    "ref": "a",
+    "graphic": "img",
+    "list": "ul",
+    "item": "li",
+    "quote": "blockquote",
+    "row": "tr",
+    "lb": "br",
+}
+_TAG_OF_STYLE = {"h1": "h1", "h2": "h2", "ol": "ol", "#t": "code"} | {
+    f"#{tag}": tag for tag in ("b", "i", "u", "sub", "sup")
+}
 
 
 def may_be_cut_off(post: Post) -> bool:
@@ -43,10 +59,9 @@ def _article(page: Download) -> str:
 
     markup = read(replace(page, media_type="text/plain")).text[:_PAGE_CHARACTERS]
     try:
-        article = trafilatura.extract(
+        found: Any = trafilatura.bare_extraction(
             markup,
             url=page.url,
-            output_format="html",
             include_comments=False,
             include_formatting=True,
             include_images=True,
@@ -54,8 +69,31 @@ def _article(page: Download) -> str:
         )
     except Exception:  # It raises nearly anything on a damaged page.
         raise WebError("The page is damaged.") from None
-    # The title is printed from the feed.
-    return re.sub(r"<h1>.*?</h1>", "", article or "", count=1, flags=re.DOTALL)
+    return _as_html(found.body, page.url) if found else ""
+
+
+def _as_html(body: Any, url: str) -> str:
+    """trafilatura's own HTML turns a word of code into a block, and indents what is in one."""
+    for element in list(body.iterdescendants()):
+        element.tag = _html_tag(element)
+        for theirs, ours in (("target", "href"), ("src", "src")):
+            if address := element.get(theirs):
+                element.set(ours, web_address(address, url))
+    if (title := body.find("h1")) is not None:
+        title.clear(keep_tail=True)  # It is printed from the feed.
+    html: str = lxml.etree.tostring(body, method="html", encoding="unicode")
+    return html
+
+
+def _html_tag(element: Any) -> str:
+    tag: str = element.tag
+    if tag == "code":
+        is_block = element.getparent().tag == "body" or "\n" in (element.text or "")
+        return "pre" if is_block else "code"
+    if tag == "cell":
+        return "th" if element.get("role") == "head" else "td"
+    style = element.get("rend", "")
+    return _TAG_OF_STYLE.get(style) or _TAGS.get(tag, tag)
 
 
 def _letters(text: str) -> str:

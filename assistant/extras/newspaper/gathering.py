@@ -58,7 +58,8 @@ class Gathering:
             feed, posts = await self._fetcher.get(listed.url, partial(read_feed, listed))
             self.answered += 1
             if not self._is_excluded(feed):
-                return self._latest(filter(self._is_recent, self._undelivered(feed.url, posts)))
+                unread = self._undelivered(feed.source, posts)
+                return self._latest(filter(self._is_recent, unread))
         return []
 
     async def _from_feedbin(self, password: str | None) -> list[Post]:

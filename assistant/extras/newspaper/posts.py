@@ -1,9 +1,10 @@
 """Feeds and posts, whatever source they come from."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
+from assistant.domain.digest import digest
 from assistant.domain.value import Value
 from assistant.domain.wording import shorten
 
@@ -13,6 +14,11 @@ class Feed(Value):
     title: str = ""
     site: str = ""
     folders: tuple[str, ...] = ()
+
+    @property
+    def source(self) -> str:
+        """Its name in the ledger. The address of a paid feed holds a token."""
+        return digest(self.url)
 
     @property
     def name(self) -> str:
@@ -39,6 +45,11 @@ class Post(Value):
     author: str = ""
     published: datetime | None = None
     language: str = ""
+
+
+def known_moment(timestamp: float) -> datetime | None:
+    """Generators write the year 1, 1970 or 9999 for a date that they do not know."""
+    return datetime.fromtimestamp(timestamp, UTC) if 10**8 < timestamp < 10**10 else None
 
 
 def show_address(url: str) -> str:

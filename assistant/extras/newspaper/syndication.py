@@ -4,7 +4,7 @@ import calendar
 import io
 from collections import Counter
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from html import escape
 from typing import Any
 
@@ -13,7 +13,7 @@ import feedparser
 from assistant.domain.digest import digest
 from assistant.extras.newspaper.delivered import REMEMBERED_PER_SOURCE
 from assistant.extras.newspaper.markup import text_of
-from assistant.extras.newspaper.posts import Feed, Post
+from assistant.extras.newspaper.posts import Feed, Post, known_moment
 from assistant.web.errors import WebError
 from assistant.web.fetching import Download
 
@@ -57,7 +57,7 @@ def _post(feed: Feed, entry: Any, uses: Counter[str], language: str, url: str) -
     identity = entry.id if has_own_id else f"{link} {title or html} {entry.get('published')}"
     stated_base = fullest.get("base") if fullest.get("base") != url else ""
     return Post(
-        source=feed.url,
+        source=feed.source,
         id=digest(identity),
         feed=feed,
         title=title,
@@ -80,6 +80,4 @@ def _html(construct: Any) -> str:
 def _moment(entry: Any) -> datetime | None:
     dates = dict(entry)  # Its own look-up warns where `updated` is missing.
     parts = dates.get("published_parsed") or dates.get("updated_parsed")
-    # Generators write the year 1 or 1970 for a date that they do not know.
-    is_real = parts and 1970 < parts.tm_year < 9999
-    return datetime.fromtimestamp(calendar.timegm(parts), UTC) if parts and is_real else None
+    return known_moment(calendar.timegm(parts)) if parts and parts.tm_year > 0 else None

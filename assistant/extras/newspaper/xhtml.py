@@ -14,16 +14,14 @@ import lxml.etree
 
 from assistant.extras.newspaper.markup import parse, printable, web_address
 
-_INLINE = {
-    **{tag: tag for tag in ("a", "b", "i", "u", "s", "q", "sub", "sup", "code", "small")},
-    **{"strong": "b", "em": "i", "cite": "i", "var": "i", "ins": "u", "del": "s", "strike": "s"},
-    **{"kbd": "code", "samp": "code", "tt": "code"},
-}
+_INLINE = (
+    {tag: tag for tag in ("a", "b", "i", "u", "s", "q", "sub", "sup", "code", "small")}
+    | {"strong": "b", "em": "i", "cite": "i", "var": "i", "ins": "u", "del": "s", "strike": "s"}
+    | {"kbd": "code", "samp": "code", "tt": "code"}
+)
 # The post's own title is the only h1.
-_LINES = {
-    **{"p": "p", "pre": "pre", "figcaption": "p", "caption": "p", "dt": "h4", "summary": "h4"},
-    **{"h1": "h2", "h2": "h2", "h3": "h3", "h4": "h4", "h5": "h4", "h6": "h4"},
-}
+_HEADINGS = {"h1": "h2", "h2": "h2", "h3": "h3", "h4": "h4", "h5": "h4", "h6": "h4", "dt": "h4"}
+_LINES = _HEADINGS | {"p": "p", "pre": "pre", "figcaption": "p", "caption": "p", "summary": "p"}
 _BOXES = {"div", "figure", "section", "article", "aside", "header", "footer", "center", "details"}
 _PARTS = {"li", "dl", "dd", "tr", "td", "th", "address"}
 _BLOCKS = {*_LINES, *_BOXES, *_PARTS, "blockquote", "ul", "ol", "table", "hr"}

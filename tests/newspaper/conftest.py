@@ -1,0 +1,49 @@
+import asyncio
+from contextlib import closing
+from datetime import datetime
+from types import SimpleNamespace
+
+import pytest
+
+from assistant.config.reading import settings_from
+from assistant.extras.newspaper.delivered import Delivered
+from assistant.extras.newspaper.epub import bind
+from assistant.extras.newspaper.fetcher import Fetcher
+from assistant.extras.newspaper.gathering import Gathering
+from assistant.extras.newspaper.typesetting import Typesetter, room_for_posts
+from assistant.ledger import Ledger
+from tests.rig.feedbin import PASSWORD
+from tests.rig.newsstand import Book
+from tests.rig.web import Site
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def delivered(tmp_path):
+    with closing(Ledger(tmp_path / "ledger.sqlite")) as ledger:
+        yield Delivered(ledger)
+
+
+@pytest.fixture
+def press(site, delivered, tmp_path):
+    """Prints an edition under these [newspaper] settings, without a worker."""
+
+    async def work(settings, password, seconds):
+        paper, now = settings.newspaper, datetime(2027, 1, 16, 9, tzinfo=settings.zone)
+        gathering = Gathering(settings, paper, delivered, now)
+        posts, skipped = await gathering.unread(password), gathering.skipped
+        fetcher, room = Fetcher(settings.web.allow_hosts), room_for_posts(paper, skipped)
+        edition = await Typesetter(paper, fetcher, room).edition(posts, seconds)
+        data = bind("Newspaper", edition.chapters, skipped, "en", now)
+        return SimpleNamespace(data=data, book=Book(data), posts=edition.posts, skipped=skipped)
+
+    def press(password=PASSWORD, seconds=60, **paper):
+        table = {"vault": str(tmp_path), "timezone": "Europe/Berlin", "web": site.settings}
+        return asyncio.run(work(settings_from(table | {"newspaper": paper}), password, seconds))
+
+    return press
