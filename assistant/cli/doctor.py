@@ -3,11 +3,11 @@
 import logging
 from collections import Counter
 
-from assistant.cli.showing import printable
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import show_count
+from assistant.setup.terminal import spinner, tell
 
 
 def doctor() -> None:
@@ -17,10 +17,11 @@ def doctor() -> None:
     logging.disable()  # what libraries would log is among the findings
     context = Context.open(Home.locate(), checked=False)
     levels: Counter[str] = Counter()
-    for name, finding in findings(context):
-        levels[finding.level] += 1
-        text = printable(context.secrets.redact(finding.text))
-        print(f"{finding.level:<8} {name:<9} {text}", flush=True)
+    with spinner("Checking"):
+        for name, finding in findings(context):
+            levels[finding.level] += 1
+            label = f"{finding.level:<8} {name:<9} "
+            tell(label + context.secrets.redact(finding.text), indent=len(label))
     print(flush=True)
     if failed := levels["FAILED"]:
         raise AssistantError(f"{show_count(failed, 'problem')} to mend.")

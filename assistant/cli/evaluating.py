@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 import typer
 
 from assistant.cli.requests import AsJson
-from assistant.cli.showing import printable
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import show_count
+from assistant.setup.terminal import spinner, tell
 
 
 def eval(
@@ -35,8 +35,8 @@ def eval(
     from assistant.evaluation.cases import choose_cases
     from assistant.evaluation.running import choose_model, evaluate
 
-    def say(*lines: str) -> None:
-        print(printable("\n".join(lines)), file=sys.stderr if as_json else sys.stdout, flush=True)
+    def say(*lines: str, indent: int = 0) -> None:
+        tell("\n".join(lines), indent, sys.stderr if as_json else None)
 
     owner = Context.open(Home.locate())
     entry, cases = choose_model(owner.settings, model), choose_cases(only or (), language, limit)
@@ -48,9 +48,12 @@ def eval(
         signal.signal(stop, signal.default_int_handler)
     verdicts = []
     try:
-        for verdict in evaluate(owner, entry, cases):
-            verdicts.append(verdict)
-            say(*report.progress_lines(verdict, len(verdicts), len(cases)))
+        with spinner("Waiting for the model"):
+            for verdict in evaluate(owner, entry, cases):
+                verdicts.append(verdict)
+                say(
+                    *report.progress_lines(verdict, len(verdicts), len(cases)), indent=report.INDENT
+                )
     except KeyboardInterrupt:
         raise AssistantError("The evaluation was stopped.") from None
     finally:

@@ -7,7 +7,7 @@ import typer
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.secrets import SECRETS
-from assistant.service.unit import NAME, unit_file, unit_text
+from assistant.service.unit import ENABLE, LINGER, NAME, unit_file, unit_text
 
 app = typer.Typer(help="Run the assistant as a service.", no_args_is_help=True)
 
@@ -21,10 +21,13 @@ def install() -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
     print(
-        f"Wrote {file}. Nothing is started yet. Next:\n",
+        f"Wrote {file}",
+        "Nothing is started yet. Stop any `assistant run` of your own, and then:\n",
         "  systemctl --user daemon-reload",
-        f"  systemctl --user enable --now {NAME}",
-        '  sudo loginctl enable-linger "$USER"    # so that it runs with nobody logged in\n',
+        f"  {ENABLE}",
+        f"  {LINGER}    # to run with nobody logged in",
+        "  assistant doctor\n",
+        f"If it does not start: systemctl --user status {NAME}",
         f"Its log: {home.log}",
         sep="\n",
     )

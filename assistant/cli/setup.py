@@ -4,28 +4,31 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.showing import printable
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.domain.errors import AssistantError
+from assistant.setup.terminal import tell
 
 
 def setup(
-    part: Annotated[str, typer.Argument(help="Only this part, such as mail.")] = "",
+    part: Annotated[
+        str, typer.Argument(help="Only one of: sync, model, mail, telegram, feed, slack.")
+    ] = "",
 ) -> None:
-    """Set up a model, mail and Telegram. Each is tested as it goes, and can be skipped."""
+    """Set up a model, mail, Telegram and the feed. Each is tested, and can be skipped."""
     from assistant.setup.guide import guide
 
     home = Home.locate()
     read_settings(home.config)
-    print("Enter takes the answer in [brackets]. A part is saved once it works; Ctrl-C leaves.")
+    tell("Enter takes the answer in [brackets]. A part is saved once it works; Ctrl-C leaves.")
     try:
-        guide(home, part.lower(), lambda text: print(printable(text)))
+        guide(home, part.lower())
     except (KeyboardInterrupt, EOFError):
         print()
         raise AssistantError(
             "Setup was left early. Only the parts marked Saved were written.",
             fix="Run `assistant setup` to go on.",
         ) from None
-    print(f"\nThe settings are in {home.config}.")
-    print("Next: `assistant doctor`, then `assistant run`. Restart an assistant that is running.")
+    tell(f"\nThe settings are in {home.config}.")
+    tell("Next: `assistant doctor`, then `assistant run` or `assistant service install`.")
+    tell("An assistant that is running needs a restart.")

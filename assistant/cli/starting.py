@@ -51,7 +51,9 @@ def init(
         print(f"The inbox holds {show_count(older, 'older request')}, which will be left alone.")
     print(f"Settings: {home.config}")
     if not if_needed:
+        print(f"Time zone: {context.settings.timezone}. If it is not yours, set `timezone` there.")
         print(f"Next: `assistant run`, then add a line to {context.settings.paths.inbox}.")
+        print("To-dos and reminders work now. `assistant setup` adds a model, mail and pings.")
 
 
 def _write_home(home: Home, vault: Path) -> None:

@@ -8,6 +8,9 @@ from assistant.domain.wording import shorten, show_count, show_dollars
 from assistant.evaluation.cases import Case
 from assistant.ledger.spend import Charge
 
+INDENT = 13
+"""Of the mistakes under a case."""
+
 _LANGUAGES = {"en": "English", "de": "German"}
 _MISTAKES_SHOWN = 4
 
@@ -39,8 +42,8 @@ def figures(model: str, verdicts: Sequence[Verdict], planned: int) -> dict[str, 
 
 def progress_lines(verdict: Verdict, number: int, planned: int) -> list[str]:
     case, word = verdict.case, "FAIL" if verdict.mistakes else "pass"
-    heading = f"{number:>2}/{planned}  {word}  {case.id:<22} {shorten(case.words, 42)}"
-    return [heading, *(f"{'':13}{mistake}" for mistake in verdict.mistakes[:_MISTAKES_SHOWN])]
+    heading = f"{number:>2}/{planned:<2}  {word}  {case.id:<22} {shorten(case.words, 42)}"
+    return [heading, *(" " * INDENT + mistake for mistake in verdict.mistakes[:_MISTAKES_SHOWN])]
 
 
 def summary_lines(figures: dict[str, Any]) -> list[str]:

@@ -8,6 +8,8 @@ from assistant.config.home import Home
 from assistant.domain.errors import UsageError
 
 NAME = "vault-assistant"
+ENABLE = f"systemctl --user enable --now {NAME}"
+LINGER = 'sudo loginctl enable-linger "$USER"'
 
 _UNIT = """\
 # `assistant service install` overwrites this file. Change it with `systemctl --user edit {name}`.
@@ -49,10 +51,18 @@ def unit_text(home: Home) -> str:
     """
     return _UNIT.format(
         name=NAME,
-        home=_quoted(f"ASSISTANT_HOME={home.root}"),
+        home=_home_setting(home),
         path=_quoted(f"PATH={os.environ.get('PATH', os.defpath)}"),
         python=_quoted(sys.executable).replace("$", "$$"),
     )
+
+
+def is_installed_for(home: Home) -> bool:
+    return unit_file().exists() and _home_setting(home) in unit_file().read_text(encoding="utf-8")
+
+
+def _home_setting(home: Home) -> str:
+    return _quoted(f"ASSISTANT_HOME={home.root}")
 
 
 def _quoted(text: str) -> str:

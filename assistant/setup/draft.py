@@ -16,6 +16,7 @@ from assistant.config.reading import read_settings, settings_from
 from assistant.config.secrets import SECRETS, Secrets
 from assistant.config.settings import Settings
 from assistant.setup.prompts import ask_hidden
+from assistant.setup.terminal import tell
 
 
 class Draft:
@@ -47,7 +48,7 @@ class Draft:
             if known or optional:
                 return known or ""
         if os.environ.get(name, answer) not in ("", answer):
-            print(f"  {name} is also set in this shell, and that one wins. Unset it afterwards.")
+            tell(f"  {name} is also set in this shell, and that one wins. Unset it afterwards.")
         self.new_secrets[name] = answer
         return answer
 

@@ -14,6 +14,7 @@ from assistant.publishing.serving import listen
 from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import ask, choose
+from assistant.setup.terminal import tell, waiting
 
 PURPOSE = "Your calendar app subscribes to the assistant's events and reminders."
 
@@ -39,7 +40,7 @@ def set_up(draft: Draft) -> None:
             _try_serving(context, saved.settings.calendar)
         else:
             _try_pushing(context)
-    print("Once the assistant is started or restarted, subscribe with `assistant feed`.")
+    tell("Once the assistant is started or restarted, subscribe with `assistant feed`.")
 
 
 def _ask_about(way: str, draft: Draft, old: Calendar) -> dict[str, object]:
@@ -52,15 +53,21 @@ def _ask_about(way: str, draft: Draft, old: Calendar) -> dict[str, object]:
         answers["webdav_username"] = ask("The user name, if any", old.webdav_username or "")
         draft.ask_secret("WEBDAV_PASSWORD", "The password", optional=True)
     elif way == "push_command":
-        print("{file} stands for the feed, as in: rsync {file} me@example.org:www/feeds/")
+        tell("{file} stands for the feed, as in: rsync {file} me@example.org:www/feeds/")
         answers[way] = _words(ask("The command", shlex.join(old.push_command or ()) or None))
     else:
+        tell(
+            "A phone cannot reach 127.0.0.1. Put a tunnel or a proxy in front of it and give that"
+            " address next, or listen on 0.0.0.0:8787 for phones on this machine's network."
+        )
         answers[way] = ask("Listen on", old.serve or "127.0.0.1:8787", HostAndPort)
     if way != "calfeed_url":
         default = old.public_url or (None if way == "push_command" else "")
-        answers["public_url"] = ask("The address that the phone uses", default, BaseUrl)
+        hint = "; Enter if it is the same" if default == "" else ""
+        answers["public_url"] = ask(f"The address that the phone uses{hint}", default, BaseUrl)
     if way in ("serve", "calfeed_url"):
-        draft.ask_secret("FEED_PASSWORD", "A password, which Google cannot use", optional=True)
+        tell("The address holds a secret. You can add a password, but not for Google Calendar.")
+        draft.ask_secret("FEED_PASSWORD", "Password", optional=True)
     return answers
 
 
@@ -75,13 +82,14 @@ def _try_serving(context: Context, saved: Calendar) -> None:
     """A running daemon holds its own port."""
     if not (build(context) and saved.serve):
         listen(context).close()
-    print(doubt_about(addresses(context, DEFAULT_CALENDAR)[0]) or "The port is free.")
+    tell(doubt_about(addresses(context, DEFAULT_CALENDAR)[0]) or "The port is free.")
 
 
 def _try_pushing(context: Context) -> None:
-    build(context)
-    Pushing(context).push(unchanged_too=True)
+    with waiting("Pushing the feeds"):
+        build(context)
+        Pushing(context).push(unchanged_too=True)
     for finding in reach(context):
         if finding.level == "FAILED":
             raise AssistantError(finding.text)
-        print(finding.text)
+        tell(finding.text)

@@ -1,27 +1,25 @@
 """Leading through the parts. Each is saved whole, once it works, or not at all."""
 
-from collections.abc import Callable
-
 from assistant.config.home import Home
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import confirm
-from assistant.setup.registry import PARTS, Part
+from assistant.setup.registry import PARTS, Part, offered
+from assistant.setup.terminal import tell
 
 
-def guide(home: Home, only: str, say: Callable[[str], None]) -> None:
-    """`say` prints what may hold a server's words."""
+def guide(home: Home, only: str) -> None:
     if only and only not in PARTS:
         raise UsageError(f"Setup has no part called {only}.", fix=f"It has: {', '.join(PARTS)}.")
     failed = []
-    for name in [only] if only else PARTS:
+    for name in [only] if only else offered():
         part, draft = PARTS[name], Draft(home)
-        print(f"\n== {name.title()} ==\n{part.PURPOSE}")
+        tell(f"\n== {name.title()} ==\n{part.PURPOSE}")
         if not (only or _is_wanted(part, draft)):
             continue
-        if _attempt(part, draft, say):
+        if _attempt(part, draft):
             draft.save()
-            print("Saved.")
+            tell("Saved.")
         else:
             failed.append(name)
     if failed:
@@ -36,12 +34,12 @@ def _is_wanted(part: Part, draft: Draft) -> bool:
     return confirm("Set it up now?", default=True)
 
 
-def _attempt(part: Part, draft: Draft, say: Callable[[str], None]) -> bool:
+def _attempt(part: Part, draft: Draft) -> bool:
     while True:
         try:
             part.set_up(draft)
             return True
         except AssistantError as error:
-            say(draft.secrets.redact(f"That did not work. {error}"))
+            tell(draft.secrets.redact(f"That did not work. {error}"))
         if not confirm("Try again? Your answers are kept.", default=True):
             return False

@@ -13,6 +13,7 @@ from assistant.domain.errors import AssistantError
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import ask, choose, confirm
 from assistant.setup.sender_proof import set_up_proof
+from assistant.setup.terminal import tell, waiting
 
 PURPOSE = (
     "Send requests by mail and get the answers back.\n"
@@ -126,7 +127,7 @@ def _ask_certificate(old: dict[str, Any]) -> str | None:
 
 def _ask_login(draft: Draft, provider: mail.Provider | None, old: dict[str, Any]) -> None:
     if provider:
-        print(f"{provider.name}: {provider.login_advice}")
+        tell(f"{provider.name}: {provider.login_advice}")
     needs_token = old.get("token_command") or provider == mail.PROVIDERS["outlook"]
     if choose("How to log in", _LOGINS, "token" if needs_token else "password") == "token":
         known = shlex.join(old.get("token_command", ())) or None
@@ -139,11 +140,11 @@ def _ask_login(draft: Draft, provider: mail.Provider | None, old: dict[str, Any]
 def _log_in(draft: Draft) -> None:
     with translated_errors():
         while refusal := _try_login(draft):
-            print("".join(filter(str.isprintable, draft.secrets.redact(str(refusal)))))
+            tell(draft.secrets.redact(str(refusal)))
             if not confirm("Type the password again?", default=True):
                 raise AssistantError("The login was refused.")
             draft.ask_secret("MAIL_PASSWORD", "Password")
-    print("Both logins work.")
+    tell("Both logins work.")
 
 
 def _try_login(draft: Draft) -> mail.LoginRefused | None:
@@ -151,9 +152,8 @@ def _try_login(draft: Draft) -> mail.LoginRefused | None:
     assert draft.settings.mail
     account = account_of(draft.settings.mail, draft.secrets)
     account.tls_context()
-    print("Logging in...")
     try:
-        with mail.Mailbox(account):
+        with waiting("Logging in"), mail.Mailbox(account):
             mail.check_smtp(account)
     except mail.LoginRefused as refusal:
         if account.token_command:

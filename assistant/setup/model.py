@@ -10,6 +10,7 @@ from assistant.config.settings import Model
 from assistant.context import DEFAULT_MODEL
 from assistant.setup.draft import Draft, update
 from assistant.setup.prompts import ask, choose
+from assistant.setup.terminal import tell, waiting
 
 PURPOSE = "A model answers questions and does research. To-dos and reminders work without one."
 
@@ -35,11 +36,11 @@ def set_up(draft: Draft) -> None:
     if old and old.name != entry["name"]:
         entry["price"] = None  # it was the old model's
     _put_first(draft, entry)
-    print("Asking it for one word...")
-    try_model(draft.settings.models[0], draft.secrets)
-    print("It answers.")
+    with waiting("Asking it for one word"):
+        try_model(draft.settings.models[0], draft.secrets)
+    tell("It answers. `assistant eval` can tell you how well it does the work.")
     if kind == "other" and not draft.settings.models[0].price:
-        print("If it costs money, give its `price` in config.toml, so that the budget counts it.")
+        tell("If it costs money, give its `price` in config.toml, so that the budget counts it.")
 
 
 def _kind_of(model: Model) -> str:

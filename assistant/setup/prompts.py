@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from assistant.setup.terminal import tell
+
 
 def ask(question: str, default: object = None, kind: Any = str) -> Any:
     """Until the answer is a valid `kind`. A default of "" makes the answer optional."""
@@ -18,10 +20,10 @@ def ask(question: str, default: object = None, kind: Any = str) -> Any:
         try:
             if answer is not None:
                 return TypeAdapter(kind).validate_python(answer)
-            print("  This one needs an answer. Ctrl-C leaves setup.")
+            tell("  This one needs an answer. Ctrl-C leaves setup.")
         except ValidationError as error:
             problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-            print(f"  {problem[0].upper()}{problem[1:]}.")
+            tell(f"  {problem[0].upper()}{problem[1:]}.")
 
 
 def confirm(question: str, *, default: bool) -> bool:
@@ -29,19 +31,19 @@ def confirm(question: str, *, default: bool) -> bool:
         answer = _line(f"{question} [{'Y/n' if default else 'y/N'}]: ").strip().lower()
         if answer in ("", "y", "yes", "n", "no"):
             return answer.startswith("y") if answer else default
-        print("  Answer y or n.")
+        tell("  Answer y or n.")
 
 
 def choose(question: str, options: Mapping[str, str], default: str) -> str:
     """Returns a key of `options`. The answer is its number or the key itself."""
     numbers = {str(number): key for number, key in enumerate(options, 1)}
     for number, key in numbers.items():
-        print(f"  {number}  {options[key]}")
+        tell(f"  {number}  {options[key]}")
     while True:
         answer = ask(question, str(list(options).index(default) + 1)).lower()
         if (chosen := numbers.get(answer, answer)) in options:
             return str(chosen)
-        print(f"  Answer with a number from 1 to {len(options)}.")
+        tell(f"  Answer with a number from 1 to {len(options)}.")
 
 
 def ask_hidden(question: str) -> str:

@@ -1,9 +1,10 @@
 """The parts of `setup`, in the order in which they are offered."""
 
+import shutil
 from collections.abc import Callable
 from typing import Protocol
 
-from assistant.setup import feed, mailbox, model, slack, telegram
+from assistant.setup import feed, mailbox, model, slack, sync, telegram
 from assistant.setup.draft import Draft
 
 
@@ -24,9 +25,15 @@ class Part(Protocol):
 
 
 PARTS: dict[str, Part] = {
+    "sync": sync,
     "model": model,
     "mail": mailbox,
     "telegram": telegram,
     "feed": feed,
     "slack": slack,
 }
+
+
+def offered() -> list[str]:
+    """Unless it is asked for by name, sync is offered only where its client is installed."""
+    return [name for name in PARTS if name != "sync" or shutil.which(sync.PROGRAM)]

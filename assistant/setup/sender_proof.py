@@ -13,20 +13,21 @@ from assistant.channels.mailbox.greeting import code_in, new_subject
 from assistant.config.settings import Mail
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import confirm, is_sent
+from assistant.setup.terminal import tell, waiting
 
 _WAIT_SECONDS = 15
 
 
 def set_up_proof(draft: Draft, provider: mail.Provider | None) -> None:
-    print("\nAnyone can forge a sender. A test mail shows how yours can be told from a forgery.")
+    tell("\nAnyone can forge a sender. A test mail shows how yours can be told from a forgery.")
     if raw := _await_mail(draft, _mail(draft).address):
         _learn_server(draft, raw, provider)
         if _is_proven(draft, raw) or _offer_secret_address(draft):
             return
     trust = trust_of(_mail(draft), draft.secrets)
     if not (trust.authserv_id or trust.secret):
-        print("For now, mail without a valid DKIM signature will be refused.")
-        print("To finish this, run `assistant setup mail` again.")
+        tell("For now, mail without a valid DKIM signature will be refused.")
+        tell("To finish this, run `assistant setup mail` again.")
 
 
 def _learn_server(draft: Draft, raw: bytes, provider: mail.Provider | None) -> None:
@@ -47,27 +48,27 @@ def _is_proven(draft: Draft, raw: bytes) -> bool:
     try:
         verdict = mail.prove(raw, trust_of(_mail(draft), draft.secrets))
     except mail.MailError as error:
-        print(f"The mail could not be checked. {error}")
+        tell(f"The mail could not be checked. {error}")
         return False
-    print("".join(filter(str.isprintable, verdict.reason)))
+    tell(verdict.reason)
     if verdict.proven and not verdict.addressed_to_us:
-        print(f"Requests must have {_mail(draft).address} in To or Cc, which this mail has not.")
+        tell(f"Requests must have {_mail(draft).address} in To or Cc, which this mail has not.")
     return verdict.proven
 
 
 def _offer_secret_address(draft: Draft) -> bool:
-    print("A secret address can stand in for proof: only you would know it.")
+    tell("A secret address can stand in for proof: only you would know it.")
     if not confirm("Use one?", default=True):
         return False
     if not draft.secrets.get("MAIL_PLUS_SECRET"):
         draft.new_secrets["MAIL_PLUS_SECRET"] = secrets.token_hex(10)
     address = request_address(_mail(draft), draft.secrets)
-    print("Not every provider delivers such addresses, so try it.")
+    tell("Not every provider delivers such addresses, so try it.")
     raw = _await_mail(draft, address)
     if raw and not _is_proven(draft, raw):
         draft.new_secrets.pop("MAIL_PLUS_SECRET", None)
         return False
-    print(f"Save {address} as a contact, and send every request there.")
+    tell(f"Save {address} as a contact, and send every request there.")
     return True
 
 
@@ -77,10 +78,9 @@ def _await_mail(draft: Draft, address: str) -> bytes | None:
     account = account_of(_mail(draft), draft.secrets)
     with translated_errors(), mail.Mailbox(account) as box:
         cursor = box.uidnext - 1
-    print(f"Send a mail\n  from     {owners[0]}\n  to       {address}\n  subject  {subject}")
+    tell(f"Send a mail\n  from     {owners[0]}\n  to       {address}\n  subject  {subject}")
     while is_sent():
-        print("Looking for it...")
-        with translated_errors(), mail.Mailbox(account) as box:
+        with waiting("Looking for it"), translated_errors(), mail.Mailbox(account) as box:
             while not (found := _with_code(box, cursor, subject)) and box.wait(_WAIT_SECONDS):
                 pass
             for uid, sender in found.items():
@@ -88,9 +88,9 @@ def _await_mail(draft: Draft, address: str) -> bytes | None:
                 if sender.casefold() in map(str.casefold, owners):
                     box.mark_seen(uid)
                     return box.fetch(uid)
-                print(f"It came from {sender!a}, which is not among the addresses you gave.")
+                tell(f"It came from {sender!a}, which is not among the addresses you gave.")
         if not found:
-            print("It has not arrived. Check the subject, and the mailbox's spam folder.")
+            tell("It has not arrived. Check the subject, and the mailbox's spam folder.")
     return None
 
 

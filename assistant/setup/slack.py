@@ -5,6 +5,7 @@ from assistant.config.settings import Slack
 from assistant.domain.errors import AssistantError
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import ask
+from assistant.setup.terminal import tell
 from assistant.web.slack import call
 
 PURPOSE = "Direct messages to a Slack app of your own are requests, and threads can be watched."
@@ -15,8 +16,10 @@ def present(draft: Draft) -> str:
 
 
 def set_up(draft: Draft) -> None:
-    print("Make an app at https://api.slack.com/apps, switch on its Messages tab, and install it")
-    print("with the bot scopes im:history, im:write, chat:write, reactions:write and files:read.")
+    tell(
+        "Make an app at https://api.slack.com/apps, switch on its Messages tab, and install it"
+        " with the bot scopes im:history, im:write, chat:write, reactions:write and files:read."
+    )
     slack = draft.settings.slack or Slack(owner_id="")
     token = _checked(draft, slack, "SLACK_TOKEN", "The bot token, to take requests")
     owner = ask("Your member id (your profile, ⋮, Copy member ID)", slack.owner_id or None)

@@ -13,6 +13,7 @@ from assistant.ledger import Ledger
 from assistant.ledger.marks import Marks
 from assistant.setup.draft import Draft
 from assistant.setup.prompts import confirm, is_sent
+from assistant.setup.terminal import tell, waiting
 
 PURPOSE = "Reminders and urgent news ring on your phone. Without it they go by mail."
 
@@ -25,18 +26,18 @@ def present(draft: Draft) -> str:
 
 
 def set_up(draft: Draft) -> None:
-    print("In Telegram, send /newbot to @BotFather. It answers with a token.")
+    tell("In Telegram, send /newbot to @BotFather. It answers with a token.")
     token = draft.ask_secret("TELEGRAM_TOKEN", "The token").strip()
     if "TELEGRAM_TOKEN" in draft.new_secrets:
         draft.new_secrets["TELEGRAM_TOKEN"] = token
     telegram = draft.settings.telegram or Telegram(owner_id=0)
     if telegram.accept_requests:
-        print("If the assistant is running, stop it now: it would take the code before setup does.")
+        tell("If the assistant is running, stop it now: it would take the code before setup does.")
     bot = partial(call, telegram.api_url, token)
     with closing(Ledger(draft.home.ledger)) as ledger:
         owner = _find_owner(bot, _name_of(bot), ledger.marks)
     bot("getChat", {"chat_id": owner["id"]})
-    print(f"Found you: {owner.get('first_name', '')!r}, id {owner['id']}.")
+    tell(f"Found you: {owner.get('first_name', '')!r}, id {owner['id']}.")
     accepts = confirm(
         "Take your messages to the bot as requests?", default=telegram.accept_requests
     )
@@ -57,12 +58,12 @@ def _find_owner(bot: _Bot, name: str, marks: Marks) -> dict[str, Any]:
     code = f"{secrets.randbelow(10**8):08}"
     earlier = marks.get(SETUP_MARK) or {"codes": [], "updates": []}
     marks.set(SETUP_MARK, earlier | {"codes": [*earlier["codes"], code]})
-    print(f"Send the code {code} to @{name}, or open https://t.me/{name}?start={code}")
+    tell(f"Send the code {code} to @{name}, or open https://t.me/{name}?start={code}")
     while is_sent():
-        print("Looking for it...")
-        if sender := _sender_of(code, bot, marks):
-            return sender
-        print("It has not arrived. Send it in a private chat with the bot.")
+        with waiting("Looking for it"):
+            if sender := _sender_of(code, bot, marks):
+                return sender
+        tell("It has not arrived. Send it in a private chat with the bot.")
     raise AssistantError("Without the code, the bot cannot know who you are.")
 
 

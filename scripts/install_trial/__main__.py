@@ -35,11 +35,12 @@ def try_python(python: str, clone: Path, folder: Path) -> None:
         run(python, "-m", "venv", from_wheel)
         run(from_wheel / "bin/pip", "wheel", "--wheel-dir", wheels, clone)
         (wheel,) = wheels.glob("vault_assistant-*.whl")
-    with step("Resolve for aarch64, and read the licences") as findings:
-        packages = dependencies.resolve_for_pi(from_wheel / "bin/pip", wheel, folder)
-        findings.append(dependencies.check_licences(packages))
+    with step("Resolve for aarch64") as findings:
+        findings.append(dependencies.resolve_for_pi(from_wheel / "bin/pip", wheel, folder))
     with step("Install the wheel"):
-        run(from_wheel / "bin/pip", "install", "--find-links", wheels, wheel)
+        run(from_wheel / "bin/pip", "install", "--no-index", "--find-links", wheels, wheel)
+    with step("Read the licences") as findings:
+        findings.append(dependencies.check_licences(from_wheel))
     with step("Use it"):
         usage.check(from_wheel, clone)
     with step("Install from git"):

@@ -1,12 +1,16 @@
 """The systemd unit, and the daemon's side of Type=notify."""
 
+import getpass
 import shutil
 import socket
 import subprocess
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
+from assistant.checks import service
+from assistant.config.home import Home
 from tests.rig.owner import Owner
 
 
@@ -23,6 +27,22 @@ def test_the_unit_names_the_home_and_the_next_commands_are_printed(installed, tm
     unit, output = installed
     assert f'Environment="ASSISTANT_HOME={tmp_path}/my \\"100%%\\" home"\n' in unit.read_text()
     assert "enable --now vault-assistant" in output and "enable-linger" in output
+
+
+def test_doctor_names_each_step_that_is_left(installed, tmp_path, monkeypatch):
+    def found(home='my "100%" home'):
+        return "".join(f.text for f in service.unit(SimpleNamespace(home=Home(tmp_path / home))))
+
+    unit, _ = installed
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    monkeypatch.setattr(service, "LINGERING_USERS", tmp_path)
+    assert found("another home") == ""
+    assert "enable --now" in found()
+    (unit.parent / "default.target.wants").mkdir()
+    (unit.parent / "default.target.wants" / unit.name).symlink_to(unit)
+    assert "enable-linger" in found()
+    (tmp_path / getpass.getuser()).touch()
+    assert found() == "It starts with the machine."
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")

@@ -15,6 +15,7 @@ from assistant.setup.draft import Draft
 from tests.rig import slack
 from tests.rig.mail_servers import ASSISTANT, AUTHSERV_ID, OWNER, PASSWORD, Pymap, owner_mail
 from tests.rig.model import ScriptedModel, fail, say
+from tests.rig.ob import Ob
 from tests.rig.telegram import OWNER_ID, TOKEN, Telegram
 
 
@@ -86,6 +87,18 @@ def test_every_part_can_be_skipped(owner):
     before = files(owner)
     owner.command("setup", input="n\n" * 20)
     assert files(owner) == before
+
+
+def test_sync_is_offered_where_its_client_is_and_saved_once_that_is_ready(owner, tmp_path):
+    ob = Ob(tmp_path / "bin")
+    owner.environment["PATH"] = f"{ob.folder}:{owner.environment['PATH']}"
+    ob.behave(strategy="merge")
+    refused = owner.command("setup", "sync", input="n\n", exits=1)
+    assert "--conflict-strategy conflict" in refused.stdout and "sync" not in settings(owner)
+    ob.behave()
+    owner.command("setup", input="y\n" + "n\n" * 20)
+    assert settings(owner)["sync"] == {"command": ["ob", "sync", "--continuous"]}
+    assert ob.starts == []
 
 
 def test_a_model_is_tried_saved_and_can_be_set_up_again(owner):
