@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.context import Context
+from assistant.delivery.gate import MAX_TAINTED_EFFECTS
 from assistant.delivery.handlers import handler_for
 from assistant.delivery.log import write_log
 from assistant.domain.background import is_mailed
@@ -61,7 +62,7 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
         return record
     if proposal:
         choice = f"Write “approve {record.id}” or “reject {record.id}”."
-        reason = f"It only proposes: {'; '.join(proposal)}. {choice}"
+        reason = f"{_limit_reached(record, rows)}It only proposes: {'; '.join(proposal)}. {choice}"
         return replace(record, state=State.WAITING, awaits="approval", reason=reason)
     if failures := _failures(rows):
         return replace(record, state=State.FAILED, reason=failures)
@@ -72,13 +73,20 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
     return record
 
 
+def _limit_reached(record: Record, rows: list[EffectRow]) -> str:
+    held = sum(row.state == "held" for row in rows)
+    if not (record.tainted and held and len(rows) - held >= MAX_TAINTED_EFFECTS):
+        return ""
+    return f"It read foreign text, and has reached the limit of {MAX_TAINTED_EFFECTS} changes. "
+
+
 def _failures(rows: list[EffectRow]) -> str:
     return " ".join(row.receipt.text for row in rows if row.state == "failed" and row.receipt)
 
 
 def _problem(record: Record, rows: list[EffectRow]) -> str:
     """What went wrong or was left out. A question or a proposal must not hide it."""
-    return f"{record.reason} {_failures(rows)}".strip()
+    return f"{_limit_reached(record, rows)}{record.reason} {_failures(rows)}".strip()
 
 
 def _close_asker(context: Context, follow_up: Record, now: datetime) -> None:

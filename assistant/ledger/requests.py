@@ -130,7 +130,8 @@ class Requests:
         values = {"awaits": None, "reason": "", "obstacle": "", "ending": None, **changes}
         assignments = "".join(f", {name} = ?" for name in values)
         self._db.run(
-            f"UPDATE requests SET state = ?, changed = ?{assignments} WHERE id = ?",
+            f"UPDATE requests SET state = ?, changed = ?{assignments},"
+            " revision = (SELECT max(revision) + 1 FROM requests) WHERE id = ?",
             *(state, now, *values.values(), id),
         )
 
@@ -175,12 +176,13 @@ class Requests:
     def all(self) -> list[Record]:
         return self._select("ORDER BY seq")
 
-    def versions(self) -> dict[str, str]:
-        """For each request that has come to rest, a value that changes when it does."""
-        return self._db.pairs(
-            "SELECT id, state || round || changed FROM requests"
-            " WHERE state IN ('done', 'failed', 'cancelled', 'waiting') AND ending IS NULL"
-        )
+    def moved_since(self, revision: int) -> dict[str, int]:
+        """Each with its revision, in order. A move takes the next, whatever the clock does."""
+        sql = "SELECT id, revision FROM requests WHERE revision > ? ORDER BY revision"
+        return self._db.pairs(sql, revision)
+
+    def revision_of(self, id: str) -> int:
+        return self._db.value("SELECT revision FROM requests WHERE id = ?", id) or 0
 
     def in_state(self, state: State, limit: int = -1) -> list[Record]:
         return self._select("WHERE state = ? ORDER BY seq LIMIT ?", state, limit)

@@ -30,12 +30,15 @@ MIGRATIONS = (
         answer TEXT NOT NULL DEFAULT '',
         matter TEXT NOT NULL,
         chore TEXT,
+        revision INTEGER NOT NULL DEFAULT 0,
         heard TEXT NOT NULL DEFAULT '[]',
         UNIQUE (channel, key)
     );
     CREATE INDEX requests_by_state ON requests (state, changed);
     CREATE INDEX requests_in_delivery ON requests (seq) WHERE ending IS NOT NULL;
     CREATE INDEX requests_by_thread ON requests (thread);
+    CREATE INDEX requests_by_revision ON requests (revision);
+    CREATE INDEX requests_by_time ON requests (written);
 
     CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 
@@ -83,6 +86,7 @@ MIGRATIONS = (
         UNIQUE (key, path)
     );
     CREATE INDEX writes_by_request ON writes (request);
+    CREATE INDEX writes_by_path ON writes (path, after_digest);
 
     CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 
@@ -112,6 +116,7 @@ MIGRATIONS = (
     CREATE INDEX jottings_by_place ON jottings (path, place);
     CREATE INDEX jottings_by_digest ON jottings (digest);
     CREATE INDEX jottings_untaken ON jottings (place) WHERE request IS NULL;
+    CREATE INDEX jottings_present ON jottings (path) WHERE place = 'present';
 
     CREATE TABLE task_lines (
         line TEXT PRIMARY KEY,

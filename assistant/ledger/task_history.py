@@ -1,5 +1,6 @@
 """The lines that the to-do list has held, and the ticks that were seen on it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -28,13 +29,11 @@ class TaskHistory:
                 self._db.run(sql, line, ref, now)
 
     def note_owners(self, refs_by_line: Mapping[str, str], now: datetime) -> None:
-        with self._db.transaction():
-            for line, ref in refs_by_line.items():
-                self._db.run(
-                    "INSERT INTO task_lines VALUES (?, ?, 0, 1, ?)"
-                    " ON CONFLICT (line) DO UPDATE SET shared = 1 WHERE NOT shared",
-                    *(line, ref, now),
-                )
+        self._db.run(
+            "INSERT INTO task_lines SELECT key, value, 0, 1, ? FROM json_each(?) WHERE true"
+            " ON CONFLICT (line) DO UPDATE SET shared = 1 WHERE NOT shared",
+            *(now, json.dumps(dict(refs_by_line), ensure_ascii=False)),
+        )
 
     def lines(self) -> dict[str, KnownLine]:
         sql = "SELECT line, ref, ours, shared, since FROM task_lines"

@@ -13,17 +13,18 @@ from assistant.recall.words import stems
 
 T = TypeVar("T")
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to the tables, the stems or what a document holds."""
 
 Source = Literal["vault", "ledger"]
-Signature = int | str
+Signature = int
 """Changes when its document does."""
 Kind = Literal["note", "aside", "result", "request"]
 """An aside comes after all else. A result is a request that a model answered."""
 
 _TABLES = (
     "CREATE TABLE documents (id INTEGER PRIMARY KEY, source, key, signature, UNIQUE (source, key))",
+    "CREATE INDEX documents_by_signature ON documents (source, signature)",
     "CREATE VIRTUAL TABLE texts USING fts5(kind, title, body, tokenize = ascii)",
     "CREATE TABLE stems (stem PRIMARY KEY, backwards) WITHOUT ROWID",
     "CREATE INDEX stems_by_ending ON stems (backwards)",
@@ -81,6 +82,11 @@ class Index:
     def signatures(self, source: Source) -> dict[str, Signature]:
         sql = "SELECT key, signature FROM documents WHERE source = ?"
         return dict(self._db.execute(sql, [source]))
+
+    def newest(self, source: Source) -> tuple[str, Signature]:
+        """The key with the highest signature, or "" and 0."""
+        sql = "SELECT key, signature FROM documents WHERE source = ? ORDER BY 2 DESC LIMIT 1"
+        return self._db.execute(sql, [source]).fetchone() or ("", 0)
 
     def put(self, source: Source, documents: Iterable[tuple[Document, Signature]]) -> None:
         """Each with its signature. The slow part comes before the lock, which others wait for."""

@@ -47,7 +47,7 @@ class Search:
         return with_index(self.home, use)
 
     def update(self, index: Index, go_on: Callable[[], bool] = lambda: True) -> None:
-        sources.update_requests(index, self.ledger)
+        sources.update_requests(index, self.ledger, go_on)
         sources.update_notes(index, self.vault, self.settings.paths, go_on)
 
     def look_up(

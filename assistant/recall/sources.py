@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from assistant.config.settings import Paths
@@ -11,6 +13,7 @@ from assistant.domain.effects.conversation import Control, ShowStatus
 from assistant.domain.effects.finding import Find
 from assistant.domain.effects.steering import ChangeMemory, Remember
 from assistant.domain.errors import AssistantError
+from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.recall.index import Document, Index, Kind, Signature, Source
 from assistant.vault.changes import is_under
@@ -30,12 +33,20 @@ def update_notes(
     index: Index, vault: Vault, paths: Paths, go_on: Callable[[], bool] = lambda: True
 ) -> None:
     vault.require()
-    current = dict(scan(vault.root))
-    _update(index, "vault", current, lambda path: _note(vault, paths, path), go_on)
+    current, known = dict(scan(vault.root)), index.signatures("vault")
+    if gone := known.keys() - current.keys():
+        index.remove("vault", gone)
+    changed = {path: each for path, each in current.items() if known.get(path) != each}
+    _put(index, "vault", changed, lambda path: _note(vault, paths, path), go_on)
 
 
-def update_requests(index: Index, ledger: Ledger) -> None:
-    _update(index, "ledger", ledger.requests.versions(), lambda id: _request(ledger, id))
+def update_requests(index: Index, ledger: Ledger, go_on: Callable[[], bool] = lambda: True) -> None:
+    """Reads only those that have moved since the last time, however many there are."""
+    id, revision = index.newest("ledger")
+    if ledger.requests.revision_of(id) < revision:  # The ledger is a restored or a new one.
+        index.remove("ledger", index.signatures("ledger"))
+        revision = 0
+    _put(index, "ledger", ledger.requests.moved_since(revision), partial(_request, ledger), go_on)
 
 
 def scan(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, int]]:
@@ -66,22 +77,17 @@ def searchable(paths: Paths, path: str, text: str) -> str:
     return text
 
 
-def _update(
+def _put(
     index: Index,
     source: Source,
-    current: Mapping[str, Signature],
+    changed: Mapping[str, Signature],
     load: Callable[[str], Document],
-    go_on: Callable[[], bool] = lambda: True,
+    go_on: Callable[[], bool],
 ) -> None:
-    """Signatures are taken before the texts, so a change in between is seen next time."""
-    known = index.signatures(source)
-    if known == current:
-        return
-    index.remove(source, known.keys() - current.keys())
-    changed = [key for key, signature in current.items() if known.get(key) != signature]
-    for start in range(0, len(changed), _BATCH):
-        if go_on():
-            index.put(source, ((load(key), current[key]) for key in changed[start:][:_BATCH]))
+    """In order. Signatures are taken before the texts, so a change in between is seen next time."""
+    rest = iter(changed.items())
+    while (batch := list(islice(rest, _BATCH))) and go_on():
+        index.put(source, ((load(key), signature) for key, signature in batch))
 
 
 def _note(vault: Vault, paths: Paths, path: str) -> Document:
@@ -107,6 +113,8 @@ def _kind(paths: Paths, path: str) -> Kind:
 
 def _request(ledger: Ledger, id: str) -> Document:
     record = ledger.requests.get(id)
+    if record.ending or record.state in (State.QUEUED, State.RUNNING, State.SUPERSEDED):
+        return Document(id, "request")
     effects = [row.effect for row in ledger.effects.of(id)]
     if effects and all(isinstance(effect, Find | Control | ShowStatus) for effect in effects):
         return Document(id, "request")

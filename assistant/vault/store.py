@@ -109,21 +109,22 @@ class Vault:
         """Like `notes`, with attachments. Links to folders are not followed."""
         self.require()
         with _explained("list", folder or "the vault"):
-            return sorted(self._walk(PurePosixPath(folder)))
+            return sorted(self._walk(folder))
 
-    def _walk(self, folder: PurePosixPath) -> Iterator[str]:
+    def _walk(self, folder: str) -> Iterator[str]:
+        prefix = "".join(f"{part}/" for part in PurePosixPath(folder).parts)
         try:
-            with os.scandir(self.path(str(folder))) as listing:
+            with os.scandir(self.path(folder)) as listing:
                 entries = [entry for entry in listing if not entry.name.startswith(".")]
         except (FileNotFoundError, NotADirectoryError):
             return
         for entry in entries:
-            rel = folder / entry.name
+            rel = prefix + entry.name
             if entry.is_dir(follow_symlinks=False):
                 with suppress(PermissionError):  # Such as lost+found on a disk of its own.
                     yield from self._walk(rel)
-            elif entry.is_file(follow_symlinks=False) or self._links_to_a_file(str(rel)):
-                yield str(rel)
+            elif entry.is_file(follow_symlinks=False) or self._links_to_a_file(rel):
+                yield rel
 
     def _links_to_a_file(self, rel: str) -> bool:
         try:

@@ -4,10 +4,9 @@ import hashlib
 import html
 import re
 import unicodedata
-from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from assistant.domain.effects.todos import AddTodo, Priority
 from assistant.domain.errors import AssistantError
@@ -37,8 +36,7 @@ _SECTION_FOR: dict[str | None, Priority] = {
 _DATES = ("due", "scheduled", "start")  # The first that a task has is the one its rule counts from.
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
+class Task(NamedTuple):
     line: int
     raw: str
     """The line without its ending."""
@@ -54,6 +52,8 @@ class Task:
     goal: str | None
     """The whole wikilink, which `find_goal` takes."""
     indent: int
+    styles: tuple[Style, ...]
+    """The format of each of its fields."""
 
     @property
     def done(self) -> bool:
@@ -72,27 +72,15 @@ class Task:
 
 def read_task(raw: str, line: int, section: Priority | None, goals_note: str) -> Task | None:
     task = _read_task(raw, goals_note) if "[" in raw else None
-    # Spelled out, because dataclasses.replace would double the time for a long list.
-    return task and Task(
-        line,
-        raw,
-        task.description,
-        task.status,
-        section or task.priority,
-        task.due,
-        task.repeat,
-        task.done_on,
-        task.block_id,
-        task.goal,
-        task.indent,
-    )
+    return task and task._replace(line=line, priority=section or task.priority)
 
 
 @lru_cache(maxsize=4096)
 def task_key(description: str) -> str:
     """Equal for two wordings that would be the same task twice."""
     words, _ = _split_goal(description.strip(), GOALS_NOTE)
-    words = readable(inert_line(html.unescape(readable(words))))
+    if not words.replace(" ", "").isalnum():  # Most are, and a long list has thousands.
+        words = readable(inert_line(html.unescape(readable(words))))
     words = unicodedata.normalize("NFKC", re.sub(r"\\(?=\W)", "", words)).casefold()
     return " ".join(words.split()).rstrip(".,;:!?… ")
 
@@ -173,6 +161,7 @@ def _read_task(raw: str, goals_note: str) -> Task | None:
         block_id=tail.block_id,
         goal=goal,
         indent=indent_of(raw),
+        styles=tuple(field.style for field in tail.fields.values()),
     )
 
 

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from typing import Literal
 
 from assistant.domain.effects.todos import Priority
 from assistant.vault.blocks import Block
 from assistant.vault.lines import join_lines, replace_line, splice, without_ending
-from assistant.vault.task_fields import Style, read_tail, with_field
+from assistant.vault.task_fields import Style, with_field
 from assistant.vault.tasks import GOALS_NOTE, Task, finished, next_occurrence
 from assistant.vault.todo_note import TodoNote, read_todo_note, section_priority
 
@@ -21,8 +20,7 @@ def parse_tasks(text: str, goals_note: str = GOALS_NOTE) -> list[Task]:
 
 def detect_style(text: str) -> Style | None:
     """The format that most fields are written in, or None if no task has any."""
-    fields = (field for task in parse_tasks(text) for field in read_tail(task.raw).fields.values())
-    counts = Counter(field.style for field in fields)
+    counts = Counter(style for task in parse_tasks(text) for style in task.styles)
     return counts.most_common(1)[0][0] if counts else None
 
 
@@ -68,7 +66,7 @@ def set_priority(text: str, task: Task, priority: Priority) -> str:
     line = with_field(
         task.raw, "priority", None if priority == "medium" else priority, _style(text)
     )
-    return move_task(replace_line(text, task.line, line), replace(task, raw=line), priority)
+    return move_task(replace_line(text, task.line, line), task._replace(raw=line), priority)
 
 
 def move_task(text: str, task: Task, priority: Priority) -> str:
@@ -120,8 +118,8 @@ def _style(text: str) -> Style:
 
 def _section_end(note: TodoNote, part: range) -> tuple[int, list[str]]:
     """Where a task goes, and the blank line that it needs after anything but a list or heading."""
-    if entries := list(note.entries(part)):
-        return entries[-1].end, []
+    if entry := next(note.entries(part[::-1]), None):
+        return entry.end, []
     blocks = [note.blocks[index] for index in part]
     last = next(block for block in reversed(blocks) if block.kind not in ("blank", "rule"))
     return last.end, [] if last.kind == "heading" else [""]

@@ -13,6 +13,8 @@ from assistant.web.fetching import Download
 
 PDF_PAGES = 100
 _HTML_CHARACTERS = 3_000_000
+_HTML_ELEMENTS = 15_000
+"""Finding the main text takes time and memory for each. A long article has a few thousand."""
 _LINKS = 500
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml)")
 
@@ -70,8 +72,11 @@ def _read_html(download: Download) -> Page:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
     tree = lxml.html.document_fromstring(markup.strip() or b"<p>", parser)
     title, links = shorten(tree.findtext(".//title") or "", 120), _links(tree, download.url)
-    text = trafilatura.extract(tree, favor_recall=True)
-    return Page(download.url, title, text or trafilatura.html2txt(tree), links)
+    for element in (surplus := list(tree.iter())[_HTML_ELEMENTS:]):
+        element.getparent().remove(element)
+    text = trafilatura.extract(tree, favor_recall=True) or trafilatura.html2txt(tree)
+    cut = "\n\n[Only the start of the page was read.]" if surplus and text else ""
+    return Page(download.url, title, text + cut, links)
 
 
 def _links(tree: Any, url: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.subjects import capture, feed, idle, mailbox, model, recall, vault
+from benchmarks.subjects import capture, feed, idle, mailbox, model, recall, scale, vault
 
 # Run in this order. Timings come first, while no other daemon is alive.
 SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
@@ -13,6 +13,7 @@ SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
     "feed": feed.measure,
     "recall": recall.measure,
     "mailbox": mailbox.measure,
+    "scale": scale.measure,
     "idle": idle.measure,
     "vault": vault.measure,
 }

@@ -35,4 +35,4 @@ def _look(context: Context, address: str, state: State) -> Sight:
     return Sight(memory, stalls)
 
 
-SOURCE = Source(re.compile(rf"{WATCH_PREFIX}[^\s/]+", re.IGNORECASE), _look)
+SOURCE = Source(re.compile(rf"{WATCH_PREFIX}[^\s/]+", re.IGNORECASE), _look, sought="a stall")

@@ -30,6 +30,8 @@ class Source:
     """Changes nothing, so a look that is cut off can be repeated. Whatever needs a server or a
     parser runs apart from the daemon. A UsageError tells the owner at once."""
     label: str = "{address} every {pace}"
+    sought: str = "anything new"
+    """What a watch without a condition waits for."""
     is_free: bool = False
     """A look reads only the ledger, and so happens on every turn."""
 
