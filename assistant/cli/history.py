@@ -24,7 +24,7 @@ def history(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[[revert] ID]",
+            metavar="[revert] ID",
             help="A change or its request, to see its diff or to take it back.",
             show_default=False,
         ),

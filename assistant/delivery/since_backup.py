@@ -16,7 +16,7 @@ from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert_line
-from assistant.vault.lines import split_lines
+from assistant.vault.lines import BOM, split_lines
 from assistant.vault.store import UnreadableNote, Vault
 
 _DONE, _UNTIL = "restored:done", "restored:until"
@@ -88,7 +88,7 @@ def _read_log(settings: Settings) -> Iterator[_Logged]:
     month = len(f"{settings.paths.log}/2027-01")
     for path in sorted(vault.notes(settings.paths.log), key=lambda p: (p[:month], len(p), p)):
         with suppress(UnreadableNote):
-            text = (vault.read(path) or "").replace("\r\n", "\n")
+            text = (vault.read(path) or "").removeprefix(BOM).replace("\r\n", "\n")
             for channel, id, state, quote in _ENTRY.findall(text):
                 yield _Logged(id, state, _fingerprint(channel, re.sub(r"(?m)^>", "", quote)))
 

@@ -1,8 +1,8 @@
-"""Requests that no one is waiting for: the runs of routines, watches and reviews."""
+"""Requests that no one is waiting for: the runs of routines, watches and reviews, and pulls."""
 
 import re
 
-ROUTINE, WATCH, REVIEW = BACKGROUND = ("routine", "watch", "review")
+ROUTINE, WATCH, REVIEW, HISTORY = BACKGROUND = ("routine", "watch", "review", "history")
 """Their channels."""
 
 _BY_MAIL = re.compile(

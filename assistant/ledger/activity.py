@@ -22,13 +22,13 @@ class Activity:
         rows = self._db.rows(
             "SELECT written, changed, state IN ('done', 'failed')"
             " OR awaits IN ('answer', 'approval') FROM requests WHERE written >= ? AND written < ?"
-            " AND state != 'superseded' AND channel NOT IN (?, ?, ?) ORDER BY written",
+            " AND state != 'superseded' AND channel NOT IN (?, ?, ?, ?) ORDER BY written",
             *(start, end, *BACKGROUND),
         )
         return [Exchange(asked, changed if ended else None) for asked, changed, ended in rows]
 
     def first_request(self) -> datetime | None:
-        sql = "SELECT received FROM requests WHERE channel NOT IN (?, ?, ?) ORDER BY seq LIMIT 1"
+        sql = "SELECT received FROM requests WHERE channel NOT IN (?, ?, ?, ?) ORDER BY seq LIMIT 1"
         moment: datetime | None = self._db.value(sql, *BACKGROUND)
         return moment
 

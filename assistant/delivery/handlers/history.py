@@ -19,13 +19,13 @@ _LISTED = 5
 class ShowHistoryHandler(Handler[ShowHistory]):
     def apply(self, writer: Writer) -> Receipt:
         lines = [
-            f"{change.id} ({self.show(change.at.date())}) {shorten(change.summary, 60)}"
+            f"{change.id} ({self.show(change.at.date())}) {shorten(change.summary, 60).rstrip('.')}"
             for change in up_to_date(self.context, self.now).changes(_LISTED)
             if not change.is_first
         ]
         if not lines:
             return Receipt(text="No instruction, skill or routine has changed yet.")
-        return Receipt(text=f"Latest changes, each for “revert ID”: {' · '.join(lines)}")
+        return Receipt(text=f"Changes: {' · '.join(lines)} · “revert ID” takes one back.")
 
     def describe(self) -> str:
         return "Show the history"

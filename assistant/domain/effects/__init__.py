@@ -34,8 +34,12 @@ class Chore(Effect):
     """What its worker gets besides the model and search keys."""
 
 
+def effect_kinds() -> dict[str, type[Effect]]:
+    """All of them, which loads every module here."""
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return _KINDS
+
+
 def effect_named(kind: str) -> type[Effect]:
-    if kind not in _KINDS:
-        for module in pkgutil.iter_modules(__path__):
-            import_module(f"{__name__}.{module.name}")
-    return _KINDS[kind]
+    return _KINDS.get(kind) or effect_kinds()[kind]

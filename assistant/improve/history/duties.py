@@ -108,7 +108,7 @@ class Exchange(Duty):
         else:
             self.ledger.faults.clear("history-remote:git")
             self._offline.reset()
-            self._pull, self._fetched = pull and pull.id, time.monotonic()
+            self._pull, self._fetched = pull.id if pull else None, time.monotonic()
             self._settled, self.is_wanted = (recorded, bool(pull)), False
         self.context.bell.ring()
         return self._offline.remaining or None

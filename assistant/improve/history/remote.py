@@ -7,6 +7,7 @@ any other change: journalled, shown on Status.md, and open to approval and undo.
 from datetime import datetime
 
 from assistant.context import Context
+from assistant.domain.background import HISTORY
 from assistant.domain.effects.history import PullChanges
 from assistant.domain.request import Request, State
 from assistant.improve.history.git import git
@@ -14,8 +15,6 @@ from assistant.improve.history.notes import Notes, differences
 from assistant.improve.history.recording import record
 from assistant.improve.history.repository import MAIN, Commit, Entry, Repository
 from assistant.ledger.requests import Record
-
-CHANNEL = "history"
 
 _THEIRS = "refs/remotes/origin"
 
@@ -34,6 +33,8 @@ class Remote:
         self._online("ls-remote", "--heads", self._address)
 
     def fetch(self) -> None:
+        for stale in self._repository.folder.glob(f"{_THEIRS}/**/*.lock"):  # from a power cut
+            stale.unlink(missing_ok=True)
         # By a pattern, which unlike a name may match nothing, as in a new repository.
         wanted = f"+refs/heads/{self._branch}*:{_THEIRS}/{self._branch}*"
         self._online("fetch", "--quiet", "--prune", "--no-tags", self._address, wanted)
@@ -68,8 +69,8 @@ class Remote:
         if waiting and (pull := self._ledger.requests.get(waiting)).is_open:
             return pull
         ours, theirs = repository.notes_at(MAIN), repository.notes_at(tip)
-        if not self._ledger.requests.with_key(CHANNEL, tip):
-            base = repository.notes_at(ancestor) if ancestor else self._shared_start(ours, tip)
+        if not self._ledger.requests.with_key(HISTORY, tip):
+            base = repository.notes_at(ancestor) if ancestor else self._shared_start(tip)
             changes = tuple(c for c in differences(base, theirs) if c.after != ours.get(c.path))
             if changes:
                 return self._queue(PullChanges(commit=tip, changes=changes), now)
@@ -78,16 +79,19 @@ class Remote:
         repository.add([merge], MAIN + "^0")
         return None
 
-    def _shared_start(self, ours: Notes, tip: str) -> Notes:
-        """On a new machine: the notes that are still as the remote's history began."""
-        first = self._repository.ask("rev-list", "--max-parents=0", "--first-parent", tip)
-        notes = self._repository.notes_at(first)
-        return {path: text for path, text in notes.items() if text == ours.get(path)}
+    def _shared_start(self, tip: str) -> Notes:
+        """On a new machine: the notes with which both histories began, such as the templates."""
+        ours, theirs = map(self._first_notes, (MAIN, tip))
+        return {path: text for path, text in theirs.items() if text == ours.get(path)}
+
+    def _first_notes(self, commit: str) -> Notes:
+        first = self._repository.ask("rev-list", "--max-parents=0", "--first-parent", commit)
+        return self._repository.notes_at(first)
 
     def _queue(self, effect: PullChanges, now: datetime) -> Record:
         ledger, holds = self._ledger, self._context.settings.history.approve_pulls
         text = "Changes from the git remote"
-        request = Request(channel=CHANNEL, key=effect.commit, text=text, written=now)
+        request = Request(channel=HISTORY, key=effect.commit, text=text, written=now)
         with ledger.transaction():
             pull = ledger.requests.add(request, now)
             ledger.effects.add(pull.id, pull.round, effect, "held" if holds else "pending")
