@@ -13,12 +13,15 @@ from assistant.channels.inbox.recordings import as_matter, embedded_files, ident
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.context import Context
 from assistant.delivery.superseding import has_dates, supersede
+from assistant.domain.errors import AssistantError
 from assistant.domain.request import Request
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.requests import Record
 from assistant.vault.links import embedded_recordings
 from assistant.vault.revisions import Revision, revision
 
+# Holding a request takes several writes, so more than these are refused and stay in the note.
+_MOST_HELD = 10_000
 # Beyond this many pairs the note was rewritten rather than corrected.
 _MOST_COMPARISONS = 20_000
 # Lines that were jotted further apart than this never stood in the note together.
@@ -41,6 +44,7 @@ class Taking:
 
     def inbox(self, path: str, jots: list[Jot], written: datetime) -> None:
         known, vanished = _match(jots, self._ledger.jottings.present(path))
+        _refuse_deluge(path, known.count(None))
         returned = self._returned(path, jots, known, vanished)
         for jotting in returned.values():
             self._ledger.jottings.move(jotting, "present")
@@ -55,6 +59,7 @@ class Taking:
         """Only lines that we never saw are news. They are filed under the inbox at `path`."""
         present = self._ledger.jottings.present(path)
         unseen = [jot for jot in jots if not self._ledger.jottings.latest_with(jot.identity)]
+        _refuse_deluge(f"A conflict copy of {path}", len(unseen))
         if len(unseen) * len(present) > _MOST_COMPARISONS:
             present = []
         for jot in unseen:
@@ -160,6 +165,15 @@ class Taking:
                 if dropped.request:
                     old = self._ledger.requests.get(dropped.request)
                     supersede(self._ledger, old, record, self.now)
+
+
+def _refuse_deluge(note: str, count: int) -> None:
+    if count > _MOST_HELD:
+        raise AssistantError(
+            f"{note} has {count:,} new lines. The limit is {MAX_AT_ONCE} at once, and more than"
+            f" {_MOST_HELD:,} cannot be held for approval.",
+            fix="None was taken. Move them to another note.",
+        )
 
 
 def _match(jots: list[Jot], present: list[Jotting]) -> tuple[list[Jotting | None], list[Jotting]]:
