@@ -45,4 +45,4 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
 def _source(heard: Heard) -> str:
     """The sweep takes the embed out of the inbox, and this link is then the way to the sound."""
     name = wikilink(heard.name) if heard.in_vault else inert_line(heard.name)
-    return f"From your recording {name}" if heard.own else f"{name} · {inert_line(heard.shown)}"
+    return f"From your recording: {name}" if heard.own else f"{name} · {inert_line(heard.shown)}"

@@ -2,13 +2,12 @@
 
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
+from statistics import median
 
 import jiwer
 
@@ -48,9 +47,9 @@ def measure(model: str, folder: Path) -> None:
     settings = settings_from({"vault": "", "timezone": "UTC", "voice": {"model": model}})
 
     def hear(file: Path) -> tuple[str, float, float]:
-        started = time.monotonic()
+        before = _cpu_seconds()
         speech = local.transcribe(inspect(file, 10), settings, Home(folder))
-        return speech.text.strip(), speech.seconds or 0, time.monotonic() - started
+        return speech.text.strip(), speech.seconds or 0, _cpu_seconds() - before
 
     formats = cycle((".m4a", ".webm", ".ogg"))
     for voice, sentences in SENTENCES.items():
@@ -60,12 +59,11 @@ def measure(model: str, folder: Path) -> None:
         rate = jiwer.wer(list(sentences), list(texts), _WORDS, _WORDS)
         print(
             f"{voice}: {rate:.0%} word errors in {len(' '.join(sentences).split())} words;"
-            f" {statistics.median(times):.1f} s for {statistics.median(lengths):.1f} s (medians)"
+            f" {median(times):.1f} s of CPU for {median(lengths):.1f} s of speech (medians)"
         )
-    print(f"Peak memory: {_children().ru_maxrss / 1024:.0f} MB")
-    before = _children().ru_utime
     _, length, took = hear(speak(" ".join(SENTENCES["en-us"] * 2), "en-us", folder / "long.m4a"))
-    print(f"{took:.1f} s for {length:.0f} s, with {_children().ru_utime - before:.1f} s of CPU")
+    print(f"{took:.1f} s of CPU for {length:.0f} s of speech")
+    print(f"Peak memory, with any conversion: {_children().ru_maxrss / 1024:.0f} MB")
 
 
 def journey(model: str, folder: Path) -> None:
@@ -89,6 +87,10 @@ def journey(model: str, folder: Path) -> None:
     expected = {"holds no speech": 2, "is damaged": 1, "To-do added": 1, "Reminder: ": 1}
     if missed := [words for words, count in expected.items() if status.count(words) != count]:
         sys.exit(f"Not as expected: {', '.join(missed)}")
+
+
+def _cpu_seconds() -> float:
+    return _children().ru_utime + _children().ru_stime
 
 
 def _children() -> resource.struct_rusage:

@@ -30,10 +30,9 @@ class BadRecording(AssistantError):
     """Its text goes on from the recording's name: "is damaged"."""
 
 
-class Damaged(BadRecording):
-    def __init__(self) -> None:
-        fix = "Record it again, as m4a, webm, ogg, mp3, wav or flac."
-        super().__init__("is damaged, or is no recording.", fix=fix)
+def damaged() -> BadRecording:
+    fix = "Record it again, as m4a, webm, ogg, mp3, wav or flac."
+    return BadRecording("is damaged, or is no recording.", fix=fix)
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def inspect(file: Path, max_minutes: float) -> Audio:
             audio = Audio(file, format, _stated_seconds(file))
             check_length(audio.seconds, max_minutes)
             return audio
-    raise Damaged
+    raise damaged()
 
 
 def check_length(seconds: float | None, max_minutes: float) -> None:

@@ -1,6 +1,5 @@
 """The child process that runs Whisper. It needs the extra `voice`."""
 
-import os
 import pickle
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ from faster_whisper.vad import get_speech_timestamps
 
 from assistant.config.voice import Voice
 from assistant.domain.errors import AssistantError
-from assistant.extras.voice.audio import Audio, Damaged, Speech, check_length
+from assistant.extras.voice.audio import Audio, Speech, check_length, damaged
 from assistant.extras.voice.errors import NotSetUp
 from assistant.extras.voice.weights import prepared
 
@@ -51,7 +50,7 @@ def _decode(audio: Audio, max_minutes: float) -> Any:
                 check_length(count / _RATE, max_minutes)
         return numpy.concatenate(pieces)
     except (av.FFmpegError, LookupError, ValueError):
-        raise Damaged from None
+        raise damaged() from None
 
 
 def _load(voice: Voice, home: Path) -> Any:
@@ -75,7 +74,6 @@ def _language(model: Any, samples: Any, expected: tuple[str, ...]) -> str:
 
 
 if __name__ == "__main__":
-    os.nice(10)
     results, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
         pickle.dump(transcribe(*pickle.load(sys.stdin.buffer)), results)
