@@ -1,5 +1,6 @@
 """`init`: a home and a vault to start with."""
 
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 from typing import Annotated
@@ -10,8 +11,9 @@ import typer
 from assistant.channels.inbox.baseline import note_what_is_there
 from assistant.config.home import Home
 from assistant.context import Context
-from assistant.domain.errors import UsageError
+from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.wording import show_count
+from assistant.improve.history.recording import up_to_date
 from assistant.templates import skill_templates, template, template_text
 from assistant.vault.skills import skill_path
 
@@ -47,6 +49,9 @@ def init(
     for path in _write_notes(context):
         print(f"Created {path}")
     context.ledger.marks.set("initialised", True)
+    # So that the owner's first edit is a change. `doctor` tells what stands in the way.
+    with home.lock("delivery", wait=True), suppress(AssistantError):
+        up_to_date(context, context.clock.now())
     if older:
         print(f"The inbox holds {show_count(older, 'older request')}, which will be left alone.")
     print(f"Settings: {home.config}")
