@@ -1,5 +1,7 @@
 """Where an account's servers are, how to trust them and how to log in."""
 
+import base64
+import re
 import ssl
 import subprocess
 from dataclasses import dataclass, field
@@ -9,6 +11,7 @@ from typing import Literal
 from mail.errors import LoginRefused, TemporaryError
 
 Security = Literal["tls", "starttls"]
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4}){2,}(?:[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)?")
 
 
 @dataclass(frozen=True)
@@ -111,4 +114,12 @@ def login_refused(account: Account, server: Server, answer: str) -> LoginRefused
     fix = "Check the user name and password; many providers want an app password."
     if account.token_command:
         fix = "Check the user name, and authorise the token command again."
-    return LoginRefused(f"{server} refused the login of {account.username}: {answer}", fix)
+    said = _BASE64.sub(lambda word: "…" if _is_login(word[0], account) else word[0], answer)
+    said = said.replace(account.password, "…") if len(account.password) > 5 else said
+    return LoginRefused(f"{server} refused the login of {account.username}: {said}", fix)
+
+
+def _is_login(word: str, account: Account) -> bool:
+    """A server may quote the line that it refused, which holds the password or token in base64."""
+    sent = base64.b64decode(word)
+    return any(known and known.encode() in sent for known in (account.username, account.password))
