@@ -81,6 +81,8 @@ def become(received, arguments, environment, folder, numbers):
         os.environ.clear()
         os.environ.update(environment)
         time.tzset()
+        if prelude := environment.get("PYTHON_PRELUDE"):  # Children inherit names like this one.
+            runpy.run_path(prelude, run_name="prelude")
         sys.argv = arguments
         sys.modules.pop(arguments[0] if "." in arguments[0] else "assistant.__main__", None)
         runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)

@@ -1,0 +1,163 @@
+"""The crash matrix. A trial sends rows through one channel, and restarts after every kill.
+
+A restart may skip steps of the straight way, so trials are repeated in new homes until one runs
+through without meeting a step that has not been killed at.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from tests.proof.extra_rows import EXTRA_ROWS
+from tests.proof.rows import LOG, ROWS
+from tests.proof.tripwire import Tripwire
+from tests.proof.world import ANSWERING, CHANNELS, World
+from tests.rig.warm import warm_python
+
+# Earlier requests, their reminders, the trial, and then its reminders and the sweep.
+_BEFORE, _LATER = ("07:40", "07:50"), "11:00"
+
+GROUPS = {"core": ROWS, "extras": EXTRA_ROWS}
+KINDS = {kind for rows in GROUPS.values() for row in rows for kind in row.kinds}
+
+
+class Trial(World):
+    def __init__(self, folder, python, tripwire, channel, rows):
+        super().__init__(folder, python, tripwire, [channel])
+        self.channel, self.rows = channel, [row for row in rows if channel in row.channels]
+        self._sent_rows, self._earlier_kills = [], len(tripwire.kills)
+
+    @property
+    def kills(self):
+        return self.tripwire.kills[self._earlier_kills :]
+
+    def play(self, share=1.0, seed=0):
+        self.tripwire.disarm()
+        self._prepare()
+        self.tripwire.arm(share, seed)
+        for row in self.rows:
+            self._send(row)
+        if self.channel == "routine":
+            self._run("08:55")
+        self._run("09:01")
+        while proposals := [record for record in self.records() if record.awaits == "approval"]:
+            self.attempt("approve", proposals[0].id)
+            self._run("09:02")
+        self._run(_LATER)
+
+    def _prepare(self):
+        self.owner.write("Inbox.md", "todo: a line from before init\n")
+        self.set_up()
+        for row in self.rows:
+            if row.prepare:
+                row.prepare(self)
+            if row.earlier:
+                self.owner.jot(row.earlier)
+        if any(row.earlier or row.prepare for row in self.rows):
+            for time in _BEFORE:
+                self._run(time)
+
+    def _send(self, row):
+        if words := row.words(self) if callable(row.words) else row.words:
+            if script := row.script(self) if callable(row.script) else row.script:
+                self.model.on(words, *script)
+            self._sent_rows.append((row, row.heard or words, self.send(self.channel, words)))
+
+    def _run(self, time):
+        self.insist("run", "--once", "--now", f"2027-01-11T{time}")
+
+    def problems(self):
+        return [
+            *self._of_requests(),
+            *self._of_effects(),
+            *self._of_messages(),
+            *(f"in the log: {bug}" for bug in self.bugs()),
+            *(f"a fault stays: {fault}" for fault in self.owner.status()["health"]),
+        ]
+
+    def _of_requests(self):
+        records, log = self.records(), "".join(self.notes(LOG))
+        for row, words, _ in self._sent_rows:
+            found = [record for record in records if record.text == words]
+            if [record.state for record in found] != [row.state]:
+                yield f"“{words}” ended as {[(str(r.state), r.reason) for r in found]}"
+            elif log.count(f"`{found[0].id}` · {row.state}") != (row.kind != "stay_silent"):
+                yield f"“{words}” is not logged once"
+        with self.ledger() as ledger:
+            made = {e.effect.kind for r in records for e in ledger.effects.of(r.id)}
+            made |= {record.chore.kind for record in records if record.chore}
+            made |= {row.kind for row in self.rows if row.heard}  # its words were checked above
+            if any(a.ending == "crashed" for r in records for a in ledger.attempts.of(r.id)):
+                yield "a kill counted as a failed attempt"
+        yield from (f"no {kind} was made" for row in self.rows for kind in row.kinds - made)
+
+    def _of_effects(self):
+        for row in self.rows:
+            for wanted, texts in enumerate((row.never, row.once)):
+                for pattern, text in texts.items():
+                    if (count := "".join(self.notes(pattern)).count(text)) != wanted:
+                        yield f"{row.kind}: {pattern} holds “{text}” {count} times"
+            if not row.holds(self):
+                yield f"{row.kind}: its own check fails"
+
+    def _of_messages(self):
+        messages = self.messages()
+        for row, words, cited in self._sent_rows if self.channel in ANSWERING else ():
+            if len(answers := messages[self.channel, cited]) != row.answers:
+                yield f"“{words}” got {len(answers)} different answers: {list(answers)}"
+        if (repeats := self.repeats()) > (cut := sum(kill.cut_off_send for kill in self.kills)):
+            yield f"{repeats} messages were repeated, and {cut} sends were cut off"
+
+
+def exhaust(folder, python, tripwire, channel, rows):
+    """Returns the problems, once no step is left or a trial has gone wrong."""
+    for number in range(100):
+        with Trial(folder / str(number), python, tripwire, channel, rows) as trial:
+            trial.play()
+            problems = trial.problems()
+        if problems or not trial.kills:
+            return problems
+        # Without a kill in it, an effect has gone its straight way, and that holds no new step.
+        kinds = {kill.effect for kill in trial.kills}
+        rows = [row for row in rows if row.kinds & kinds or row.has_own_steps]
+    raise AssertionError("new steps keep coming")
+
+
+def run_channel(folder, python, channel, wanted):
+    """Returns the kills and the problems."""
+    tripwire, problems = Tripwire(folder / "tripwire"), []
+    for name, group in GROUPS.items():
+        if rows := [row for row in group if row.kinds & wanted and channel in row.channels]:
+            problems += exhaust(folder / name, python, tripwire, channel, rows)
+    return tripwire.kills, problems
+
+
+def main():
+    parser = argparse.ArgumentParser("crash-matrix", description="kill -9 at every step.")
+    parser.add_argument("--channel", action="append", choices=CHANNELS)
+    parser.add_argument("--effect", action="append", choices=sorted(KINDS))
+    parser.add_argument("--steps", action="store_true", help="list the steps")
+    parser.add_argument("--keep", action="store_true", help="keep the homes and vaults")
+    options = parser.parse_args()
+    failed = False
+    with warm_python() as python, tempfile.TemporaryDirectory() as scratch:
+        for channel in options.channel or CHANNELS:
+            folder = Path(tempfile.mkdtemp(dir=None if options.keep else scratch))
+            kills, problems = run_channel(folder, python, channel, set(options.effect or KINDS))
+            kinds = {kill.effect for kill in kills} - {""}
+            print(
+                f"{channel}: {len(kills)} kills, {len(kinds)} kinds of effect,"
+                f" {sum(kill.cut_off_send for kill in kills)} sends cut off,"
+                f" {len(problems)} problems{f', in {folder}' if options.keep else ''}"
+            )
+            steps = Counter(f"{kill.effect or '-':16} {kill.step}" for kill in kills)
+            listed = [f"{count:3} {step}" for step, count in steps.items() if options.steps]
+            print("".join(f"  {line}\n" for line in listed + problems), end="", flush=True)
+            failed |= bool(problems)
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

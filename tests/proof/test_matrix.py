@@ -1,0 +1,74 @@
+"""A seeded slice of the crash matrix, and that the matrix is complete and can fail."""
+
+import pkgutil
+import random
+from importlib import import_module
+
+import pytest
+
+from assistant.domain import effects
+from tests.proof.matrix import KINDS, Trial
+from tests.proof.rows import ROWS
+from tests.proof.tripwire import Tripwire
+from tests.proof.world import CHANNELS
+
+# Each breaks the product in the trial's processes, in a way that only a kill can show.
+FLAWS = {
+    "holds “Leeks” 2 times": (
+        "inbox line",
+        "edit_note",
+        "from assistant.delivery.writer import Writer\nWriter.has_written = lambda *_: False",
+    ),
+    "ended as []": (
+        "telegram",
+        "show_status",
+        """
+from assistant.channels.chat import telegram
+from assistant.channels.chat.telegram_polling import TelegramReceiver as Receiver
+
+def take(self, *arguments, take=Receiver.take):
+    token = self.context.secrets.get("TELEGRAM_TOKEN")
+    telegram.call(self.settings.telegram.api_url, token, "getUpdates", {"offset": 10**6})
+    take(self, *arguments)
+
+Receiver.take = take
+""",
+    ),
+}
+
+
+def test_every_kind_of_effect_has_a_row():
+    for module in pkgutil.iter_modules(effects.__path__):
+        import_module(f"{effects.__name__}.{module.name}")
+    kinds = {k for k, effect in effects._KINDS.items() if effect.__module__.startswith("assistant")}
+    assert kinds == KINDS, "Give each kind a row in tests/proof/rows.py or extra_rows.py."
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+def test_a_slice_loses_and_doubles_nothing(channel, tmp_path, python):
+    rows = [random.Random(channel).choice([row for row in ROWS if channel in row.channels])]
+    with Trial(tmp_path, python, Tripwire(tmp_path / "tripwire"), channel, rows) as trial:
+        trial.play(share=0.15, seed=channel)
+        assert trial.problems() == [], trial.kills
+
+
+@pytest.mark.parametrize("symptom", FLAWS)
+def test_a_planted_flaw_is_found(symptom, tmp_path, python):
+    channel, kind, flaw = FLAWS[symptom]
+    tripwire, rows = Tripwire(tmp_path / "tripwire"), [row for row in ROWS if row.kind == kind]
+    tripwire.aim_at("Writer.edit", "ChatReceiver.take")
+    tripwire.plant(flaw)
+    with Trial(tmp_path, python, tripwire, channel, rows) as trial:
+        trial.play()
+        assert trial.kills
+        assert any(symptom in problem for problem in trial.problems())
+
+
+def test_a_snooze_and_an_import_say_the_same_when_they_are_repeated(tmp_path, python):
+    kinds = {"snooze", "import_inbox"}
+    tripwire, rows = Tripwire(tmp_path / "tripwire"), [row for row in ROWS if row.kind in kinds]
+    tripwire.aim_at("Effects.settle")
+    with Trial(tmp_path, python, tripwire, "command", rows) as trial:
+        trial.play()
+        assert kinds <= {kill.effect for kill in trial.kills}
+        assert trial.problems() == []
