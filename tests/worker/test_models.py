@@ -95,6 +95,42 @@ def test_a_minimal_server_is_enough(desk):
     }
 
 
+def completion(message, choice=(), **fields):
+    return raw(json.dumps({"choices": [{"message": message, **dict(choice)}], **fields}))
+
+
+@ONLY_OPENAI
+def test_a_server_that_bends_the_protocol_loses_no_call_and_no_answer(desk):
+    calls = [
+        {"function": {"name": "add_todo", "arguments": {"title": "Milk"}}},
+        {"id": 7, "function": {"name": "list_todos", "arguments": None}},
+        {"function": {"arguments": "{}"}},
+    ]
+    answer = {"role": "model", "content": "Let me see.\n</think>\n\nHi \ud83d", "annotations": [{}]}
+    outcome = desk.ask(
+        "Hello?",
+        completion({"tool_calls": calls}, {"finish_reason": ""}, id=7, created=1.5),
+        completion(answer, {"logprobs": 1}, usage={"prompt_tokens": None}),
+    )
+
+    assert ([effect.title for effect in outcome.effects], outcome.text) == (["Milk"], "Hi ?")
+    assert "no such tool" in desk.last.results[2]
+    ids = [each["tool_call_id"] for each in desk.last.body["messages"] if each["role"] == "tool"]
+    assert len(set(filter(None, ids))) == 3
+
+
+@ONLY_OPENAI
+def test_trouble_behind_a_200_is_told_in_the_servers_words(desk):
+    busy = desk.ask("Hello?", raw('{"error": {"message": "Slow down", "code": 429}}'))
+    assert (busy.cause, desk.spent) == ("model", None)
+    assert "Slow down" in busy.reason
+    assert "(No such endpoint)" in desk.ask("Hello?", raw('{"error": "No such endpoint"}')).failure
+    broken = completion({"content": "Half"}, {"finish_reason": "error", "error": {"code": 502}})
+    assert desk.ask("Hello?", broken).cause == "model"
+    cut = completion({"content": "Half"}, {"finish_reason": "max_tokens"})
+    assert "cut off" in desk.ask("Hello?", cut).caveat
+
+
 def test_a_fallback_of_the_other_protocol_takes_over_in_mid_run(desk):
     other = "openai" if desk.provider == "anthropic" else "anthropic"
     milk, eggs = call("add_todo", title="Milk"), call("add_todo", title="Eggs")
