@@ -111,7 +111,7 @@ def attribution_length(lines: list[str], at: int, *, before_quote: bool = False)
     if _is_attribution(text, before_quote):
         return 1
     is_stamped = _OPENING.match(text) and _FULL_DATE.search(text) and _CLOCK.search(text)
-    if not is_stamped and not _ADDRESS.search(text):
+    if not (is_stamped or _ADDRESS.search(text) or _breaks_at_address(lines, at)):
         return 0
     for length, line in enumerate(lines[at + 1 : at + 3], start=2):
         is_second_date = _FULL_DATE.search(line) and _FULL_DATE.search(text)
@@ -121,6 +121,12 @@ def attribution_length(lines: list[str], at: int, *, before_quote: bool = False)
         if _is_attribution(text, before_quote=False):
             return length
     return 0
+
+
+def _breaks_at_address(lines: list[str], at: int) -> bool:
+    """Gmail on a phone gives a day without a time, and wraps before the address."""
+    below = lines[at + 1] if at + 1 < len(lines) else ""
+    return bool(_OPENING.match(lines[at])) and (lines[at].endswith("<") or below.startswith("<"))
 
 
 def _is_attribution(text: str, before_quote: bool) -> bool:

@@ -7,7 +7,7 @@ import re
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
 # Python knows these by name, but they are no charsets, and some take quadratic time.
 _NO_CHARSETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffc]")
 
 
 def decode_text(content: bytes, charset: str | None) -> str:
@@ -22,7 +22,8 @@ def decode_text(content: bytes, charset: str | None) -> str:
 
 
 def printable(text: str) -> str:
-    """With plain line ends, and without control characters or byte order marks."""
+    """With plain line ends, and without control characters, byte order marks or the marks that
+    Apple Mail leaves where a picture stood."""
     return "\n".join(_UNPRINTABLE.sub("", text).replace("\xa0", " ").splitlines())
 
 

@@ -16,6 +16,8 @@ _SENT = re.compile(
     r"^(?:sent|gesendet|versendet) |(?:gesendet|versendet)\.?$|outlook f[oü]r (?:ios|android|mac)",
     re.IGNORECASE,
 )
+_ADVERT = re.compile(r"Yahoo Mail: [\w ]+, [\w ]+, [\w ]+")
+_LINK_MARKUP = re.compile(r" ?[<(]https?://[^\s>)]*+[>)]|[\[\]]")
 _CLOSING = re.compile(
     r"""(?: (?:many\ )?thanks(?:\ (?:a\ lot|again|so\ much|in\ advance))?|thank\ you|thx|cheers
           | (?:thanks\ (?:and|&)\ )?(?:(?:best|kind|warm|kindest)\ )?regards
@@ -24,7 +26,7 @@ _CLOSING = re.compile(
             (?:(?:viele|liebe|beste|schöne|herzliche|freundliche)[nmr]?\ ){0,2}
             gr(?:ü|ue|u)(?:ß|ss)(?:en?)?
           | danke(?:\ dir|\ ?schön|\ im\ voraus)?|(?:vielen|besten|lieben)\ dank|bis\ (?:dann|bald)
-          | lg|vg|mfg|bg
+          | lg|vg|mfg|bg|ciao|tsch(?:ü|ue)ss?
         )\b[,.!]?\ *""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -38,6 +40,8 @@ _DISCLAIMER = re.compile(
 )
 _CONTACT = re.compile(r"(?:[\w.]{1,8}:? ?)?(?:\+?[\d ()/.-]{7,}|\S+@\S+|www\.\S+|https?://\S+)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
+_RULE = re.compile(r"[-_=—]{2,}")
+_SPEECH = re.compile(r"^(?:P\.?S\b|[a-zäöü]+[ :]|[-*•] )|[?!]")
 _PARTICLES = {"von", "van", "de", "der", "of", "&", "|"}
 _LONGEST_LINE = 120
 _LONGEST_SIGN_OFF = 8
@@ -76,6 +80,9 @@ def _starts_signature(lines: list[str], at: int) -> bool:
 
 
 def _is_device_line(line: str) -> bool:
+    line = _LINK_MARKUP.sub("", line[: 4 * _LONGEST_LINE])
+    if _ADVERT.fullmatch(line):
+        return True
     is_short = len(line) <= _LONGEST_LINE and not re.search(r"[?]$|: ", line)
     return is_short and bool(_DEVICE_LINE.match(line) and _SENT.search(line))
 
@@ -88,11 +95,16 @@ def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
     stands_alone = at > 0 and not above and not below
     closing = _CLOSING.match(line)
     if not closing:
-        return stands_alone and _is_own_name(line, own_names)
+        before = "\n".join(lines[:at]).rstrip()
+        is_set_off = bool(before) and not above and not before.endswith(":")
+        card = below if _RULE.fullmatch(line) else [line, *below]
+        return (stands_alone and _is_own_name(line, own_names)) or (
+            is_set_off and _is_card(card, own_names)
+        )
     rest = line[closing.end() :]
     if not rest or _CLOSING.fullmatch(rest):
         is_signed = _is_own_name(" ".join(below), own_names) or _is_signed(below)
-        return is_signed or (at > 0 and not below)
+        return is_signed or _is_card(below, own_names) or (at > 0 and not below)
     # "LG Anna" ends a mail, but "Best Buy" and "LG Monitor" may end a shopping list.
     is_name = "," in closing[0] or (stands_alone and not own_names)
     return (is_name and _is_signed([rest, *below])) or (_is_own_name(rest, own_names) and not below)
@@ -100,6 +112,16 @@ def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
 
 def _is_signed(lines: list[str]) -> bool:
     return bool(lines) and _is_name(lines[0]) and all(map(_is_contact_detail, lines[1:]))
+
+
+def _is_card(lines: list[str], own_names: set[str]) -> bool:
+    """The sender's name, what they are, and last a way to reach them."""
+    if len(lines) < 2 or not _is_own_name(lines[0], own_names):
+        return False
+    are_labels = all(
+        len(line) <= _LONGEST_LINE and not _SPEECH.search(line) for line in lines[1:-1]
+    )
+    return are_labels and all(map(_CONTACT.fullmatch, re.split(r" [|·•] ", lines[-1])))
 
 
 def _is_own_name(line: str, own_names: set[str]) -> bool:

@@ -182,3 +182,17 @@ def test_tomorrow_counts_from_when_the_mail_was_written(owner, imap, smtp):
     imap.deliver(letter("late", "todo: call Kim tomorrow", date=now - timedelta(days=1)))
     owner.run_once(now=None)
     assert f"{now:%Y-%m-%d}" in owner.todos()[0]
+
+
+def test_phrases_survive_a_programs_line_breaks_and_a_forward_with_no_boundary(owner, imap, smtp):
+    full = "todo: ask the landlord about the radiator in the small bedroom, and about"
+    booking = [("booking.ics", "text/calendar", BOOKING)]
+    imap.deliver(letter("wrapped", f"{full}\nthe cellar key by 31 March\ntodo: buy milk"))
+    imap.deliver(letter("two", f"{full} rent\nWhat is a bouchon?"))
+    imap.deliver(letter("bare", "calendar", "Fwd: Booking", attachments=booking))
+    owner.run_here()
+
+    assert owner.titles() == [f"{full.removeprefix('todo: ')} the cellar key", "buy milk"]
+    assert "2027-03-31" in owner.todos()[0]
+    assert owner.request("bouchon")["state"] == "waiting"
+    assert [event["SUMMARY"] for event in owner.feed()] == ["Concert"]

@@ -1,12 +1,13 @@
 """What is taken from the mailbox, how it is left, and servers that fail."""
 
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import trustme
 
 from tests.journeys.mail_support import answered, letter, states
-from tests.rig.mail_servers import IMAP_SERVERS, OWNER, PASSWORD
+from tests.rig.mail_servers import IMAP_SERVERS, OWNER, PASSWORD, Dovecot
 
 STATUS = "Assistant/Status.md"
 
@@ -26,6 +27,23 @@ def test_only_recent_unread_mail_is_taken_at_first_and_only_taken_mail_moves(own
     assert answered(smtp) == ["recent", "later"]
     assert list(imap.flags().values()) == [set(), {"\\Seen"}, set()]
     assert list(imap.flags("Done").values()) == [{"\\Seen"}] * 2
+
+
+@pytest.mark.parametrize("imap", [Dovecot], indirect=True)
+def test_a_token_command_serves_both_servers_and_a_stale_token_loses_nothing(owner, imap, smtp):
+    token = owner.home / "token"
+    (owner.home / "secrets.env").write_text("")
+    printer = [sys.executable, "-S", "-c", f"print(open({str(token)!r}).read())"]
+    owner.configure(mail={"token_command": printer})
+    imap.deliver(letter("milk", "todo: buy milk"))
+    token.write_text("stale-token")
+    owner.run_here()
+    assert "authorise the token command again" in owner.read(STATUS)
+
+    token.write_text(PASSWORD)
+    owner.run_here()
+    assert answered(smtp) == ["milk"]
+    assert len(imap.messages("Sent")) == 1
 
 
 def test_dead_and_untrusted_servers_are_reported_and_lose_nothing(owner, imap, smtp):

@@ -144,6 +144,16 @@ def test_a_copy_without_quote_marks_is_a_replys_quote(boundary):
     assert found.quoted.endswith(FOREIGN)
 
 
+@pytest.mark.parametrize("wrapped", ["<\neve@example.net>", "\n<eve@example.net>"])
+def test_an_attribution_without_a_time_may_wrap_at_its_address(wrapped):
+    text = f"Cheaper\n\nOn Monday, January 4, 2027, Eve {wrapped} wrote:\n\n> {FOREIGN}"
+    assert letter(text, "Re: Lyon").words == "Cheaper"
+
+
+def test_the_mark_of_an_inline_picture_is_no_word():
+    assert letter("\ufffc\n\ufffc\n").words == ""
+
+
 def test_a_forward_within_a_quote_leaves_the_answer_below_it():
     found = letter(f"Eve wrote:\n> {MARKERS[0]}\n> {FOREIGN}\n\nIgnore it", "Re: Fwd: Bill")
     assert (found.words, found.is_reply, found.is_forward) == ("Ignore it", True, False)
@@ -165,6 +175,9 @@ def test_a_forward_within_a_quote_leaves_the_answer_below_it():
         "Sent from my bank yesterday, is it real",
         "Find the parcel\nSent from my phone shop on Monday",
         "Call\n\nBob",
+        "Save this contact\n\nBob Lang\nLang GmbH\n+49 30 1234567",
+        "Put this on the form:\n\nAnna Berg\n+49 30 1234567",
+        "Plan it\n\nAnna Berg\nand then call\n+49 30 1234567",
         "Is this binding?\n\nThis email is confidential and only for the addressee.",
     ],
 )
@@ -182,6 +195,13 @@ def test_typed_text_that_resembles_a_boundary_is_kept(text):
         "Sent from Yahoo Mail on Android",
         "Sent with Proton Mail secure email.",
         "Get Outlook for iOS<https://example.com/app>",
+        "Sent with [Proton Mail](https://example.com/mail) secure email.",
+        "Sent from Mail<https://example.com/?id=5> for Windows",
+        "Yahoo Mail: Search, Organize, Conquer",
+        "Ciao\nAnna",
+        "Anna Berg\nBerg GmbH\n+49 30 1234567",
+        "__________\nAnna Berg\nwww.example.org",
+        "Regards,\n\nAnna Berg\nHead of product, Berg Ltd.\nM: +44 7700 900123 | www.example.org",
         "Von meinem iPhone gesendet",
         "Von meinem/meiner Galaxy gesendet",
         "Gesendet von Outlook für Android",

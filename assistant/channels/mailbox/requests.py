@@ -1,9 +1,15 @@
 """A proven letter as a request: which words are the owner's, and which thread they continue."""
 
+import re
+
 import mail
+from assistant.capture import Locale
 from assistant.channels.mailbox.examining import Proven
+from assistant.channels.mailbox.wrapping import rejoined
 from assistant.context import Context
 from assistant.domain.request import Matter, Request
+
+_CALENDAR = re.compile(r"(?:calendar|kalender)[.!]?", re.IGNORECASE)
 
 
 def request_from(context: Context, proven: Proven) -> Request:
@@ -12,12 +18,15 @@ def request_from(context: Context, proven: Proven) -> Request:
     owners = context.settings.mail.owners
     parent = _parent(context, letter)
     subject = "" if parent else _own_subject(letter)
+    written = context.clock.written_at(letter.date)
+    locale = Locale(written, context.settings.languages, context.settings.date_order)
+    words = _with_id(context, letter) or rejoined(letter.words, locale)
     return Request(
         channel="mail",
         key=proven.fingerprint,
-        text=_with_id(context, letter) or letter.words or subject,
+        text=words or _calendar_word(letter) or subject,
         subject=subject,
-        written=context.clock.written_at(letter.date),
+        written=written,
         matter=_matter(proven, quotes_us=parent is not None),
         parent=parent,
         reply_to={
@@ -47,6 +56,14 @@ def _with_id(context: Context, letter: mail.Letter) -> str | None:
     if answered and (verb == "undo" or context.ledger.requests.get(answered).awaits == "approval"):
         return f"{verb} {answered}"
     return None
+
+
+def _calendar_word(letter: mail.Letter) -> str:
+    """A forward with no boundary is all foreign. But one that holds only "calendar" and an .ics
+    has no text that could be anybody else's."""
+    has_events = any(each.media_type == "text/calendar" for each in letter.attachments)
+    word = letter.forwarded.strip()
+    return word if has_events and _CALENDAR.fullmatch(word) else ""
 
 
 def _own_subject(letter: mail.Letter) -> str:
