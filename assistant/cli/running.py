@@ -29,7 +29,8 @@ def run(
         raise UsageError(f"--now {now} is not a time.", fix="Write 2027-01-11T08:00.") from None
     if not once:
         # With one arena, the daemon's threads do not each keep a heap of their own.
-        environment = {"MALLOC_ARENA_MAX": "1", **os.environ}
+        # With a fixed threshold, the memory that a large mail took goes back to the system.
+        environment = {"MALLOC_ARENA_MAX": "1", "MALLOC_TRIM_THRESHOLD_": "131072", **os.environ}
         os.execve(sys.executable, [sys.executable, "-P", "-m", "assistant.serve", now], environment)
 
     from assistant import daemon

@@ -29,7 +29,7 @@ def test_atom_rdf_and_sloppy_rss_are_read_and_what_is_no_feed_is_named(press, si
     site.serve("/blog/pic.png", picture((40, 40)))
     atom = f"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Atom</title>
     <entry><id>1</id><title>1 &lt; 2 &amp; &lt;b&gt;</title><link href="/blog/one"/>
-    <updated>0001-01-01T00:00:00Z</updated><summary>Short</summary><content type="xhtml">
+    <updated>9999-12-31T23:59:59-12:00</updated><summary>Short</summary><content type="xhtml">
     <div xmlns="http://www.w3.org/1999/xhtml"><p>{PROSE}</p><img src="pic.png"/></div></content>
     </entry></feed>"""
     rdf = f"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -138,7 +138,8 @@ def test_feedbin_is_read_and_marked_within_its_limits(press, delivered):
         assert "refused the login" in press("wrong", **feedbin.settings).skipped[0]
         assert "FEEDBIN_PASSWORD" in press(None, **feedbin.settings).skipped[0]
         posts = {FEEDBIN: tuple(map(str, ids[1:]))}
-        delivered.add(DeliverEdition(day=date.min, number=1, contents={}, posts=posts, by_mail=0))
+        edition = DeliverEdition(day=date.min, number=1, contents={}, posts=posts, by_mail=True)
+        delivered.add(edition, "k7mq-1", "sent by mail")
         assert list(press(**feedbin.settings).book.posts) == ["Post 0"]
         asyncio.run(client.Feedbin(Newspaper(**feedbin.settings), PASSWORD).mark_read(delivered))
         assert feedbin.unread == {ids[0]} and not delivered.ids(FEEDBIN)

@@ -28,11 +28,13 @@ class MakeNewspaperHandler(Handler[MakeNewspaper]):
 
 class DeliverEditionHandler(Handler[DeliverEdition]):
     def apply(self, writer: Writer) -> Receipt:
-        where = self._mail(writer) if self.effect.by_mail else self._put_in_folder()
-        with self.ledger.transaction():
-            Delivered(self.ledger).add(self.effect)
-            if FEEDBIN in self.effect.posts:
-                self.queue_chore(MarkReadOnFeedbin(), writer, "Mark the posts as read on Feedbin")
+        delivered = Delivered(self.ledger)
+        if not (where := delivered.whereabouts(writer.key)):
+            where = self._mail(writer) if self.effect.by_mail else self._put_in_folder()
+            delivered.add(self.effect, writer.key, where)
+        if FEEDBIN in self.effect.posts:
+            self.queue_chore(MarkReadOnFeedbin(), writer, "Mark the posts as read on Feedbin")
+        self._draft.unlink(missing_ok=True)  # or every backup would carry it
         return Receipt(text=f"{self.describe()}, {where}")
 
     def describe(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import date
 
 from assistant.domain.effects.newspaper import DeliverEdition
+from assistant.domain.value import Json
 from assistant.ledger import Ledger
 
 FEEDBIN = "feedbin"
@@ -21,12 +22,18 @@ class Delivered:
         return self._ledger.marks.get(_key(source)) or []
 
     def next_number(self, day: date) -> int:
-        last_day, number = self._ledger.marks.get(_LAST_EDITION) or ("", 0)
-        return number + 1 if last_day == str(day) else 1
+        last = self._ledger.marks.get(_LAST_EDITION)
+        return last["number"] + 1 if last and last["day"] == str(day) else 1
 
-    def add(self, edition: DeliverEdition) -> None:
+    def whereabouts(self, key: str) -> str:
+        """Where the effect with this key took its edition, if that was the last one."""
+        last = self._ledger.marks.get(_LAST_EDITION)
+        return last["where"] if last and last["key"] == key else ""
+
+    def add(self, edition: DeliverEdition, key: str, where: str) -> None:
+        last: Json = {"day": str(edition.day), "number": edition.number, "key": key, "where": where}
         with self._ledger.transaction():
-            self._ledger.marks.set(_LAST_EDITION, [str(edition.day), edition.number])
+            self._ledger.marks.set(_LAST_EDITION, last)
             for source, ids in edition.posts.items():
                 known = list(dict.fromkeys([*self.ids(source), *ids]))
                 self._ledger.marks.set(_key(source), known[-REMEMBERED_PER_SOURCE:])

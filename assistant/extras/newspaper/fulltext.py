@@ -67,15 +67,16 @@ def _article(page: Download) -> str:
             include_images=True,
             include_links=True,
         )
+        return _as_html(found.body, page.url) if found else ""
     except Exception:  # It raises nearly anything on a damaged page.
         raise WebError("The page is damaged.") from None
-    return _as_html(found.body, page.url) if found else ""
 
 
 def _as_html(body: Any, url: str) -> str:
     """trafilatura's own HTML turns a word of code into a block, and indents what is in one."""
     for element in list(body.iterdescendants()):
-        element.tag = _html_tag(element)
+        if tag := _html_tag(element):
+            element.tag = tag
         for theirs, ours in (("target", "href"), ("src", "src")):
             if address := element.get(theirs):
                 element.set(ours, web_address(address, url))
@@ -85,7 +86,7 @@ def _as_html(body: Any, url: str) -> str:
     return html
 
 
-def _html_tag(element: Any) -> str:
+def _html_tag(element: Any) -> str | None:
     tag: str = element.tag
     if tag == "code":
         is_block = element.getparent().tag == "body" or "\n" in (element.text or "")
@@ -93,7 +94,7 @@ def _html_tag(element: Any) -> str:
     if tag == "cell":
         return "th" if element.get("role") == "head" else "td"
     style = element.get("rend", "")
-    return _TAG_OF_STYLE.get(style) or _TAGS.get(tag, tag)
+    return _TAG_OF_STYLE.get(style) or _TAGS.get(tag)
 
 
 def _letters(text: str) -> str:

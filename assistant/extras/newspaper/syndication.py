@@ -4,7 +4,7 @@ import calendar
 import io
 from collections import Counter
 from dataclasses import replace
-from datetime import datetime
+from datetime import MAXYEAR, datetime
 from html import escape
 from typing import Any
 
@@ -80,4 +80,4 @@ def _html(construct: Any) -> str:
 def _moment(entry: Any) -> datetime | None:
     dates = dict(entry)  # Its own look-up warns where `updated` is missing.
     parts = dates.get("published_parsed") or dates.get("updated_parsed")
-    return known_moment(calendar.timegm(parts)) if parts and parts.tm_year > 0 else None
+    return known_moment(calendar.timegm(parts)) if parts and 0 < parts.tm_year <= MAXYEAR else None
