@@ -85,6 +85,13 @@ def task_key(description: str) -> str:
     return " ".join(words.split()).rstrip(".,;:!?… ")
 
 
+def may_hold(text: str, title: str) -> bool:
+    """False only if no task in the note has this title. Far cheaper than reading a long list."""
+    words = re.findall(r"\w+", task_key(title))
+    folded = unicodedata.normalize("NFKC", html.unescape(readable(text))).casefold()
+    return any(all(word in line for word in words) for line in folded.split("\n"))
+
+
 def format_task(todo: AddTodo, *, block_id: str, goal_link: str | None, style: Style) -> list[str]:
     """The task's line and its details, without endings. `goal_link` is a `Goal.link`.
 

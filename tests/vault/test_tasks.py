@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assistant.domain.effects.todos import AddTodo
 from assistant.vault.recurrence import read_recurrence
-from assistant.vault.tasks import format_task, task_key
+from assistant.vault.tasks import format_task, may_hold, task_key
 from assistant.vault.todo_list import detect_style, parse_tasks
 
 DUE = date(2027, 3, 31)
@@ -95,3 +95,9 @@ def test_recurrence(rule, following):
 @pytest.mark.parametrize("rule", ["weekly", "every", "every 0 days", "every full moon", "every 3"])
 def test_unknown_rules_are_not_guessed(rule):
     assert read_recurrence(rule) is None
+
+
+def test_the_quick_look_misses_no_twin():
+    note = "- [ ] Caf&eacute; in der STRASSE #errand 📅 2027-01-14\r\n- [ ] buy milk\r\n"
+    assert may_hold(note, "café in der Straße.")
+    assert not may_hold(note, "buy café")
