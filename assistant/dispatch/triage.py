@@ -156,5 +156,5 @@ def _objection(record: Record) -> str | None:
     if len(record.text) > MAX_REQUEST_CHARACTERS:
         return f"It is over the limit of {MAX_REQUEST_CHARACTERS:,} characters. Attach it instead."
     if not record.text.strip() and not record.tainted:
-        return "It held no words of yours."
+        return "It held no words of yours. Write what you want, and send it again."
     return None
