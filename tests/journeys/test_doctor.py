@@ -50,6 +50,7 @@ def test_a_new_home_has_only_warnings(owner):
 
 def test_every_part_is_tried_and_nothing_is_sent(owner, model, imap, smtp, telegram, ob):
     owner.configure(models=[model.entry("openai"), model.entry("anthropic")])
+    owner.configure(history={"enabled": False})  # this PATH has no git
     with Slack() as server, Home(owner.home).lock("daemon", wait=True):
         server.serve(owner)
         output = owner.command("doctor").stdout
