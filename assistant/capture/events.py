@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.capture.dates import Purpose, When, find_when, find_when_before
+from assistant.capture.dates import Purpose, When, find_when, find_when_before, opens_with_time
 from assistant.capture.outline import as_title
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.effects.events import AddEvent
@@ -13,6 +13,7 @@ _LINK = re.compile(
     r"|(?=(?:ans|not to) ))| ?[,:] ",
     re.IGNORECASE,
 )
+_ANOTHER = re.compile(r" (?:remind me|erinnere? mich)\b", re.IGNORECASE)
 
 
 def event(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
@@ -28,7 +29,12 @@ def reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
     if found := find_when_before(_LINK, words, locale):
         return _add(*found, details, remind=True)
     if link := _LINK.match(words):
-        return labelled_reminder(words[link.end() :], details, locale)
+        thing = words[link.end() :]
+        title, when = find_when(thing, Purpose.REMINDER, locale)
+        # "That the dentist is on Friday" says nothing without its date.
+        return _add(thing if title.endswith((" is", " are")) else title, when, details, remind=True)
+    if opens_with_time(words, locale):
+        return labelled_reminder(words, details, locale)
     raise Doubt(
         "It is not clear when to remind you, or of what. "
         "Write it like “remind me Friday 16:30 to collect the parcel”."
@@ -38,6 +44,8 @@ def reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
 def _add(words: str, when: When, details: tuple[str, ...], *, remind: bool) -> AddEvent:
     if not (title := as_title(words)):
         raise Doubt("There is a date but no title. Say what it is for.")
+    if _ANOTHER.search(title):
+        raise Doubt("The line asks for a further reminder. Give each a line of its own.")
     return AddEvent(
         title=title,
         start=when.start,

@@ -26,6 +26,7 @@ _OPENINGS = (
     r"deep dive|deal with (?:this|these)|review my|block (?:out )?time|keep (?:a calendar|track|"
     r"an eye)|listings? for|reschedule|postpone|mark .{1,80} (?:as )?done|tl;?dr",
     r"(?:every|each) \w+,? (?:\w+ ){0,3}(?:make|send|summari[sz]e|check|give|tell|find)",
+    r"(?:undo|retry) \w+$",  # with a mistyped id
     r"\w+ (?:me|us|mir|mich|uns)|i (?:wonder|want to know|need to know|want you|need you)",
     r"recherchiere?|vergleiche?|fasse?|plane|finde|suche?|entwirf|übersetze?|erkläre?|analysiere?",
     r"empfiehl|schlage?|berechne|beschreibe?|erstelle?|formuliere?|schreibe?|prüfe?|beobachte",

@@ -52,7 +52,8 @@ for command in (
     backups.restore,
     history.history,
 ):
-    app.command()(command)
+    # A request may begin with a dash, as a pasted bullet does.
+    app.command(context_settings={"ignore_unknown_options": command is requests.ask})(command)
 app.add_typer(service.app, name="service")
 
 

@@ -40,7 +40,8 @@ class Merge:
             if task.raw not in in_list and not self._is_outdated(task)
         }
         twins = _pair(news, [task for task in listed if task.raw not in in_copy])
-        had = self._had_with(listed) | {line.ref for line in self.known.values() if line.shared}
+        had = self._had_with(listed, other.tasks.values())
+        had |= {line.ref for line in self.known.values() if line.shared}
         added_until = 0
         for index, task in news.items():
             if twin := twins.get(index):
@@ -70,7 +71,7 @@ class Merge:
     def _without_deleted(self, text: str, other: TodoNote) -> str:
         note, kept = TodoNote(text, self.goals), list(other.tasks.values())
         words = {task_key(task.description) for task in kept}
-        lacking = self._had_with(kept) - {task.ref for task in kept}
+        lacking = self._had_with(kept, note.tasks.values()) - {task.ref for task in kept}
         deleted = [
             index
             for index, task in note.tasks.items()
@@ -93,7 +94,7 @@ class Merge:
                 text = todo_list.move_task(text, task, wanted[task.raw])
         return text
 
-    def _had_with(self, tasks: Iterable[Task]) -> set[str]:
+    def _had_with(self, tasks: list[Task], ours: Iterable[Task]) -> set[str]:
         """What a device with these tasks must have had too. In doubt it had not."""
         lines = sorted(self.known.values(), key=lambda line: line.since, reverse=True)
         first = {line.ref: line for line in lines}
@@ -107,14 +108,22 @@ class Merge:
             return set()
         # Tasks that we added together may be uploaded apart, but only the latest still are.
         reached, latest = max(arrived), max(line.since for line in first.values())
-        return {
+        had = {
             ref
             for ref, line in first.items()
             if line.since <= reached and (line.since < latest or line.shared)
         }
+        newest = [task for task in ours if task.ref in first and first[task.ref].since == latest]
+        return had | _added_before(newest, {task.ref for task in tasks if task.block_id})
 
     def _tasks(self, text: str) -> list[Task]:
         return todo_list.parse_tasks(text, self.goals)
+
+
+def _added_before(batch: list[Task], arrived: set[str]) -> set[str]:
+    """A section grows at its end, so a device with one task of a batch had those above it."""
+    last = {task.priority: task.line for task in batch if task.ref in arrived}
+    return {task.ref for task in batch if task.line < last.get(task.priority, 0)}
 
 
 def _sign(task: Task) -> str | None:

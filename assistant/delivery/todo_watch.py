@@ -45,22 +45,32 @@ class TodoWatch(Duty):
         return [rel for rel in beside if conflict_original(rel) == self._path and rel not in older]
 
     def _read(self, now: datetime) -> None:
-        problems = {}
+        problems, in_conflict = {}, False
         for path in (*self._copies(), self._path):
             try:
                 text = self.vault.read(path)
                 if path == self._path:
                     observe(self.context, text, now)
-                elif text:
-                    self._merge(text, now)
+                    if text and not in_conflict and not problems:
+                        self._note_agreement(text, now)
+                else:
+                    in_conflict |= not text or self._merge(text, now)
             except UnreadableNote as error:
                 problems[path] = str(error)
         self.ledger.faults.replace("todo", problems, now)
 
-    def _merge(self, copy: str, now: datetime) -> None:
+    def _note_agreement(self, text: str, now: datetime) -> None:
+        """The owner's version came without a conflict, so what it lacks of ours was deleted."""
+        if not is_our_latest(self.context, text):
+            history = self.ledger.task_history
+            lines = history.lines().items()
+            history.note_owners({raw: line.ref for raw, line in lines if not line.shared}, now)
+
+    def _merge(self, copy: str, now: datetime) -> bool:
+        """Returns whether the copy was new."""
         key, text = f"copy-{digest(copy)}", self.vault.read(self._path)
         if self.ledger.marks.get(key) or not text:
-            return
+            return False
         we_wrote_copy = self.ledger.journal.wrote(self._path, digest(copy))
         merge = Merge(
             known=self.ledger.task_history.lines(),
@@ -70,3 +80,4 @@ class TodoWatch(Duty):
         )
         Writer(self.context, None, key, now).edit(self._path, lambda text: merge.run(text, copy))
         self.ledger.marks.set(key, True)
+        return True

@@ -19,6 +19,8 @@ _MARKERS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_TICKS = ("x", "X", "-", "☑", "☒")
+_STRUCK_OUT = re.compile(r"~~[^~]++~~")
 
 
 class Jotting(NamedTuple):
@@ -26,16 +28,16 @@ class Jotting(NamedTuple):
     listed: bool
     """It has a bullet, a number or a box."""
     ticked: bool
-    """Done or cancelled."""
+    """Done, cancelled or struck out."""
 
 
 def read_jotting(line: str) -> Jotting:
     line = trim(line)
     found = _MARKERS.match(line)
     if not found or not found[0]:
-        return Jotting(line, False, False)
-    mark = found["box"] or found["tight"] or found["sign"]
-    return Jotting(trim(line[found.end() :]), True, mark in ("x", "X", "-", "☑", "☒"))
+        return Jotting(line, False, bool(_STRUCK_OUT.fullmatch(line)))
+    words, mark = trim(line[found.end() :]), found["box"] or found["tight"] or found["sign"]
+    return Jotting(words, True, mark in _TICKS or bool(_STRUCK_OUT.fullmatch(words)))
 
 
 def is_callout(line: str) -> bool:

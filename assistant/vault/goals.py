@@ -24,6 +24,7 @@ _GROUP = re.compile(
 _FINISHED = re.compile(
     r"\W*(?:done|achieved|completed|archived?|erledigt|erreicht|archiv)\W*", re.I
 )
+_PLURAL = re.compile(r"(?<=x|z)es$|(?<=ch|sh)es$|s$")
 _STOP_WORDS = re.compile(
     r"about|after|again|all|and|any|before|better|book|buy|call|check|day|done|each|end|every|find"
     r"|finish|first|for|from|get|good|have|into|keep|learn|least|less|make|month|more|much|new|next"
@@ -144,5 +145,5 @@ def _words(text: str) -> list[str]:
 
 def _keywords(text: str) -> set[str]:
     words = (word for word in _words(text) if len(word) > 2 and word.isalpha())
-    stems = (word.removesuffix("s") for word in words if not _STOP_WORDS.fullmatch(word))
+    stems = (_PLURAL.sub("", word) for word in words if not _STOP_WORDS.fullmatch(word))
     return {stem for stem in stems if not _STOP_WORDS.fullmatch(stem)}

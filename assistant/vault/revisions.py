@@ -10,6 +10,7 @@ Revision = Literal["extended", "corrected"]
 
 _MOST_TYPOS = 2
 _LONGEST_COMPARED = 200
+_HOUR = re.compile(r"(?:(?<=\bat )|(?<=\bum ))\d\d?(?:[:.]\d\d)?(?!\d)|\b\d\d?:\d\d(?!\d)")
 _WORD = re.compile(r"\w+")
 
 
@@ -20,6 +21,8 @@ def revision(old: str, new: str) -> Revision | None:
     if old_words and _is_extension(old_words, new_words):
         return "extended"
     if [word for word, _ in groupby(old_words)] == new_words and old_words:  # "the the"
+        return "corrected"
+    if _HOUR.search(old) and _HOUR.sub("", old) == _HOUR.sub("", new):
         return "corrected"
     typos = _differs_by_typos(old_words, new_words)
     return "corrected" if typos and not _names_another(old, new) else None

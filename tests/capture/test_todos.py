@@ -34,7 +34,8 @@ def test_due_date_and_priority_leave_the_title(words, title, due, priority):
         *("read the book by May Sarton", "stop by the bank", "raise the dose by 5", "add 1/2"),
         *("install foo 1.2.30", "cancel the Daily", "answer the letter of 3 March", "say please"),
         *("file minutes 12 January", "link [[2027-03-04]]", "call Ben by 5pm", "tomorrow"),
-        "open https://example.org/2027/03/04",
+        *("open https://example.org/2027/03/04", "ask whether the shop opens on Sunday"),
+        *("read Guardian Weekly", "watch The Day After Tomorrow"),
     ],
 )
 def test_words_that_only_look_like_a_date_stay(title):

@@ -48,3 +48,9 @@ def test_the_result_is_the_owners_list_with_our_additions(edits, count, copy_is_
 def test_a_copy_with_only_a_part_of_the_list_deletes_nothing():
     shared = [f"- [ ] Errand {n}" for n in range(6)]
     assert merged(shared, [], shared[:2], copy_is_owners=True) == shared
+
+
+@given(st.booleans())
+def test_of_our_newest_tasks_one_above_another_that_arrived_was_deleted(copy_is_owners):
+    deleted, *added = [f"- [ ] New {n} ^va-{n}" for n in range(3)]
+    assert merged([], [deleted, *added], added[:1], copy_is_owners=copy_is_owners) == added

@@ -162,3 +162,28 @@ def test_ticked_boxes_and_heading_marks_of_a_dropped_note_become_no_todos(owner)
     owner.write("Inbox/Untitled.md", "# Call the plumber\n")
     owner.run_here()
     assert owner.asked() == ["Call the plumber"]
+
+
+def test_old_neighbours_typed_again_are_run_or_the_owner_is_told(owner):
+    owner.jot("buy lentils", "buy rice", "fix the gate", "sell skis", "last")
+    owner.run_here()
+    owner.run_here(LATER)
+    owner.jot("buy lentils", "buy rice")
+    owner.run_here(LATER)
+    assert len(owner.asked()) == 5
+    assert "back, from “buy lentils” on" in owner.read(STATUS)
+
+    again = ["buy lentils", "buy rice", "sell skis", "fix the gate"]
+    owner.jot(*again)
+    owner.run_here(LATER)
+    assert owner.asked()[5:] == again
+
+
+def test_a_line_in_a_conflict_copy_does_not_revise_one_beside_it(owner):
+    owner.jot("pay invoice 1041", "buy rice and beans")
+    owner.run_here()
+    copy = f"{owner.read('Inbox.md')}pay invoice 1042\nbuy rice\n"
+    owner.write("Inbox (Conflicted copy pi 202701110900).md", copy)
+    owner.run_here()
+    assert owner.titles()[::2] == ["pay invoice 1041", "pay invoice 1042"]
+    assert "buy rice" in owner.titles()

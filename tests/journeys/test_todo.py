@@ -64,6 +64,17 @@ def test_a_conflict_keeps_the_owners_edits_and_our_additions(owner, copy, author
     assert owner.read(LIST) == without
 
 
+def test_a_conflict_copy_does_not_bring_back_the_newest_task_once_deleted(owner):
+    owner.jot("todo: Buy lentils", "todo: Sell skis")
+    owner.run_here()
+    stale = owner.read(LIST)
+    owner.write(LIST, re.sub(r".*Sell skis.*\n", "", stale))
+    owner.run_here()
+    owner.write(OBSIDIAN, f"{stale}- [ ] Call Tom\n")
+    owner.run_here()
+    assert owner.titles() == ["buy lentils", "call tom"]
+
+
 def test_a_conflict_copy_from_before_init_is_only_named(tmp_path):
     owner = Owner(tmp_path)
     owner.write(OBSIDIAN, "- [ ] Long forgotten\n")

@@ -41,6 +41,7 @@ def test_find_goal(name, rank):
         ("Sign up for marathons", 1),
         ("Erde für den Garten", 3),
         ("tax return by Friday", 4),
+        ("taxes: send the return", 4),
         ("run the dishwasher", None),
         ("Den Urlaub planen", None),
     ],

@@ -33,6 +33,7 @@ def test_lookalikes_of_bullets_stay(line):
 def test_only_requests_count(ending):
     note = (
         f"\ufeff{HEADER}first\n\u00a0\u200b\n- \n- [ ]\n***\n%% a\nb\n%%\n<!--\nc -->\n"
+        "~~struck out~~\n- ~~too~~\n"
         "- [x] done\n\t- child\n## Later\nsecond %% hidden %% too\n-\nthird\n---\nlast"
     )
     assert texts(note.replace("\n", ending)) == ["first", "second too", "third", "last"]

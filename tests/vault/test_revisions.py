@@ -17,6 +17,8 @@ def sentences(letters):
         ("milk", "todo: milk", "extended"),
         ("buy mlik", "Buy milk.", "corrected"),
         ("remind me at 16:30", "remind me at 17:30", "corrected"),
+        ("event: Dentist Friday at 9", "event: Dentist Friday at 10:15", "corrected"),
+        ("event: Dentist Friday at 9", "event: Dentist Monday at 10", None),
         ("buy milk", "buy silk", None),
         ("call the the bank", "call the bank", "corrected"),
         ("email Mark", "email Mary", None),

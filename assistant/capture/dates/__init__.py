@@ -5,7 +5,7 @@ Words become tagged `tokens` by the `vocabulary`. The `parser` matches them agai
 """
 
 from assistant.capture.dates.deadlines import Due, find_due, read_due
-from assistant.capture.dates.locate import find_when, find_when_before
+from assistant.capture.dates.locate import find_when, find_when_before, opens_with_time
 from assistant.capture.dates.repeats import Repeat
 from assistant.capture.dates.resolve import Purpose, When
 
@@ -17,5 +17,6 @@ __all__ = [
     "find_due",
     "find_when",
     "find_when_before",
+    "opens_with_time",
     "read_due",
 ]

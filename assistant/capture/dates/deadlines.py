@@ -15,6 +15,8 @@ from assistant.capture.dates.tokens import Token
 from assistant.capture.values import Doubt, Locale
 
 _UNREAD = "The due date is not clear. Write it at the end, like “by 14 March”."
+# In "ask whether the shop opens on Sunday", the day belongs to the question.
+_ASKING = {"whether", "if", "ob"}
 _STRETCHES = {"until", "last", "duration", "repetitions"}
 
 
@@ -68,10 +70,11 @@ def _as_deadline(line: Line, span: Span) -> Span | None:
     inside = line.tokens[span.start : span.end]
     title = line.tokens[: span.start] + line.tokens[span.end :]
     dated = [parts for parts in span.readings if names_day(parts) or repeats(parts)]
-    if not title or not dated or not _is_announced(inside, dated[0]):
+    if not title or not dated or not _is_announced(inside, dated[0]) or _is_name(line, span):
         return None
     closes = inside[0].has("by") and span.end == len(line.tokens)
     disputed = names_another_time(title, has_day=True, has_time=True)
+    disputed |= any(token.word in _ASKING for token in title)
     sure = closes or (cut_is_sure(line.tokens, span) and not disputed)
     return span._replace(readings=dated) if sure else None
 
@@ -84,6 +87,14 @@ def _is_announced(inside: list[Token], parts: Parts) -> bool:
         return False
     spelled_out = any(token.has("month", "year") for token in inside)
     return spelled_out or not parts.keys().isdisjoint({"day_word", "weekday", "ahead"})
+
+
+def _is_name(line: Line, span: Span) -> bool:
+    """Capitals give away "Guardian Weekly" and "The Day After Tomorrow"."""
+    first, last = line.tokens[span.start], line.tokens[span.end - 1]
+    words = line.text[first.start : last.end]
+    unusual = last.has("frequency") or (last.has("day_word") and "After" in words)
+    return span.start > 0 and unusual and words.istitle()
 
 
 def _may_be_past(parts: Parts, day: date, locale: Locale) -> bool:

@@ -147,5 +147,5 @@ def _warnings() -> Iterator[Meaning]:
         topic="for, about, re",
         evening_thing="dinner, supper, party, drinks, concert, cinema, movie, theatre, pub, night, "
         "evening",
-        morning_thing="breakfast, flight, wake, alarm, morning",
+        morning_thing="breakfast, flight, airport, wake, alarm, morning",
     )

@@ -154,5 +154,5 @@ def _warnings() -> Iterator[Meaning]:
         "lektion, folge, staffel, größe, tisch, linie, bus, übung, band, klasse, runde, rechnung",
         topic="für, über, wegen",
         evening_thing="abendessen, party, feier, konzert, kino, theater, kneipe, elternabend",
-        morning_thing="frühstück, flug, wecker, wecken, aufstehen",
+        morning_thing="frühstück, flug, flughafen, wecker, wecken, aufstehen, aufzustehen",
     )

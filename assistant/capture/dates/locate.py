@@ -9,11 +9,12 @@ from assistant.capture.dates.neighbours import cut_is_sure, looks_temporal, name
 from assistant.capture.dates.parser import Span
 from assistant.capture.dates.repeats import repeats
 from assistant.capture.dates.resolve import Purpose, When, only_result, resolve
-from assistant.capture.dates.times import HALF_DAY, as_clock, start_times
+from assistant.capture.dates.times import HALF_DAY, HOUR, as_clock, start_times, usual_time
 from assistant.capture.dates.tokens import Token
 from assistant.capture.values import Doubt, Locale
 
 _EXAMPLE = "Write it in one piece at the end, like “on 14 March at 16:30”."
+_LATER_LINK = re.compile(r" (?:to|an|daran)\b", re.IGNORECASE)
 
 
 def find_when(words: str, purpose: Purpose, locale: Locale) -> tuple[str, When]:
@@ -42,18 +43,42 @@ def find_when_before(link: re.Pattern[str], words: str, locale: Locale) -> tuple
             title = words[found.end() :]
             if _date_goes_on(found[0].strip().lower(), title, line, span):
                 return None
+            if found[0].rstrip().lower().endswith(("that", "dass")):
+                return title, _before_statement(span.readings, title, locale)
             return _completed(span.readings, title, locale)
     return None
+
+
+def opens_with_time(words: str, locale: Locale) -> bool:
+    """Whether a date with a time of day leads straight to the title: "tomorrow 9am call Ben"."""
+    line = Line(words[:WINDOW], locale)
+    span = line.opening()
+    if not span or not all(map(_has_time, span.readings)):
+        return False
+    title = line.tokens[span.end :]
+    zoned = any(token.has("time_word") for token in title[:3])  # "at 9 New York time"
+    return bool(title) and not (title[0].tags or zoned or _LATER_LINK.search(words[:WINDOW]))
 
 
 def _date_goes_on(link: str, title: str, line: Line, span: Span) -> bool:
     """Whether the link is part of a date that we cannot read: "Monday of Holy Week to call"."""
     if link in (",", ":") and not cut_is_sure(line.tokens, span):
         return True
-    linked_later = re.search(r" (?:to|an|daran)\b", title[:WINDOW], re.IGNORECASE)
+    linked_later = _LATER_LINK.search(title[:WINDOW])
     following = [token for token in line.tokens[span.end + 1 :][:2] if not token.has("the")]
     temporal = any(looks_temporal(token) for token in following[:1])
     return bool(linked_later) and (link in (",", "of") or (link in ("about", "an") and temporal))
+
+
+def _before_statement(readings: list[Parts], statement: str, locale: Locale) -> When:
+    """In "tomorrow that the shop shuts at 6", the last words do not say when to ring."""
+    line = Line(statement[-WINDOW:], locale)
+    when = _resolved(readings, line.tokens, Purpose.REMINDER, locale)
+    if not any(map(_has_time, readings)) and (span := line.closing() or line.inner("at")):
+        stated = [start_times(parts)[0] for parts in span.readings if "clock" in parts]
+        if any(time <= usual_time(readings[0].get("part")) for time in stated):
+            raise Doubt("The reminder could ring too late. Give it a time of its own.")
+    return when
 
 
 def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, When]:
@@ -70,7 +95,7 @@ def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, 
             if joined := [day | time for day, time in pairs if day.keys().isdisjoint(time)]:
                 readings, title = joined, title[:-WINDOW] + line.without(span)
     title = title.removesuffix(", please").removesuffix(", bitte")
-    return title, _resolved(readings, [], Purpose.REMINDER, locale)
+    return title, _resolved(readings, line.tokens, Purpose.REMINDER, locale)
 
 
 def _before_place(line: Line) -> Span | None:
@@ -82,20 +107,27 @@ def _before_place(line: Line) -> Span | None:
 
 def _resolved(readings: list[Parts], title: list[Token], purpose: Purpose, locale: Locale) -> When:
     def checked(parts: Parts) -> When:
-        if purpose is Purpose.EVENT:
-            _check_bare_hour(parts, title)
+        _check_bare_hour(parts, title, purpose)
         return resolve(parts, purpose, locale)
 
     return only_result(readings, checked)
 
 
-def _check_bare_hour(parts: Parts, title: list[Token]) -> None:
-    """The rule for bare hours would put "dinner at 8" in the morning."""
-    times = start_times(parts) if "clock" in parts else []
+def _check_bare_hour(parts: Parts, title: list[Token], purpose: Purpose) -> None:
+    """The rule for bare hours would put "dinner at 8" in the morning, and waking at 5 at dusk."""
+    times = start_times(parts) if "clock" in parts and "daily" not in parts else []
     if len(times) < 2:
         return
+    hour = min(times) // HOUR
+    another_day = _has_day(parts) and parts.get("day_word") != 0
     contrary = "evening_thing" if times[0] < HALF_DAY else "morning_thing"
-    if any(token.has(contrary) for token in title):
+    # The title of a reminder says little about its hour: "at 9 to book dinner".
+    telling = purpose is Purpose.EVENT or (another_day and hour in (4, 5))
+    if hour == 6 and another_day:  # as many get up then as come home
+        unsure = not any(token.has("evening_thing") for token in title)
+    else:
+        unsure = telling and any(token.has(contrary) for token in title)
+    if unsure:
         early, late = map(as_clock, sorted(times))
         raise Doubt(f"That can be {early} or {late}. Write one of the two.")
 

@@ -71,7 +71,10 @@ def resolve(parts: Parts, purpose: Purpose, locale: Locale) -> When:
     if rule:
         limit, parts = find_limit(parts, start, now)
         rule += limit
-    return When(start, find_end(parts, start, now), zone.key if zone else None, rule)
+    end = find_end(parts, start, now)
+    if end and "month" in parts and parts.keys().isdisjoint({"year", "years_ahead", "weekday"}):
+        _check_not_begun(end, now)
+    return When(start, end, zone.key if zone else None, rule)
 
 
 def _tidied(parts: Parts, locale: Locale) -> Parts:
@@ -177,6 +180,12 @@ def _check_possible(start: date, now: datetime) -> None:
         raise Doubt(f"{spoken(start)}, {start:%H:%M} is already past. Give a later time.")
     if moment.astimezone(UTC).astimezone(now.tzinfo).time() != start.time():
         raise Doubt(f"The clocks skip {start:%H:%M} on {spoken(start)}. Choose another time.")
+
+
+def _check_not_begun(end: date, now: datetime) -> None:
+    """Written on 13 January, "10-20 January" is more likely under way than a year off."""
+    if (end.year - 1, end.month, end.day) >= (now.year, now.month, now.day):
+        raise Doubt("That may have begun already. Start it today, or add the year.")
 
 
 def _zone(name: str) -> ZoneInfo:

@@ -38,8 +38,24 @@ def tokenize(line: str, languages: Sequence[str]) -> list[Token]:
     words = [token for found in _TOKEN.finditer(line) for token in _read(found, known)]
     tokens = list(_joined(words, known))
     _settle_am(tokens)
+    if "de" in languages:
+        _settle_german_clocks(tokens)
     _untag_labelled_numbers(tokens, line)
     return tokens
+
+
+def _settle_german_clocks(tokens: list[Token]) -> None:
+    """German writes figures by the 24-hour clock: "um 6:30" is 06:30, unless "abends" is added."""
+    clocks = [n for n, token in enumerate(tokens) if token.has("digital")]
+    if not clocks or any(token.has("part", "part_noun", "meridiem") for token in tokens):
+        return
+    german, english = vocabulary(("de",)).tags, vocabulary(("en",)).tags
+    for position in clocks:
+        beside = tokens[max(position - 1, 0) : position + 2]
+        words = [token.word for token in beside if not token.has("also_a_word", "the")]
+        if any(word in german and word not in english for word in words):
+            token = tokens[position]
+            token.tags = {"digital": token.tags["digital"].zfill(len("06:30"))}
 
 
 def _read(found: re.Match[str], known: Vocabulary) -> list[Token]:

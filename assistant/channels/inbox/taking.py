@@ -15,6 +15,7 @@ from assistant.context import Context
 from assistant.delivery.superseding import has_dates, supersede
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Request
+from assistant.domain.wording import shorten
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.requests import Record
 from assistant.vault.links import embedded_recordings
@@ -57,7 +58,8 @@ class Taking:
 
     def conflict_copy(self, path: str, jots: list[Jot], written: datetime) -> None:
         """Only lines that we never saw are news. They are filed under the inbox at `path`."""
-        present = self._ledger.jottings.present(path)
+        # A line that the copy holds too was not revised there, however like it a new one is.
+        present = _match(jots, self._ledger.jottings.present(path))[1]
         unseen = [jot for jot in jots if not self._ledger.jottings.latest_with(jot.identity)]
         _refuse_deluge(f"A conflict copy of {path}", len(unseen))
         if len(unseen) * len(present) > _MOST_COMPARISONS:
@@ -114,13 +116,41 @@ class Taking:
         end = (
             len(jots) if vanished else max((n for n, line in enumerate(known) if line), default=-1)
         )
-        return {
+        together = {n: jotting for n, jotting in old.items() if _has_neighbour(jotting, numbers)}
+        surely = {
             position: jotting
             for position, jotting in old.items()
             if jotting.place == "copy"
-            or (_has_neighbour(jotting, numbers) and (position < end or self._is_recent(jotting)))
+            or (position in together and position < end)
             or _is_in_old_place(jotting, order[position + 1 :])
         }
+        appended = {n: line for n, line in together.items() if n not in surely}
+        if len(appended) < len(together):  # sync is at work
+            return surely | {n: line for n, line in appended.items() if self._is_recent(line)}
+        return surely | self._unless_typed_again(appended)
+
+    def _unless_typed_again(self, appended: dict[int, Jotting]) -> dict[int, Jotting]:
+        """Old neighbours at the very end may be sync's work or the owner's, so the owner is told.
+
+        Sync keeps their order, and an owner who was told and writes them once more means it.
+        """
+        told = self._ledger.marks.get("inbox:doubted") or []
+        doubted = {
+            position: line
+            for position, line in appended.items()
+            if self._is_recent(line) and line.seq not in told
+        }
+        numbers = [line.seq for line in doubted.values()]
+        if not doubted or numbers != sorted(numbers):
+            return {}
+        self._ledger.marks.set("inbox:doubted", numbers)
+        first = shorten(doubted[min(doubted)].text, 60)
+        text = (
+            f"Old inbox lines are back, from “{first}” on. Sync can do that, so they were not run"
+            " again. If you meant them, write them once more."
+        )
+        self._ledger.notices.add(f"returned-{uuid4().hex}", "trouble", text, self.now)
+        return doubted
 
     def _is_recent(self, jotting: Jotting) -> bool:
         """A line from before `init` has no age, and is never run unasked."""
