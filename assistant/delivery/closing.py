@@ -57,7 +57,7 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
     notes = (
         r.receipt.note for r in applied if r.receipt and isinstance(r.effect, WriteReport | Draft)
     )
-    record = replace(record, state=record.ending, awaits=None, note=next(notes, None))
+    record = replace(record, state=record.ending, awaits=None, obstacle="", note=next(notes, None))
     if record.state not in (State.DONE, State.FAILED):
         return record
     if proposal:

@@ -83,6 +83,8 @@ class Import:
     def _put(self, event: Event, versions: list[_Version]) -> str:
         writer, content = self._writer, digest(repr(replace(event, modified=None)))
         path = note_of(writer, event.uid)
+        if path and (write := self._ledger.journal.find(writer.key, path)) and write.created:
+            path = None  # This very import made it, and was then cut off.
         if path and any(version.content == content for version in versions):
             return "already in the calendar"
         if path and any(version.sequence > event.sequence for version in versions):

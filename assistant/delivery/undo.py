@@ -6,6 +6,7 @@ from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.ledger.journal import DELETED, Write, undo_key
 from assistant.vault.revert import revert
+from assistant.vault.todo_list import parse_tasks
 
 
 def take_back(context: Context, request: str) -> list[str]:
@@ -41,4 +42,11 @@ def _take_back(context: Context, write: Write, writer: Writer) -> list[str]:
     reverted, kept = revert(text, write.hunks)
     if reverted != text:
         (writer.swap if untouched else writer.put)(write.path, text, reverted)
-    return kept
+    if reverted == context.ledger.journal.text_before(write):
+        return []
+    return [line for line in kept if not _is_gone(line, reverted)]
+
+
+def _is_gone(line: str, text: str) -> bool:
+    """The owner deleted the task, or an undo that was cut off did. Either way nothing is kept."""
+    return any(task.block_id and task.block_id not in text for task in parse_tasks(line))

@@ -5,6 +5,7 @@ through without meeting a step that has not been killed at.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -19,6 +20,7 @@ from tests.rig.warm import warm_python
 # Earlier requests, their reminders, the trial, and then its reminders and the sweep.
 _BEFORE, _LATER = ("07:40", "07:50"), "11:00"
 
+_CHANGING_RECEIPTS = ("show_status", "show_history", "show_rejections")
 GROUPS = {"core": ROWS, "extras": EXTRA_ROWS}
 KINDS = {kind for rows in GROUPS.values() for row in rows for kind in row.kinds}
 
@@ -50,6 +52,8 @@ class Trial(World):
     def _prepare(self):
         self.owner.write("Inbox.md", "todo: a line from before init\n")
         self.set_up()
+        # Workers that die together would each be charged for a call, and run into the cap.
+        self.owner.configure(workers=1, budget={"per_request": 100.0, "per_day": 1000.0})
         for row in self.rows:
             if row.prepare:
                 row.prepare(self)
@@ -67,6 +71,16 @@ class Trial(World):
 
     def _run(self, time):
         self.insist("run", "--once", "--now", f"2027-01-11T{time}")
+
+    def receipts(self):
+        """What the owner was told of each row's effect, without ids and ports."""
+        told, ids = set(), "|".join(record.id for record in self.records())
+        varying = re.compile(rf"\b(?:{ids}|[0-9a-f]{{7,8}})\b|:\d{{5}}|/\d+/home")
+        with self.ledger() as ledger:
+            for row in (e for r in ledger.requests.all() for e in ledger.effects.of(r.id)):
+                if row.receipt and row.effect.kind not in _CHANGING_RECEIPTS:
+                    told.add(varying.sub("", row.receipt.text))
+        return told
 
     def problems(self):
         return [
@@ -113,10 +127,23 @@ class Trial(World):
 
 def exhaust(folder, python, tripwire, channel, rows):
     """Returns the problems, once no step is left or a trial has gone wrong."""
-    for number in range(100):
+    with Trial(folder / "0", python, tripwire, channel, rows) as control:
+        control.play(share=0)
+        if problems := control.problems():
+            return [f"even with no kill, {problem}" for problem in problems]
+        usual = control.receipts()
+    for number in range(1, 100):
         with Trial(folder / str(number), python, tripwire, channel, rows) as trial:
             trial.play()
             problems = trial.problems()
+            if number == 1:  # Later ones lack rows, which changes what a count or a search says.
+                problems += [f"a kill made it say “{x}”" for x in trial.receipts() - usual]
+        print(
+            f"{channel}, {folder.name} {number}: {len(trial.kills)} kills",
+            *problems,
+            sep="\n  ",
+            file=sys.stderr,
+        )
         if problems or not trial.kills:
             return problems
         # Without a kill in it, an effect has gone its straight way, and that holds no new step.

@@ -127,7 +127,7 @@ ROWS = (
     Row(
         "tidy_todos",
         "archive finished to-dos",
-        {"Assistant/Archive.md": "sell the piano"},
+        {"Assistant/Archive.md": "sell the piano", LOG: "Archived 1 to-do"},
         {TODO: "sell the piano"},
         prepare=append(TODO, "- [x] sell the piano\n"),
     ),
@@ -155,7 +155,7 @@ ROWS = (
     Row(
         "import_events",
         "calendar [[club.ics]]",
-        {EVENTS: "title: Derby", FEED: "SUMMARY:Final"},
+        {EVENTS: "title: Derby", FEED: "SUMMARY:Final", LOG: "2 events added"},
         prepare=append("club.ics", _ics("Derby", "Final")),
     ),
     Row(
@@ -261,7 +261,7 @@ ROWS = (
     Row(
         "control",
         lambda world: f"undo {_id_of(world, 'buy a yacht')}",
-        {LOG: "Undid"},
+        {LOG: "(1 change).\n"},
         {TODO: "buy a yacht"},
         earlier="todo: buy a yacht",
         channels=OWNERS,
@@ -277,6 +277,7 @@ ROWS = (
         "find",
         "find: quinces",
         {LOG: "[[Orchard"},
+        {LOG: "Searching."},
         prepare=append("Orchard.md", "The quinces ripen late.\n"),
     ),
     Row(

@@ -64,10 +64,10 @@ def test_a_planted_flaw_is_found(symptom, tmp_path, python):
         assert any(symptom in problem for problem in trial.problems())
 
 
-def test_a_snooze_and_an_import_say_the_same_when_they_are_repeated(tmp_path, python):
-    kinds = {"snooze", "import_inbox"}
+def test_effects_that_count_or_look_back_say_the_same_when_they_are_repeated(tmp_path, python):
+    kinds = {"snooze", "import_inbox", "import_events", "tidy_todos", "control"}
     tripwire, rows = Tripwire(tmp_path / "tripwire"), [row for row in ROWS if row.kind in kinds]
-    tripwire.aim_at("Effects.settle")
+    tripwire.aim_at("Effects.settle", "Journal.settle", "ControlHandler.apply")
     with Trial(tmp_path, python, tripwire, "command", rows) as trial:
         trial.play()
         assert kinds <= {kill.effect for kill in trial.kills}

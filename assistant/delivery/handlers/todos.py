@@ -168,6 +168,9 @@ class TidyTodosHandler(Handler[TidyTodos]):
             writer.edit(self.paths.todo, todo_list.sort_tasks)
             return Receipt(text="To-do list sorted by due date", note=self.paths.todo)
         text = self.context.vault.read(self.paths.todo) or ""
+        write = self.ledger.journal.find(writer.key, self.paths.todo)
+        if write and writer.has_written(self.paths.todo):  # A repeat counts what the first moved.
+            text = self.ledger.journal.text_before(write)
         check_properties(self.paths.todo, text)
         finished = todo_list.take_finished(text)[1]
         # The archive first: a crash in between leaves two copies rather than none.
