@@ -3,7 +3,7 @@
 from assistant.domain.wording import shorten
 
 NEEDS_THE_OWNER = {
-    2: "Obsidian Headless has lost its login or the vault's key."
+    2: "Obsidian Headless is not logged in, or lacks the vault's key."
     " Run `ob login`, and if that is not enough, `ob sync-setup` in the vault's folder.",
     3: "Obsidian Headless is not set up for this vault."
     ' Run `ob sync-setup --vault "NAME"` in the vault\'s folder.',
