@@ -191,9 +191,10 @@ def test_listing_to_dos_opens_notes(desk):
 
 
 def test_a_private_to_do_list_is_added_to_but_never_shown(desk):
-    desk.write("To-do.md", "---\nprivate: true\n---\n- [ ] See the oncologist ^abcd\n")
+    desk.write("To-do.md", "---\nprivate: true\n---\n- [ ] See the oncologist ^abcd\n- [ ] Milk\n")
     calls = call("list_todos") + call("change_todo", ref="abcd", status="done")
+    calls += call("tidy_todos", action="archive")
     outcome = desk.ask("What is open?", calls + call("add_todo", title="Milk"), say(""))
-    assert all("keeps this private" in result for result in desk.last.results[:2])
+    assert all("keeps this private" in result for result in desk.last.results[:3])
     assert "oncologist" not in desk.last.text
     assert [effect.title for effect in outcome.effects] == ["Milk"]

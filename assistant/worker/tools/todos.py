@@ -6,8 +6,9 @@ from typing import Literal
 from assistant.domain.effects.todos import AddTodo, ChangeTodo, Priority, TidyTodos
 from assistant.domain.wording import shorten
 from assistant.vault.goals import find_goal
+from assistant.vault.privacy import is_private
 from assistant.vault.recurrence import read_recurrence
-from assistant.vault.tasks import Task, task_key
+from assistant.vault.tasks import Task, may_hold, task_key
 from assistant.vault.todo_list import parse_tasks
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.standing import read_goals
@@ -29,7 +30,7 @@ def add_todo(
     title = " ".join(title.split())
     if repeat and not read_recurrence(repeat):
         raise Refusal('Give repeat in English, like "every 2 weeks" or "every month on the 1st".')
-    if twin := next((t for t in _open(run) if task_key(t.description) == task_key(title)), None):
+    if twin := _open_twin(run, title):
         return f"This is already open as {twin.ref}, so nothing is added. Say so."
     staged = (effect for effect in run.progress.effects if isinstance(effect, AddTodo))
     if earlier := next((e for e in staged if task_key(e.title) == task_key(title)), None):
@@ -80,6 +81,7 @@ def change_todo(
 
 def tidy_todos(run: Run, action: Literal["sort", "archive"]) -> str:
     """Sort the list, or archive what is finished. Only when the owner asks for it."""
+    require_public(run, run.settings.paths.todo)
     return run.stage(TidyTodos(action=action))
 
 
@@ -87,6 +89,14 @@ def _open(run: Run) -> list[Task]:
     paths = run.settings.paths
     tasks = parse_tasks(run.vault.read(paths.todo) or "", paths.goals)
     return [task for task in tasks if task.is_open]
+
+
+def _open_twin(run: Run, title: str) -> Task | None:
+    """Of a private list the model must not even learn whether it holds a title."""
+    path = run.settings.paths.todo
+    if is_private(run.settings, path) or not may_hold(run.vault.read(path) or "", title):
+        return None
+    return next((t for t in _open(run) if task_key(t.description) == task_key(title)), None)
 
 
 def _line(run: Run, task: Task, open_foreign: bool) -> str:
