@@ -151,6 +151,10 @@ def test_one_word_approves_or_undoes_only_what_it_replies_to(owner, model, imap,
     assert owner.request("Keep Bob")["state"] == "waiting"
     assert "buy milk" not in owner.titles()
 
+    imap.deliver(reply("no", "Ablehnen!", answer_to(smtp, "Bob")))
+    owner.run_here()
+    assert text_of(answer_to(smtp, "no")).startswith("Rejected")
+
 
 def test_phrases_need_no_model_and_a_reminder_comes_by_mail(owner, imap, smtp):
     booking = [("booking.ics", "text/calendar", BOOKING)]

@@ -3,11 +3,12 @@
 import re
 
 import mail
-from assistant.capture import Locale
+from assistant.capture import Locale, capture
 from assistant.channels.mailbox.examining import Proven
 from assistant.channels.mailbox.wrapping import rejoined
 from assistant.context import Context
-from assistant.domain.request import Matter, Request
+from assistant.domain.effects.conversation import Action, Control
+from assistant.domain.request import Matter, Request, State
 
 _CALENDAR = re.compile(r"(?:calendar|kalender)[.!]?", re.IGNORECASE)
 
@@ -18,9 +19,9 @@ def request_from(context: Context, proven: Proven) -> Request:
     owners = context.settings.mail.owners
     parent = _parent(context, letter)
     subject = "" if parent else _own_subject(letter)
-    written = context.clock.written_at(letter.date)
-    locale = Locale(written, context.settings.languages, context.settings.date_order)
-    words = _with_id(context, letter) or rejoined(letter.words, locale)
+    settings, written = context.settings, context.clock.written_at(letter.date)
+    locale = Locale(written.astimezone(settings.zone), settings.languages, settings.date_order)
+    words = _with_id(context, letter, locale) or rejoined(letter.words, locale)
     return Request(
         channel="mail",
         key=proven.fingerprint,
@@ -47,15 +48,22 @@ def _parent(context: Context, letter: mail.Letter) -> str | None:
     return next(filter(None, cited), None)
 
 
-def _with_id(context: Context, letter: mail.Letter) -> str | None:
+def _with_id(context: Context, letter: mail.Letter, locale: Locale) -> str | None:
     """A one-word reply names a request by answering it. A model could only pretend to obey."""
-    verb = letter.words.rstrip(".!").lower()
-    if verb not in ("approve", "reject", "undo") or letter.is_forward or not letter.references:
+    if letter.is_forward or not letter.references:
         return None
-    answered = context.ledger.requests.linked(letter.references[-1])
-    if answered and (verb == "undo" or context.ledger.requests.get(answered).awaits == "approval"):
-        return f"{verb} {answered}"
-    return None
+    if not (answered := context.ledger.requests.linked(letter.references[-1])):
+        return None
+    record = context.ledger.requests.get(answered)
+    # Not "cancel", which may as well be the answer to a question.
+    actions: list[Action] = ["undo"]
+    if record.awaits == "approval":
+        actions += ["approve", "reject"]
+    elif record.state == State.FAILED:
+        actions.append("retry")
+    phrase = f"{letter.words.rstrip('.!').lower()} {answered}"
+    fitting = [(Control(action=action, target=answered),) for action in actions]
+    return phrase if capture(phrase, locale) in fitting else None
 
 
 def _calendar_word(letter: mail.Letter) -> str:
