@@ -3,7 +3,7 @@
 from datetime import datetime, time, timedelta
 
 from assistant.attention.away import away_until
-from assistant.attention.summary import entry, headline, next_runs, section
+from assistant.attention.summary import entry, headline, next_runs, section, words_of
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.request import State
@@ -179,6 +179,6 @@ def status_lines(context: Context, now: datetime, without: str) -> list[str]:
     opened = f"{show_count(count, 'request')} open" if count > 0 else "nothing open"
     return [
         f"Status: {opened}. {spending(context, now)}",
-        *(f"{r.id} {r.state}: {shorten(r.text, 60)} {r.reason}".strip() for r in records),
+        *(f"{r.id} {r.state}: {shorten(words_of(r), 60)} {r.reason}".strip() for r in records),
         *health(context),
     ]

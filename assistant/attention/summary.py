@@ -19,8 +19,11 @@ _HEADLINE, _TRANSCRIPT = 90, 400
 def headline(record: Record) -> str:
     if record.channel == ROUTINE and record.subject:
         return f"`{record.id}` Routine: {inert_line(record.subject)}"
-    words = record.text or record.subject or "An attachment or a forward"
-    return f"`{record.id}` {inert_line(shorten(words, _HEADLINE))}"
+    return f"`{record.id}` {inert_line(shorten(words_of(record), _HEADLINE))}"
+
+
+def words_of(record: Record) -> str:
+    return record.text or record.subject or "An attachment or a forward"
 
 
 def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:

@@ -81,6 +81,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
     if problem["type"] == "tuple_type":
         listed = key in ("models", "mcp")
         message = f"write [[{key}]], in double brackets" if listed else 'give a ["list"]'
+    elif problem["type"] == "too_short":
+        message = "the list is empty. Give at least one entry"
     elif problem["type"] == "time_parsing":
         message = 'write each time with hours and minutes, such as "07:30"'
     return f"{key}: {message}." if key else f"{message}."

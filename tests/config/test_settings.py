@@ -41,6 +41,7 @@ def test_quiet_hours_as_people_write_them(read, written, meant):
         ('[models]\nprovider = "openai"', "[[models]]"),
         ('[[models]]\nprovider = "openai"', "models.name is missing"),
         ('[mail]\nowners = "me@example.org"', 'mail.owners: give a ["list"]'),
+        ("[mail]\nowners = []", "mail.owners: the list is empty"),
         ('[paths]\ntodo = "../To-do.md"', "paths.todo: give a path inside the vault"),
         ('[paths]\nreports = "Inbox/Reports"', "paths.reports lies in the inbox"),
         ("[budget]\nper_day = nan", "budget.per_day"),

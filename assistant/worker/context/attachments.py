@@ -84,7 +84,7 @@ class Attachments:
         elif declared.lower().startswith(_TEXT_TYPES) or name.lower().endswith(_TEXT_SUFFIXES):
             self._add_text(name, _decode(data))
         else:
-            raise _Unreadable("not text, a PDF, or a JPEG, PNG, GIF or WebP image")
+            raise _Unreadable("send it as PDF, text, JPEG or PNG")
 
     def _add_pdf(self, name: str, data: bytes) -> None:
         text, pages = _read_pdf(data)
