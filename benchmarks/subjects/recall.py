@@ -4,6 +4,7 @@ import random
 import time
 from contextlib import closing
 from itertools import accumulate
+from operator import add
 from statistics import median
 
 import psutil
@@ -40,6 +41,7 @@ def measure(lab: Lab) -> list[Figure]:
         Figure("Search, median", median(searches), "ms", below=50),
         Figure("Search, slowest", max(searches), "ms"),
         Figure("Looking for changed notes before a search", median(checks), "ms"),
+        Figure("That look and the search together", median(map(add, checks, searches)), "ms"),
     ]
 
 
