@@ -68,7 +68,7 @@ class ImportInboxHandler(Handler[ImportInbox]):
     def apply(self, writer: Writer) -> Receipt:
         """The mark keeps the count, which a repeat would find to be 0."""
         with self.ledger.transaction():
-            if (count := self.ledger.marks.get(mark := f"import:{writer.key}")) is None:
+            if (count := self.ledger.marks.get(mark := f"older:{writer.key}")) is None:
                 self.ledger.marks.set(mark, count := self.ledger.jottings.count_untaken())
                 self.ledger.jottings.forget_untaken()
         return Receipt(text=f"Importing {show_count(count, 'older request')} from the inbox")
