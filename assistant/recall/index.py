@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
 from assistant.config.home import Home
-from assistant.domain.errors import AssistantError
+from assistant.domain.disk import is_disk_full
+from assistant.domain.errors import AssistantError, Unavailable
 from assistant.recall.query import any_of
 from assistant.recall.words import stems
 
@@ -53,14 +54,15 @@ def with_index(home: Home, use: Callable[["Index"], T]) -> T:
             with closing(Index(file)) as index:
                 return use(index)
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            if is_busy or is_disk_full(error):
                 raise
         for suffix in ("", "-wal", "-shm"):
             Path(f"{file}{suffix}").unlink(missing_ok=True)
         with closing(Index(file)) as index:
             return use(index)
     except (sqlite3.Error, OSError) as error:
-        raise AssistantError(
+        raise (Unavailable if is_disk_full(error) else AssistantError)(
             f"The search index {file} cannot be used: {error}.", fix="Check the disk."
         ) from None
 

@@ -8,7 +8,7 @@ from itertools import islice
 from assistant.apart import ChildFailed, apart
 from assistant.context import Context
 from assistant.domain.effects.finding import Find
-from assistant.domain.errors import AssistantError
+from assistant.domain.errors import AssistantError, Unavailable
 from assistant.duty import Duty
 from assistant.recall import errands
 from assistant.recall.sources import scan
@@ -54,6 +54,8 @@ class Indexer(Duty):
             return
         try:
             hits = apart(errands.find, self.context.home, self.settings, question)
+        except Unavailable:
+            raise  # The request waits, as for room on the disk.
         except (AssistantError, ChildFailed) as error:
             self.ledger.marks.set(mark, f"The search failed: {error}")
         else:

@@ -4,13 +4,19 @@ Sync clients overwrite in place and take no lock. Comparing first narrows the ra
 old file once more after the swap catches a writer who came in between.
 """
 
+import fcntl
 import hashlib
 import os
+import signal
 import stat
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+_WRITER_LOOKS, _WRITER_PAUSE_SECONDS = 100, 0.01
 
 
 def create(path: Path, data: bytes) -> bool:
@@ -39,6 +45,7 @@ def replace(path: Path, data: bytes, expected: bytes) -> bool:
             return False
         new.replace(path)
         sync_folder(path.parent)
+        _await_writers(old)
         if (theirs := _content(old)) == expected:
             return True
         # The very file goes back where possible, since its writer may not have finished.
@@ -104,6 +111,27 @@ def _link(existing: Path, name: Path) -> bool:
     except OSError:
         return False
     return True
+
+
+def _await_writers(file: BinaryIO) -> None:
+    """One who opened the file before the swap may not have written yet.
+
+    Linux grants a read lease only while nobody has the file open for writing.
+    """
+    if sys.platform != "linux":
+        return
+    for _ in range(_WRITER_LOOKS):
+        try:
+            # A broken lease is signalled. Unlike the usual SIGIO, this signal ends no process.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+        except BlockingIOError:
+            time.sleep(_WRITER_PAUSE_SECONDS)
+            continue
+        except OSError:
+            pass  # It is another user's file, or its file system has no leases.
+        return
 
 
 def _content(file: BinaryIO) -> bytes:

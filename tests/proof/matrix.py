@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.proof.extra_rows import EXTRA_ROWS
 from tests.proof.rows import LOG, ROWS
 from tests.proof.tripwire import Tripwire
-from tests.proof.world import ANSWERING, CHANNELS, World
+from tests.proof.world import ANSWERING, CHANNELS, World, hush_servers
 from tests.rig.warm import warm_python
 
 # Earlier requests, their reminders, the trial, and then its reminders and the sweep.
@@ -168,6 +168,7 @@ def main():
     parser.add_argument("--steps", action="store_true", help="list the steps")
     parser.add_argument("--keep", action="store_true", help="keep the homes and vaults")
     options = parser.parse_args()
+    hush_servers()
     failed = False
     with warm_python() as python, tempfile.TemporaryDirectory() as scratch:
         for channel in options.channel or CHANNELS:

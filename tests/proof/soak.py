@@ -19,7 +19,7 @@ from pathlib import Path
 from tests.proof.disk import Disk, enter_namespace
 from tests.proof.rows import EVENTS, MEMORY, OWNERS, REPORTS, TODO, tool
 from tests.proof.tripwire import Tripwire
-from tests.proof.world import ANSWERING, World
+from tests.proof.world import ANSWERING, World, hush_servers
 from tests.rig.model import call, fail, raw, say
 from tests.rig.owner import eventually
 from tests.rig.warm import warm_python
@@ -262,6 +262,7 @@ def main():
     parser.add_argument("--batch", type=int, default=10, help="requests to each trouble")
     options = parser.parse_args()
     enter_namespace()
+    hush_servers()
     with (
         warm_python() as python,
         tempfile.TemporaryDirectory() as folder,

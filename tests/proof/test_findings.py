@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+import sys
+import time
 from contextlib import closing
 from datetime import datetime
 
@@ -13,7 +15,7 @@ from assistant.context import Context
 from assistant.domain.message import Message
 from assistant.duty import Guarded
 from assistant.ledger.database import Database
-from assistant.vault.store import Vault
+from assistant.vault.store import NoteChanged, Vault
 from tests.rig.model import ScriptedModel
 from tests.rig.owner import MONDAY, Owner
 from tests.rig.telegram import Telegram
@@ -47,6 +49,19 @@ def test_a_sweep_that_was_cut_off_takes_no_new_line_for_an_old_one(owner, monkey
     owner.run_here("2027-01-11T10:05")
 
     assert len(owner.asked()) == len(owner.titles()) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs leases")
+def test_a_writer_who_opened_the_note_before_the_swap_keeps_their_line(tmp_path, monkeypatch):
+    note = tmp_path / "To-do.md"
+    note.write_text("old\n")
+    with note.open("a") as late:
+        late.write("theirs\n")  # It stays in the buffer until we wait for it.
+        monkeypatch.setattr(time, "sleep", lambda _: late.close())
+        with pytest.raises(NoteChanged):
+            Vault(tmp_path).write("To-do.md", "old\nours\n", expected="old\n")
+
+    assert note.read_text() == "old\ntheirs\n"
 
 
 def test_a_full_disk_repeats_no_message(owner, monkeypatch):

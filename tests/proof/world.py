@@ -1,5 +1,7 @@
 """An owner with every channel at hand, and what reached them on each."""
 
+import logging
+import socketserver
 import subprocess
 from collections import Counter, defaultdict
 from contextlib import ExitStack, closing, contextmanager
@@ -15,6 +17,12 @@ from tests.rig.telegram import Telegram
 CHANNELS = ("inbox line", "inbox note", "mail", "telegram", "slack", "command", "routine")
 ANSWERING = ("mail", "telegram", "slack")
 _MOST_LIVES = 2000
+
+
+def hush_servers():
+    """They complain of every client that was killed in mid-call."""
+    socketserver.BaseServer.handle_error = lambda *_: None
+    logging.getLogger("asyncio").setLevel(logging.ERROR)
 
 
 class World(ExitStack):
