@@ -1,6 +1,7 @@
 """Adding events and reminders, one by one or from a file."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -96,6 +97,7 @@ class ImportEventsHandler(Handler[ImportEvents]):
         _read.cache_clear()
         parts = [self._listed(outcome, events) for outcome, events in outcomes.items()]
         parts += [f"{count:,} cancelled."] if (count := job.cancellations()) else []
+        self._index(writer)
         problems = contents.problems[:5]
         problems += [f"And {more:,} more."] if (more := len(contents.problems[5:])) else []
         if not parts:
@@ -105,6 +107,14 @@ class ImportEventsHandler(Handler[ImportEvents]):
 
     def describe(self) -> str:
         return f"Import the attached events into the calendar “{self.effect.calendar}”"
+
+    def _index(self, writer: Writer) -> None:
+        """At once, since the next request of this turn may bring the same events."""
+        with self.ledger.transaction():
+            for write in self.ledger.journal.of(self.record.id):
+                if write.key == writer.key and not self.ledger.events.at(write.path):
+                    with suppress(CalendarError):  # Status.md names a note that is broken by now.
+                        index_note(self.context, write.path, self.now)
 
     def _listed(self, outcome: str, events: list[Event]) -> str:
         past_last = sorted(events, key=lambda event: not event.upcoming(self.now, 1))
