@@ -21,7 +21,8 @@ def site(owner):
 
 def editions(smtp):
     files = (file for sent in smtp.received for file in sent.message.iter_attachments())
-    return {file.get_filename(): Book(file.get_content()) for file in files}
+    books = (file for file in files if file.get_filename().endswith(".epub"))
+    return {file.get_filename(): Book(file.get_content()) for file in books}
 
 
 def test_every_saturday_an_edition_comes_by_mail_and_only_then_are_its_posts_read(
