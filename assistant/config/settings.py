@@ -128,13 +128,13 @@ class Mail(Section):
     """Who may send requests. Notices go to the first."""
     username: str | None = None
     """The login. Unset: the address."""
-    imap_host: str
+    imap_host: Annotated[str, MinLen(1)]
     """The server that mail is read from."""
     imap_port: Port = 993
     """Its port."""
     imap_security: Security = "tls"
     """The certificate is always verified."""
-    smtp_host: str
+    smtp_host: Annotated[str, MinLen(1)]
     """The server that mail is sent through."""
     smtp_port: Port = 587
     """Its port."""
