@@ -1,10 +1,9 @@
 """The rows of the optional features. They share a trial of their own."""
 
-import json
 import shutil
 
 from tests.journeys.test_consoles import ASKING, QUESTION
-from tests.journeys.test_history import RESEARCH, Laptop
+from tests.journeys.test_history import RESEARCH, Laptop, changes
 from tests.proof.rows import LOG, OWNERS, REPORTS, TODO, Row, append, site_of
 from tests.rig import feedbin, panel, voice
 from tests.rig.model import reacting
@@ -50,9 +49,10 @@ def _record_memo(world):
 
 
 def _revert_own_edit(world):
-    world.owner.command("history")
+    world.insist("history")
     append(_PACKING, "Hats last.\n")(world)
-    return f"revert {json.loads(world.owner.command('history', '--json').stdout)[0]['id']}"
+    world.insist("history")
+    return f"revert {changes(world.owner)[0].id}"
 
 
 def _clone(world):
@@ -136,7 +136,7 @@ EXTRA_ROWS = (
     Row(
         "reject_change",
         "Improve yourself: be louder",
-        {"Assistant/Log/Rejected changes.md": "Shout."},
+        {"Assistant/Log/2*.md": "Rejected by the voters: “Shout.”"},
         prepare=_seat_panel,
         channels=OWNERS,
     ),

@@ -9,6 +9,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.proof.extra_rows import EXTRA_ROWS
@@ -20,6 +21,7 @@ from tests.rig.warm import warm_python
 # Earlier requests, their reminders, the trial, and then its reminders and the sweep.
 _BEFORE, _LATER = ("07:40", "07:50"), "11:00"
 
+_ASKED_AT = datetime.fromisoformat("2027-01-11T09:01+01:00")
 _CHANGING_RECEIPTS = ("show_status", "show_history", "show_rejections")
 GROUPS = {"core": ROWS, "extras": EXTRA_ROWS}
 KINDS = {kind for rows in GROUPS.values() for row in rows for kind in row.kinds}
@@ -68,6 +70,14 @@ class Trial(World):
             if script := row.script(self) if callable(row.script) else row.script:
                 self.model.on(words, *script)
             self._sent_rows.append((row, row.heard or words, self.send(self.channel, words)))
+
+    def attempt(self, command, *arguments):
+        """Only `run` can be told the time, so the clock is moved for the others."""
+        if command != "run":
+            self.tripwire.set_clock(_ASKED_AT - datetime.now(UTC))
+        lived = super().attempt(command, *arguments)
+        self.tripwire.set_clock(timedelta())
+        return lived
 
     def _run(self, time):
         self.insist("run", "--once", "--now", f"2027-01-11T{time}")
