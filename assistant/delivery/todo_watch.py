@@ -45,7 +45,8 @@ class TodoWatch(Duty):
         return [rel for rel in beside if conflict_original(rel) == self._path and rel not in older]
 
     def _read(self, now: datetime) -> None:
-        problems, in_conflict = {}, False
+        problems: dict[str, str] = {}
+        in_conflict = False
         for path in (*self._copies(), self._path):
             try:
                 text = self.vault.read(path)
