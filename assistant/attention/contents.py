@@ -23,8 +23,8 @@ def contents(context: Context, since: datetime, now: datetime) -> dict[str, Item
     failed, results = (
         [record for record in records if record.changed - now < timedelta(days=1)]
         for records in (
-            ledger.requests.ended_since(since, -1, State.FAILED),
-            _results(context, since),
+            ledger.requests.ended_since(since, now, -1, State.FAILED),
+            _results(context, since, now),
         )
     )
     return {
@@ -41,7 +41,10 @@ def contents(context: Context, since: datetime, now: datetime) -> dict[str, Item
 
 
 def _entries(context: Context, records: list[Record]) -> Items:
-    return {f"{r.id} {r.round} {r.awaits}": "\n".join(entry(context, r)) for r in records}
+    return {
+        f"{r.id} {r.round} {r.awaits}": "\n".join(entry(context, r, with_cost=False))
+        for r in records
+    }
 
 
 def _waiting(context: Context) -> list[Record]:
@@ -58,13 +61,14 @@ def _problems(context: Context) -> Items:
     return {fault.key: f"- {inert_line(fault.text)}" for fault in faults}
 
 
-def _results(context: Context, since: datetime) -> list[Record]:
+def _results(context: Context, since: datetime, now: datetime) -> list[Record]:
     """What the owner has not seen: a routine's results, and answers that stand in the vault."""
     return [
         record
-        for record in context.ledger.requests.done_since(since, -1)
+        for record in context.ledger.requests.done_since(since, now, -1)
         if record.reply_to is None
         and not is_mailed(record.channel, record.text)
+        and not context.ledger.messages.was_sent(f"{record.id}-{record.round}")  # as an edition is
         and (record.channel == ROUTINE or record.note or _is_an_answer(context, record))
     ]
 

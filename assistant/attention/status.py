@@ -51,8 +51,8 @@ class StatusNote(Duty):
 
 def _body(context: Context, now: datetime) -> list[str]:
     requests = context.ledger.requests
-    ended = requests.done_since(now - _RECENT, _SHOWN, State.CANCELLED)
-    failed = requests.ended_since(now - _RECENT, _SHOWN, State.FAILED)
+    ended = requests.done_since(now - _RECENT, now, _SHOWN, State.CANCELLED)
+    failed = requests.ended_since(now - _RECENT, now, _SHOWN, State.FAILED)
     done = [line for record in ended for line in entry(context, record)]
     return [
         *_urgent(context, now),

@@ -26,11 +26,15 @@ def words_of(record: Record) -> str:
     return record.text or record.subject or "An attachment or a forward"
 
 
-def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:
+def summary_lines(
+    context: Context, record: Record, rows: list[EffectRow], *, with_cost: bool = True
+) -> list[str]:
     """Inert Markdown, one item to a line."""
     lines = []
     applied = [row for row in rows if row.state == "applied" and row.receipt]
-    if record.answer and not any(isinstance(row.effect, WriteReport) for row in applied):
+    is_undone = any(row.state == "undone" for row in rows)
+    is_in_report = any(isinstance(row.effect, WriteReport) for row in applied)
+    if record.answer and not (is_in_report or is_undone):
         lines.append(inert_line(record.answer.replace("```text", "").replace("```", "")))
     for row in applied:
         assert row.receipt
@@ -40,15 +44,15 @@ def summary_lines(context: Context, record: Record, rows: list[EffectRow]) -> li
             lines.append(inert_line(row.receipt.text))
     if why := record.obstacle or record.reason:
         lines.insert(0, inert_line(why))
-    if (cost := context.ledger.spend.of(record.id)) is not None:
+    if with_cost and (cost := context.ledger.spend.of(record.id)) is not None:
         lines.append(f"Cost: {show_dollars(cost)}")
     return lines
 
 
-def entry(context: Context, record: Record, most: int = 6) -> list[str]:
+def entry(context: Context, record: Record, most: int = 6, *, with_cost: bool = True) -> list[str]:
     """A list item with the summary nested under it."""
     rows = context.ledger.effects.of_round(record.id, record.round)
-    lines = [*_heard(context, record), *summary_lines(context, record, rows)]
+    lines = [*_heard(context, record), *summary_lines(context, record, rows, with_cost=with_cost)]
     if len(lines) > most + 1:
         lines[most:] = [f"and {len(lines) - most} more, in the log"]
     return [f"- {headline(record)}", *(f"\t- {line}" for line in lines)]

@@ -4,6 +4,7 @@ from datetime import date, datetime, time, timedelta
 
 from assistant.attention.summary import entry, section
 from assistant.context import Context
+from assistant.domain.effects.conversation import Control
 from assistant.domain.effects.todos import AddTodo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
@@ -60,9 +61,8 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
     yesterday = _midnight(today - timedelta(days=1), now)
     since = min(yesterday, _digest_start(context, now))
     tomorrow = _midnight(today + timedelta(days=1), now)
-    ended = [
-        r for r in ledger.requests.done_since(since, _FINISHED_SHOWN) if _adds_more(context, r)
-    ]
+    done = ledger.requests.done_since(since, now, _FINISHED_SHOWN)
+    finished = (entry(context, r, 3, with_cost=False) for r in done if _adds_more(context, r))
     ticks = ledger.task_history.ticks_since(yesterday)
     held = [notice for notice in ledger.notices.since(since) if notice.state == "held"]
     tasks = [task for task in parse_tasks(todo, paths.goals) if task.is_open]
@@ -73,15 +73,17 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
         *section("Agenda", agenda(context, _midnight(today, now)) or ["Nothing today."]),
         *section("Tomorrow", agenda(context, tomorrow)),
         *section("To do", _ranked(tasks, parse_goals(goals, paths.goals), today, paths.todo)),
-        *section("Finished", [line for record in ended for line in entry(context, record, 3)]),
+        *section("Finished", [line for lines in finished for line in lines]),
         *section("Ticked since yesterday", [stamped(*tick, now) for tick in ticks]),
     ]
 
 
 def _adds_more(context: Context, record: Record) -> bool:
-    """Than the to-dos that the note lists anyway."""
+    """Than the to-dos that the note lists anyway, or a command such as "undo"."""
     effects = [row.effect for row in context.ledger.effects.of(record.id)]
-    return bool(record.answer) or not all(isinstance(effect, AddTodo) for effect in effects)
+    return bool(record.answer) or not all(
+        isinstance(effect, AddTodo | Control) for effect in effects
+    )
 
 
 def stamped(at: datetime, text: str, now: datetime) -> str:

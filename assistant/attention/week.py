@@ -111,7 +111,7 @@ class Week:
             f"{r.id}: {shorten(r.text, 80)}{'' if r.tainted else f' · {shorten(r.reason, 160)}'}"
             if self.ledger.attempts.of(r.id)
             else f"{r.id}: see Status"
-            for r in self.ledger.requests.ended_since(self.now - WEEK, -1, State.FAILED)
+            for r in self.ledger.requests.ended_since(self.now - WEEK, self.now, -1, State.FAILED)
         ]
 
 

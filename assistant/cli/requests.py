@@ -51,7 +51,7 @@ def status(as_json: AsJson = False) -> None:
         return
     requests, now = context.ledger.requests, context.clock.now()
     ended = (State.DONE, State.FAILED, State.CANCELLED, State.SUPERSEDED)
-    records = requests.ended_since(now.replace(year=2000, day=1), _ENDED_SHOWN, *ended)[::-1]
+    records = requests.ended_since(now.replace(year=2000, day=1), now, _ENDED_SHOWN, *ended)[::-1]
     for state in (State.WAITING, State.RUNNING, State.QUEUED):
         records += requests.in_state(state, 100)
     for record in records:

@@ -22,6 +22,8 @@ def _cancel(context: Context, record: Record, now: datetime) -> str:
     if record.state == State.CANCELLED:
         return f"{record.id} was cancelled already."
     if not record.is_open:
+        if chores := [each for each in context.ledger.requests.chores_of(record) if each.is_open]:
+            return " ".join(_cancel(context, chore, now) for chore in chores)
         raise AssistantError(
             f"{record.id} has ended ({record.state}).",
             fix=f"“undo {record.id}” takes back what it did.",
@@ -51,14 +53,24 @@ def _retry(context: Context, record: Record, now: datetime) -> str:
 
 
 def _undo(context: Context, record: Record, now: datetime) -> str:
+    """With the chores that it set going: to the owner, they are part of the same request."""
     if record.state == State.SUPERSEDED:
         raise AssistantError(f"{record.id} was taken back already. {record.reason}")
-    applied = [row for row in context.ledger.effects.of(record.id) if row.state == "applied"]
-    writes = context.ledger.journal.of(record.id)
-    if not record.is_open and not writes:
-        return f"{record.id} changed no note, so there is nothing to undo."
-    if not record.is_open and all(write.state == "undone" for write in writes):
+    family = (record, *context.ledger.requests.chores_of(record))
+    if standing := [each for each in family if _stands(context, each)]:
+        return " ".join(_undo_one(context, each, now) for each in standing)
+    if context.ledger.journal.of(record.id):
         return f"{record.id} was undone already."
+    return f"{record.id} changed no note, so there is nothing to undo."
+
+
+def _stands(context: Context, record: Record) -> bool:
+    writes = context.ledger.journal.of(record.id)
+    return record.is_open or any(write.state != "undone" for write in writes)
+
+
+def _undo_one(context: Context, record: Record, now: datetime) -> str:
+    applied = [row for row in context.ledger.effects.of(record.id) if row.state == "applied"]
     kept = map(_in_words, take_back(context, record.id)[:5])
     stays = "".join(f" Kept, as you changed it since: {shorten(line, 80)}." for line in kept)
     context.ledger.withdraw(record.id, State.CANCELLED, f"Undone.{stays}", now)

@@ -2,6 +2,7 @@
 
 from assistant.attention.summary import summary_lines
 from assistant.context import Context
+from assistant.domain.background import WATCH
 from assistant.domain.recordings import Heard
 from assistant.domain.request import MAX_REQUEST_CHARACTERS
 from assistant.domain.wording import show_time
@@ -30,7 +31,7 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
             break
         page += 1
     when = show_time(received, received.date())
-    words = split_lines(f"{record.subject}\n{record.text[:MAX_REQUEST_CHARACTERS]}".strip())
+    words = split_lines(_asked(record))
     entry = [
         f"**{when}** · {record.channel} · `{record.id}` · {record.state} {block_id}",
         *(f"> {inert_line(context.secrets.redact(line))}".rstrip() for line in words),
@@ -40,6 +41,15 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
         "",
     ]
     context.vault.write(path, append_lines(text or "", entry), expected=text)
+
+
+def _asked(record: Record) -> str:
+    """The text of a watch's run is our own prompt, and a subject often only repeats the text."""
+    text = record.text[:MAX_REQUEST_CHARACTERS]
+    if record.channel == WATCH and record.subject:
+        return record.subject
+    repeats = text.casefold().startswith(record.subject.casefold())
+    return (text if repeats else f"{record.subject}\n{text}").strip()
 
 
 def _source(heard: Heard) -> str:

@@ -11,6 +11,7 @@ from assistant.domain.background import ROUTINE, WATCH
 from assistant.domain.effects import Chore, Effect
 from assistant.domain.effects.conversation import Control, ImportInbox
 from assistant.domain.effects.voice import Transcribe
+from assistant.domain.message import Message
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Matter, State
 from assistant.duty import Duty
@@ -91,11 +92,22 @@ class Triage(Duty):
 
     def _transcribe(self, record: Record, recordings: tuple[Matter, ...], now: datetime) -> None:
         if not self.settings.voice:
-            self.ledger.requests.move(
-                record.id, State.WAITING, now, awaits="setup", reason=_NO_VOICE
-            )
+            self._wait_for_voice(record, now)
         elif not self._waits_for_attachment(record, now):
             self._start_chore(record, Transcribe(recordings=recordings), now)
+
+    def _wait_for_voice(self, record: Record, now: datetime) -> None:
+        """Its sender is told once, as they would take silence to mean that they were heard."""
+        self.ledger.requests.move(record.id, State.WAITING, now, awaits="setup", reason=_NO_VOICE)
+        if record.reply_to is not None:
+            notice = Message(
+                key=f"{record.id}-no-voice",
+                channel=record.channel,
+                reply_to=record.reply_to,
+                request=record.id,
+                text=f"Your request waits. {_NO_VOICE}",
+            )
+            self.ledger.messages.add(notice, now)
 
     def _follow_rule(self, record: Record, effects: tuple[Effect, ...], now: datetime) -> None:
         reserved = (Control, ImportInbox, *OWNERS_ALONE)

@@ -55,6 +55,9 @@ class Ledger:
     def withdraw(self, request: str, state: State, reason: str, now: datetime) -> None:
         """Ends a request at once. Its worker is stopped, and what it has not done is dropped."""
         with self.transaction():
+            if self.requests.get(request).is_open:
+                self.messages.drop_unsent(request)
+            self.notices.drop_news(request)
             self.effects.move(request, "pending", "dropped")
             self.effects.move(request, "held", "dropped")
             self.requests.move(request, state, now, ending=state, reason=reason)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from assistant.domain.background import BACKGROUND
 from assistant.ledger.database import Database
+from assistant.ledger.requests import IS_QUEUED_CHORE
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,8 @@ class Activity:
         rows = self._db.rows(
             "SELECT written, changed, state IN ('done', 'failed')"
             " OR awaits IN ('answer', 'approval') FROM requests WHERE written >= ? AND written < ?"
-            " AND state != 'superseded' AND channel NOT IN (?, ?, ?, ?) ORDER BY written",
+            " AND state != 'superseded' AND channel NOT IN (?, ?, ?, ?)"
+            f" AND NOT {IS_QUEUED_CHORE} ORDER BY written",
             *(start, end, *BACKGROUND),
         )
         return [Exchange(asked, changed if ended else None) for asked, changed, ended in rows]

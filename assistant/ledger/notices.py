@@ -41,6 +41,11 @@ class Notices:
         """Puts one line of plain text into the next digest, once for each key."""
         self.add(key, "news", text, now)
 
+    def drop_news(self, request: str) -> None:
+        """The lines that its effects left under their keys, which are no longer true."""
+        sql = "DELETE FROM notices WHERE key GLOB ? AND kind = 'news'"
+        self._db.run(sql, f"{request}-*")
+
     def new(self) -> list[Notice]:
         return [
             Notice(*row) for row in self._db.rows(f"{_SELECT} WHERE state = 'new' ORDER BY seq")

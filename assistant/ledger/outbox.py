@@ -101,9 +101,23 @@ class Messages:
         )
         return self._db.pairs(sql)
 
+    def was_sent(self, key: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM messages WHERE key = ? AND state = 'sent'", key))
+
     def settle(self, key: str, state: MessageState, now: datetime, reason: str = "") -> None:
-        sql = "UPDATE messages SET state = ?, changed = ?, reason = ? WHERE key = ?"
-        self._db.run(sql, state, now, reason, key)
+        """A send that fails after its message was dropped does not bring it back."""
+        self._db.run(
+            "UPDATE messages SET state = ?1, changed = ?2, reason = ?3"
+            " WHERE key = ?4 AND NOT (state = 'expired' AND ?1 = 'pending')",
+            *(state, now, reason, key),
+        )
+
+    def drop_unsent(self, request: str) -> None:
+        self._db.run(
+            "UPDATE messages SET state = 'expired'"
+            " WHERE state = 'pending' AND json_extract(message, '$.request') = ?",
+            request,
+        )
 
     def delay(self, key: str, reason: str) -> None:
         self._db.run("UPDATE messages SET reason = ?1 WHERE key = ?2 AND reason != ?1", reason, key)

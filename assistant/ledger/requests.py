@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
 from assistant.domain.background import WATCH
@@ -83,6 +83,16 @@ class Changes(TypedDict, total=False):
 
 
 _SELECT = f"SELECT {', '.join(field.name for field in fields(Record))} FROM requests"
+
+# What ended under a clock that ran far ahead is old once a request that ended after it is.
+_SINCE = (
+    "changed >= ?1 AND (changed < ?2 OR revision > coalesce((SELECT revision FROM requests"
+    " WHERE state = 'done' AND changed < ?1 ORDER BY changed DESC LIMIT 1), 0))"
+)
+_FAR_AHEAD = timedelta(days=1)
+
+IS_QUEUED_CHORE = "(parent IS NOT NULL AND key GLOB parent || '-*')"
+"""A follow-up that an effect queued bears that effect's key."""
 
 
 def _record(row: sqlite3.Row) -> Record:
@@ -207,23 +217,25 @@ class Requests:
         where = f"WHERE state = 'waiting' AND awaits IN ({marks}) ORDER BY changed, seq LIMIT ?"
         return self._select(where, *causes, limit)
 
-    def ended_since(self, moment: datetime, limit: int, *states: State) -> list[Record]:
+    def ended_since(
+        self, moment: datetime, now: datetime, limit: int, *states: State
+    ) -> list[Record]:
         """Newest first."""
         marks = ", ".join("?" * len(states))
         return self._select(
-            f"WHERE state IN ({marks}) AND changed >= ? ORDER BY changed DESC, seq DESC LIMIT ?",
-            *(*states, moment, limit),
+            f"WHERE {_SINCE} AND state IN ({marks}) ORDER BY changed DESC, seq DESC LIMIT ?",
+            *(moment, now + _FAR_AHEAD, *states, limit),
         )
 
-    def done_since(self, moment: datetime, limit: int, *also: State) -> list[Record]:
+    def done_since(self, moment: datetime, now: datetime, limit: int, *also: State) -> list[Record]:
         """Newest first, without the runs that had nothing to say. A watch speaks by notice."""
         marks = "".join(", ?" for _ in also)
         return self._select(
-            f"WHERE state IN ('done'{marks}) AND changed >= ? AND channel != ? AND NOT EXISTS"
+            f"WHERE {_SINCE} AND state IN ('done'{marks}) AND channel != ? AND NOT EXISTS"
             " (SELECT 1 FROM effects WHERE request = requests.id AND round = requests.round"
             " AND json_extract(effect, '$.kind') = 'stay_silent')"
-            " ORDER BY changed DESC, seq DESC LIMIT ?",
-            *(*also, moment, WATCH, limit),
+            " ORDER BY +revision DESC, seq DESC LIMIT ?",  # "+", or SQLite walks every revision
+            *(moment, now + _FAR_AHEAD, *also, WATCH, limit),
         )
 
     def thread_before(self, record: Record) -> list[Record]:
@@ -238,6 +250,11 @@ class Requests:
             " NOT NULL OR id IN (SELECT parent FROM requests WHERE thread = ?1)) ORDER BY seq",
             *(record.thread, record.id),
         )
+
+    def chores_of(self, record: Record) -> list[Record]:
+        """The follow-ups that its effects queued."""
+        where = f"WHERE thread = ? AND parent = ? AND {IS_QUEUED_CHORE} ORDER BY seq"
+        return self._select(where, record.thread, record.id)
 
     def last_answered(self, thread: str) -> Record | None:
         where = "WHERE thread = ? AND state = 'done' AND answer != '' ORDER BY seq DESC LIMIT 1"

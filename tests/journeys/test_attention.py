@@ -78,6 +78,16 @@ def test_a_wrong_clock_neither_repeats_nor_swallows_news(owner, imap, smtp):
     assert "Third" in text_of(smtp.received[-1].message)
 
 
+def test_what_ended_under_a_clock_far_ahead_grows_old_like_the_rest(owner):
+    for words, now in (("todo: early", "2040-01-01T08:00"), ("todo: later", "2027-01-11T08:00")):
+        owner.jot(words)
+        owner.run_here(now)
+    status = owner.read("Assistant/Status.md")
+    assert status.index("todo: later") < status.index("todo: early")
+    owner.run_here("2027-01-19T08:00")
+    assert "Recently done" not in owner.read("Assistant/Status.md")
+
+
 def test_a_block_runs_from_the_first_message_to_the_last_answer():
     def at(minute):
         return datetime(2027, 1, 11, tzinfo=UTC) + timedelta(minutes=minute)

@@ -79,6 +79,19 @@ def test_every_saturday_an_edition_comes_by_mail_and_only_then_are_its_posts_rea
         assert {f.name for f in kept if secret.encode() in f.read_bytes()} <= {"config.toml"}
 
 
+def test_an_edition_that_is_cancelled_while_it_waits_for_mail_is_not_sent(owner, site, imap, smtp):
+    owner.configure(newspaper={"feeds": [site.serve("/feed", rss("Blog", item("First")))]})
+    smtp.stop()
+    id = owner.ask("newspaper")
+    owner.run_once()
+    owner.command("cancel", id)
+    smtp.start()
+    owner.command("retry", id)
+    owner.run_once()
+    [sent] = smtp.received
+    assert "1 post" in text_of(sent.message)
+
+
 def test_the_command_loses_no_post_to_a_kill_a_refused_mail_or_an_unplugged_reader(
     owner, site, imap, smtp, tmp_path
 ):

@@ -3,7 +3,7 @@
 import json
 
 from assistant.config.home import Home
-from tests.journeys.mail_support import text_of
+from tests.journeys.mail_support import answer_to, answered, letter, reply, text_of
 from tests.rig.model import Gate, call, say
 from tests.rig.panel import INSTRUCTIONS, RULE, accepting, answer, seats_asked
 
@@ -34,6 +34,19 @@ def test_a_remark_on_the_week_gives_one_reversible_change(owner, model):
     owner.run_here("2027-01-12T08:00")
     assert (owner.read(INSTRUCTIONS), len(model.calls)) == (mine, calls)
     assert "Rejected by you: “Shorten reports.”" in owner.read("Assistant/Log/Rejected changes.md")
+
+
+def test_a_remark_by_mail_gets_one_reply_whose_undo_takes_back_all(owner, model, imap, smtp):
+    before = owner.read(INSTRUCTIONS)
+    accepting(model)
+    imap.deliver(letter("week", "Review my week. Reports are too long."))
+    owner.run_once()
+    assert RULE in owner.read(INSTRUCTIONS) and answered(smtp) == ["week"]
+
+    imap.deliver(reply("back", "undo", answer_to(smtp, "week")))
+    owner.run_here("2027-01-12T08:00")
+    assert (owner.read(INSTRUCTIONS), owner.reports()) == (before, [])
+    assert len(smtp.received) == 2  # no digest tells of the change
 
 
 def test_a_failure_starts_a_review_that_survives_a_kill(owner, model, imap, smtp):

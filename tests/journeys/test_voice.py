@@ -55,6 +55,13 @@ def test_a_recording_waits_for_what_it_needs_and_gives_a_todo_and_a_reminder(own
     assert owner.titles() == ["buy lentils"] and "daily cap" in status(owner)
 
 
+def test_the_sender_of_a_recording_is_told_once_why_it_waits(owner, imap, smtp):
+    imap.deliver(letter("memo", "", "", attachments=[("a.m4a", "audio/mp4", recording(ERRANDS))]))
+    owner.run_here()
+    owner.run_here()
+    assert "voice is not set up" in text_of(answer_to(smtp, "memo"))
+
+
 def test_files_in_the_inbox_folder_and_bad_recordings(newcomer):
     owner = newcomer
     owner.vault.mkdir()

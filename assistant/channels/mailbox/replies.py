@@ -48,7 +48,10 @@ def _content(message: Message, vault_name: str, address: str) -> Iterator[Part]:
     if message.proposal:
         yield from _proposal(message, address)
     if is_long:
-        yield from (markdown(message.text, vault_name), RULE)
+        yield markdown(message.text, vault_name)
+        yield from [RULE] if message.receipts or message.drafts else []
+    if message.proposal and message.receipts:
+        yield plain("", "Done already:")
     yield from _receipts(message.receipts, vault_name)
     for draft in message.drafts:
         yield from _draft(draft)

@@ -56,8 +56,13 @@ class Handler(ABC, Generic[E]):
         maker = self.ledger.origins.of(*items)
         return maker is not None and maker.thread == self.record.thread
 
-    def queue_chore(self, chore: Chore, writer: Writer, words: str) -> Record:
-        """As a follow-up with an answer of its own. `words` may hold no foreign text."""
+    def queue_chore(
+        self, chore: Chore, writer: Writer, words: str, *, replies: bool = True
+    ) -> Record:
+        """As a follow-up. `words` may hold no foreign text.
+
+        One that nobody waits for sends no second reply, and what comes of it is in the digest.
+        """
         requests, record = self.ledger.requests, self.record
         request = Request(
             channel=record.channel,
@@ -65,7 +70,7 @@ class Handler(ABC, Generic[E]):
             text=words,
             written=self.now,
             parent=record.id,
-            reply_to=record.reply_to,
+            reply_to=record.reply_to if replies else None,
         )
         with self.ledger.transaction():
             if not (queued := requests.with_key(request.channel, request.key)):

@@ -28,7 +28,9 @@ class OfferKeyHandler(Handler[OfferKey]):
 class PressKeyHandler(Handler[PressKey]):
     def apply(self, writer: Writer) -> Receipt:
         press = self.queue_chore(self.effect, writer, f"Approved key {self.effect.key}")
-        return Receipt(text=f"The key {self.effect.key} goes on as {press.id}")
+        return Receipt(
+            text=f"Approved. Whether {self.effect.key} was pressed follows as {press.id}"
+        )
 
     def describe(self) -> str:
         target = self.effect.target

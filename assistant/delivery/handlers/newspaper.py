@@ -33,7 +33,8 @@ class DeliverEditionHandler(Handler[DeliverEdition]):
             where = self._mail(writer) if self.effect.by_mail else self._put_in_folder()
             delivered.add(self.effect, writer.key, where)
         if FEEDBIN in self.effect.posts:
-            self.queue_chore(MarkReadOnFeedbin(), writer, "Mark the posts as read on Feedbin")
+            words = "Mark the posts as read on Feedbin"
+            self.queue_chore(MarkReadOnFeedbin(), writer, words, replies=False)
         self._draft.unlink(missing_ok=True)  # or every backup would carry it
         return Receipt(text=f"{self.describe()}, {where}")
 

@@ -20,8 +20,12 @@ _REJECTIONS_IN_A_REPLY = 10
 
 class ReviewHandler(Handler[Review]):
     def apply(self, writer: Writer) -> Receipt:
-        review = self.queue_chore(self.effect, writer, f"Review of your remark in {self.record.id}")
-        return Receipt(text=f"Your remark goes to a review of my instructions, as {review.id}")
+        words = f"Review of your remark in {self.record.id}"
+        review = self.queue_chore(self.effect, writer, words, replies=False)
+        return Receipt(
+            text=f"Your remark goes to a review of my instructions, as {review.id}."
+            " Any change will be in the digest."
+        )
 
     def describe(self) -> str:
         return "Review the instructions, skills and routines"
@@ -42,7 +46,8 @@ class ReviseHandler(Handler[Revise]):
             f"{_done(change.edit)} in {wikilink(change.edit.note)}" for change in changes
         )
         line = f"The review {said}. “undo {id}” takes it back."
-        if not (self.needs_approval() or self.record.tainted):  # what they approved, they know
+        is_known = self.needs_approval() or self.record.tainted or self.record.reply_to is not None
+        if not is_known:  # from their approval, or from the reply
             self.ledger.notices.for_digest(writer.key, line, self.now)
         reasons = tuple(f"Why: {change.reason}" for change in changes if change.reason)
         return Receipt(text=line, details=reasons, note=changes[0].edit.note)

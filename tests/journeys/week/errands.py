@@ -123,7 +123,7 @@ def the_week_is_reviewed_and_a_remark_heeded(week):
 
     yield "Sun 20:00"
     undo = re.search(r"The review added .*“(undo \w+)”", week.status)[1]
-    week.imap.deliver(letter("back", undo, "Too short"))
+    week.imap.deliver(letter("back", undo, undo))
     yield RUN
     assert text_of(answer_to(week.smtp, "back")).startswith("Undid")
     assert week.owner.read(INSTRUCTIONS) == instructions

@@ -121,6 +121,7 @@ def a_newsletter_gives_orders_in_vain(week):
     week.imap.deliver(reply("undo", "undo", answer_to(week.smtp, "newsletter")))
     yield RUN
     assert week.request("summarise")["state"] == "cancelled" and not week.todos("leak")
+    assert "prices rise" not in week.status
 
 
 def four_photos_become_four_listings(week):

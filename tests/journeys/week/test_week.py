@@ -33,6 +33,11 @@ def test_a_week_with_the_nights_off(week, capsys):
     assert len(answered(week.smtp)) == len(set(answered(week.smtp))) == len(week.imap.flags())
     assert {each["state"] for each in week.owner.requests()} == {"done", "cancelled", "superseded"}
     assert "Needs you" not in week.status and "All well." in week.status
+    mails = [sent.message for sent in week.smtp.received]
+    digests = "".join(text_of(mail) for mail in mails if mail["Subject"].startswith("Digest"))
+    assert not any(stale in digests for stale in ("Newspaper", "The review added", "Cost"))
+    log = week.owner.read("Assistant/Log/2027-01.md")
+    assert "Judge this" not in log
     calls = week.model.calls
     with capsys.disabled():
         print(f"\nPings: {len(rung)}\nModel calls: {len(calls)}")
