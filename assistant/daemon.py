@@ -10,11 +10,10 @@ from assistant.attention.digest import Digest
 from assistant.attention.pings import Pings
 from assistant.attention.status import StatusNote
 from assistant.attention.today import TodayNote
-from assistant.channels.chat.duties import duties as chat_duties
+from assistant.channels.courier import Courier
+from assistant.channels.duties import duties as channel_duties
 from assistant.channels.inbox.sweeping import Sweep
 from assistant.channels.inbox.watching import Inbox
-from assistant.channels.mailbox.receiving import MailReceiver
-from assistant.channels.mailbox.sending import MailCourier
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
 from assistant.delivery.todo_watch import TodoWatch
@@ -27,15 +26,15 @@ from assistant.improve.review.duties import duties as review_duties
 from assistant.publishing.duties import duties as publishing_duties
 from assistant.recall.indexer import Indexer
 from assistant.recall.steering import SteeringCheck
-from assistant.routines.duties import duties as routine_duties
+from assistant.routines.tending import Routines
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
 from assistant.sync.supervisor import SyncClient
-from assistant.upkeep.duties import duties as upkeep_duties
+from assistant.upkeep.tending import Upkeep
 from assistant.watcher import VaultCheck, Watcher
-from assistant.watches.duties import duties as watch_duties
+from assistant.watches.tending import Watches
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +44,8 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
     settings = context.settings
     settle = 0 if once else settings.inbox.settle_seconds
     sync = SyncClient(context, once=once) if settings.sync else None
+    channels = list(channel_duties(context, once=once))
+    couriers = [duty for duty in channels if isinstance(duty, Courier)]
     duties = [
         VaultCheck(context),
         Watchdog(context) if Watchdog.is_wanted() and not once else None,
@@ -53,26 +54,25 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         EventIndex(context),
         TodoWatch(context, settle),
         Inbox(context, settle),
-        MailReceiver(context, once=once) if settings.mail else None,
-        *chat_duties(context, once=once),
-        *routine_duties(context, once=once),
-        *watch_duties(context, once=once),
+        *(duty for duty in channels if duty not in couriers),
+        Routines(context),
+        Watches(context, settle),
         *review_duties(context, once=once),
         Triage(context),
         Deliverer(context),
         *history_duties(context, once=once),
         Dispatcher(context),
         Reminders(context),
-        Pings(context),
+        Pings(context, {courier.channel: courier.name for courier in couriers}),
         Digest(context),
-        MailCourier(context) if settings.mail else None,
+        *couriers,  # after Pings, which withdraws the pings that have waited too long
         Feeds(context),
         *publishing_duties(context, once=once),
         Sweep(context, sync.is_fresh if sync else lambda: True),
         ConflictCopies(context),
         SteeringCheck(context),
         Indexer(context, once=once),
-        *upkeep_duties(context, once=once),
+        Upkeep(context, once=once),
         TodayNote(context),
         StatusNote(context),
     ]
@@ -101,6 +101,7 @@ def run(context: Context, *, once: bool) -> None:
 
 
 def _runners(duties: Sequence[Duty], *, threads: bool) -> list[Guarded | Threaded]:
+    """The first duty is the vault's check, on which most of the others wait."""
     vault = Guarded(duties[0])
     others = (Guarded(duty, needs=vault if duty.needs_vault else None) for duty in duties[1:])
     return [vault, *(Threaded(g) if threads and g.duty.is_slow else g for g in others)]

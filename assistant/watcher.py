@@ -9,7 +9,6 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from assistant.context import Context
-from assistant.domain.errors import Unavailable
 from assistant.duty import Duty
 
 # Reads are left out: the sync client and we ourselves cause them all the time.
@@ -21,20 +20,13 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 
 
 class VaultCheck(Duty):
-    """Fails while the vault is missing. Duties that need the vault rest meanwhile."""
+    """Fails while the vault is missing or empty. Duties that need the vault rest meanwhile."""
 
     name = "Vault"
     longest_pause = 5.0
 
     def tend(self, now: datetime) -> None:
-        self.vault.require()
-        with os.scandir(self.vault.root) as entries:
-            if next(entries, None) is None:
-                # What we wrote under a bare mount point would vanish when the disk is mounted.
-                raise Unavailable(
-                    f"The vault folder {self.vault.root} is empty.",
-                    fix="Mount or restore it, or run `assistant init` to start afresh.",
-                )
+        self.vault.require_content()
 
 
 class Watcher(Duty, events.FileSystemEventHandler):
@@ -47,7 +39,7 @@ class Watcher(Duty, events.FileSystemEventHandler):
         self._observer: BaseObserver | None = None
         self._watched: dict[str, tuple[int, int]] = {}
         self._lost = False
-        tops = {PurePosixPath(path).parts[0] for _, path in vars(self.settings.paths).items()}
+        tops = {PurePosixPath(path).parts[0] for path in vars(self.settings.paths).values()}
         self._folders = ["", *sorted(top for top in tops if not top.endswith(".md"))]
 
     def tend(self, now: datetime) -> None:

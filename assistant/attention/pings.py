@@ -1,12 +1,15 @@
 """Deciding what may ring. What does not is held for the digest."""
 
+from collections.abc import Mapping
 from datetime import datetime, time, timedelta
 
 from assistant.attention.away import away_until
+from assistant.context import Context
 from assistant.domain.message import Message
 from assistant.domain.wording import shorten, show_count
 from assistant.duty import Duty
 from assistant.ledger.notices import Notice
+from assistant.ledger.spend import day_of
 
 STALE_AFTER = timedelta(hours=24)
 
@@ -14,6 +17,11 @@ STALE_AFTER = timedelta(hours=24)
 class Pings(Duty):
     name = "Pings"
     needs_vault = False
+
+    def __init__(self, context: Context, couriers: Mapping[str, str]) -> None:
+        """`couriers` has the name of each channel's courier, the preferred channel first."""
+        super().__init__(context)
+        self._couriers = couriers
 
     def tend(self, now: datetime) -> None:
         self._escalate_faults(now)
@@ -31,7 +39,7 @@ class Pings(Duty):
 
     def _escalate_faults(self, now: datetime) -> None:
         for fault in self.ledger.faults.all():
-            if fault.urgent_at and fault.urgent_at <= now:
+            if fault.is_urgent(now):
                 key = f"fault-{fault.key}-{fault.since.timestamp():.0f}"
                 self.ledger.notices.add(key, "urgent", fault.text, now)
 
@@ -54,7 +62,7 @@ class Pings(Duty):
         attention = self.settings.attention
         if notice.deadline and notice.deadline > next_at(attention.digest_at, now):
             return False
-        today = self.ledger.notices.since(datetime.combine(now.date(), time(), now.tzinfo))
+        today = self.ledger.notices.since(day_of(now)[0])
         rung = sum(n.kind == "urgent" and n.state == "rung" and n.at <= now for n in today)
         return rung < attention.pings_per_day and not self._is_quiet(now)
 
@@ -73,16 +81,9 @@ class Pings(Duty):
             self.ledger.notices.settle(notice.key, "rung")
 
     def _channel(self, now: datetime) -> str | None:
-        """Mail stands in for a Telegram that is missing or has long been failing. Slack is last."""
-        telegram_is_down = any(
-            fault.key == "Telegram" and fault.urgent_at and fault.urgent_at <= now
-            for fault in self.ledger.faults.all()
-        )
-        if self.settings.mail and (telegram_is_down or not self.settings.telegram):
-            return "mail"
-        if self.settings.telegram:
-            return "telegram"
-        return "slack" if self.settings.slack and self.context.secrets.get("SLACK_TOKEN") else None
+        """The first whose courier has not been failing for long, or else the very first."""
+        down = {fault.key for fault in self.ledger.faults.all() if fault.is_urgent(now)}
+        return min(self._couriers, key=lambda each: self._couriers[each] in down, default=None)
 
 
 def next_at(hour: time, now: datetime) -> datetime:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import uuid4
 
 from assistant.context import Context
 from assistant.delivery.todo_history import note_our_write
@@ -90,8 +89,3 @@ class Writer:
     def _settle(self, write: Write) -> None:
         self.context.changes.touch(write.path)
         self.context.ledger.journal.settle(write, "written")
-
-
-def rewrite(context: Context, path: str, found: str, text: str) -> None:
-    """A write that belongs to no request, and is never repeated."""
-    Writer(context, None, uuid4().hex, context.clock.now()).put(path, found, text)

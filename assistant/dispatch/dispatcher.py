@@ -75,13 +75,15 @@ class Dispatcher(Duty):
                     self.ledger.requests.move(record.id, State.QUEUED, now)
 
     def _start_queued(self, now: datetime) -> float | None:
-        """Returns the seconds until the extra slot opens, if a request waits for it."""
+        """Returns the seconds until the extra slot opens, if a request waits for it.
+
+        That slot is one above `workers`, so that long requests cannot hold up a quick one.
+        """
+        # The last free worker is kept for the owner, unless there is only one.
+        background_slots = max(self.settings.workers - 1, 1)
         queued = self.ledger.requests.queued("worker")
         for record in sorted(queued, key=lambda record: record.channel in BACKGROUND):
-            # The last free worker is kept for the owner, unless there is only one.
-            if record.channel in BACKGROUND and len(self._workers) >= (
-                self.settings.workers - 1 or 1
-            ):
+            if record.channel in BACKGROUND and len(self._workers) >= background_slots:
                 return None
             if len(self._workers) > self.settings.workers:
                 return None
@@ -94,7 +96,7 @@ class Dispatcher(Duty):
         return None
 
     def _follows_unfinished(self, record: Record) -> bool:
-        earlier = self.ledger.requests.thread_before(record) if record.parent else []
+        earlier = self.ledger.requests.thread_before(record)
         return any(other.state in (State.QUEUED, State.RUNNING) for other in earlier)
 
     def _start(self, record: Record, now: datetime) -> None:

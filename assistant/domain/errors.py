@@ -9,6 +9,14 @@ class AssistantError(Exception):
     def __init__(self, cause: str, *, fix: str = "") -> None:
         super().__init__(f"{cause} {fix}".strip())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For `apart`. Pickle would call `__init__`, whose arguments differ between subclasses."""
+        return _unpickled, (type(self), str(self)), vars(self)
+
+
+def _unpickled(kind: type[AssistantError], message: str) -> AssistantError:
+    return kind.__new__(kind, message)
+
 
 class UsageError(AssistantError):
     """The command line or the settings are wrong."""

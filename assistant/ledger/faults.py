@@ -14,8 +14,13 @@ class Fault:
     urgent_at: datetime | None
     text: str
 
+    def is_urgent(self, now: datetime) -> bool:
+        return self.urgent_at is not None and self.urgent_at <= now
+
 
 class Faults:
+    """A key is a duty's name, or "group:name" where one duty can find several things wrong."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -35,12 +40,14 @@ class Faults:
 
     def replace(self, group: str, problems: Mapping[str, str], now: datetime) -> None:
         """Makes these the only faults of the group. None of them becomes urgent."""
-        for fault in self.all():
-            prefix, _, name = fault.key.partition(":")
-            if prefix == group and name not in problems:
-                self.clear(fault.key)
+        for name in self.names_in(group) - problems.keys():
+            self.clear(f"{group}:{name}")
         for name, text in problems.items():
             self.report(f"{group}:{name}", text, now)
+
+    def names_in(self, group: str) -> set[str]:
+        keys = (fault.key.partition(":") for fault in self.all())
+        return {name for prefix, _, name in keys if prefix == group and name}
 
     def all(self) -> list[Fault]:
         sql = "SELECT key, since, urgent_at, text FROM faults ORDER BY since, key"

@@ -1,4 +1,7 @@
-"""Writing a feed. It runs apart at every change, so it imports as little as it can."""
+"""Writing calendars. That loads icalendar, so the daemon calls these through `apart`.
+
+A process starts for every change of an event, so this module imports as little as it can.
+"""
 
 import gc
 from collections.abc import Sequence
@@ -6,10 +9,9 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from assistant.domain.errors import AssistantError
 from assistant.ledger import Ledger
 from assistant.vault.store import Vault
-from calendars import CalendarError, Event
+from calendars import Event
 
 _MAX_FEED_BYTES = 200_000_000
 
@@ -25,14 +27,15 @@ def rebuild(
     with closing(Ledger(ledger_file)) as ledger:
         events = [row.event for row in ledger.events.current(name)]
     new = ""
-    try:
-        for store, path in places:
-            old = store.read(path, _MAX_FEED_BYTES)
-            new = (
-                new
-                or render(name, [*events, *more], now=now, previous=(old or "").encode()).decode()
-            )
-            if new != old:
-                store.write(path, new, expected=old)
-    except AssistantError as error:
-        raise CalendarError(str(error)) from None  # not every kind of ours survives pickling
+    for store, path in places:
+        old = store.read(path, _MAX_FEED_BYTES)
+        new = new or render(name, [*events, *more], now=now, previous=(old or "").encode()).decode()
+        if new != old:
+            store.write(path, new, expected=old)
+
+
+def render_events(name: str, events: list[Event], now: datetime) -> bytes:
+    """A calendar file that is no feed, such as a mail's attachment."""
+    from calendars.feed import render
+
+    return render(name, events, now=now)

@@ -15,7 +15,7 @@ from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.schedule.feed_writing import Places, rebuild
 from assistant.schedule.todo_entries import note_todos, todo_events
 from assistant.vault.store import Vault
-from calendars import CalendarError, Event
+from calendars import CalendarError
 
 
 class Feeds(Duty):
@@ -41,7 +41,7 @@ class Feeds(Duty):
             apart(rebuild, home.ledger, places, name, entries, now)
         except ChildFailed as error:
             return f"{places[-1][1]} stays as it was: {error}."
-        except CalendarError as error:
+        except (AssistantError, CalendarError) as error:
             return f"{places[-1][1]} stays as it was. {error}"
         self.ledger.marks.set(f"feed:{name}", [basis, *_signatures(places)])
         return ""
@@ -55,13 +55,6 @@ def feed_file(home: Home, name: str) -> Path:
 def built_calendars(context: Context) -> list[str]:
     names = {DEFAULT_CALENDAR: 0, **context.ledger.events.revisions()}
     return [name for name in names if feed_file(context.home, name).exists()]
-
-
-def render_events(name: str, events: list[Event], now: datetime, previous: bytes = b"") -> bytes:
-    """Loads icalendar, so the daemon calls it only through `apart`."""
-    from calendars.feed import render
-
-    return render(name, events, now=now, previous=previous)
 
 
 def _twin(name: str) -> str:

@@ -96,9 +96,7 @@ class SyncClient(Duty):
     def _upload(self) -> None:
         """By a new client, which looks at every file before it first says "Fully synced"."""
         try:
-            self.vault.require()
-            if not any(self.vault.root.iterdir()):
-                return
+            self.vault.require_content()
             process = self._launch()
         except (OSError, Unavailable) as error:
             log.warning("%s: the changes were not uploaded. %s", self.name, error)

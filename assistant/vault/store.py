@@ -43,6 +43,16 @@ class Vault:
                     fix="Mount or restore it, or correct `vault` in the settings.",
                 )
 
+    def require_content(self) -> None:
+        """An empty folder may be a bare mount point, where what we write would vanish."""
+        self.require()
+        with _explained("list", "the vault"), os.scandir(self.root) as entries:
+            if next(entries, None) is None:
+                raise Unavailable(
+                    f"The vault folder {self.root} is empty.",
+                    fix="Mount or restore it, or run `assistant init` to start afresh.",
+                )
+
     def path(self, rel: str) -> Path:
         """Where `rel` really is. Refuses all that lies outside the vault or is hidden in it."""
         if "\0" not in rel and not rel.startswith("/") and not _is_hidden(rel):

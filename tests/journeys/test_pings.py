@@ -65,3 +65,13 @@ def test_urgent_flags_ring_only_before_the_digest_and_within_the_limits(owner, m
     assert telegram.texts == ["Gate closes (by Mon 11 Jan 10:00)"]
     held = owner.read("Assistant/Today.md").partition("## Agenda")[0]
     assert all(text in held for text in ("Tax is due", "Train leaves", "Frost"))
+
+
+def test_a_ping_that_could_not_be_sent_for_a_day_is_not_sent_at_the_next_start(owner, telegram):
+    owner.jot("remind me today 9:00 to call")
+    owner.run_here()
+    telegram.refuse(502, "Bad Gateway")
+    owner.run_here("2027-01-11T09:00")
+    owner.run_here("2027-01-13T03:00")
+    assert telegram.texts == []
+    assert "Not delivered in time: Reminder: call" in owner.read("Assistant/Today.md")

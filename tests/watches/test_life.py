@@ -10,9 +10,9 @@ import pytest
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.request import State
-from assistant.watches.duties import Watches
 from assistant.watches.sources import web
 from assistant.watches.sources.source import Sight, Source
+from assistant.watches.tending import Watches
 from assistant.web.errors import WebError
 
 NOTE = "Assistant/Watches/Kettle.md"

@@ -56,8 +56,8 @@ class Sweep(Duty):
         if not self.settings.inbox.sweep_after_minutes:
             return None
         try:
-            wait = self._quiet_since(now) + self.settings.inbox.sweep_after_minutes * 60
-            if (wait := wait - now.timestamp()) > 0:
+            due = self._quiet_since(now) + self.settings.inbox.sweep_after_minutes * 60
+            if (wait := due - now.timestamp()) > 0:
                 return wait
             if self._is_synced() and self._tried != (self.ledger.revision(), self._signature):
                 self._sweep()

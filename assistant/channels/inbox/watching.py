@@ -53,10 +53,9 @@ class Inbox(Duty):
         notes = [*inbox_notes(self.context), *dropped_recordings(self.context)]
         self._settling.notice(notes, self.vault)
         forget_deleted(self.context, set(notes), now)
-        for fault in self.ledger.faults.all():
-            group, _, path = fault.key.partition(":")
-            if group == "inbox" and not self.vault.signature(path):
-                self.ledger.faults.clear(fault.key)
+        for path in self.ledger.faults.names_in("inbox"):
+            if not self.vault.signature(path):
+                self.ledger.faults.clear(f"inbox:{path}")
 
     def _read(self, paths: list[str], now: datetime) -> None:
         taking = Taking(self.context, now)

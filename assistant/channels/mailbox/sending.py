@@ -13,7 +13,7 @@ from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Enclosure, Message
-from assistant.schedule.feeds import render_events
+from assistant.schedule.feed_writing import render_events
 
 log = logging.getLogger(__name__)
 

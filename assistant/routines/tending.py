@@ -16,10 +16,6 @@ from calendars import CalendarError
 _BELIEVABLE_JUMP = timedelta(days=1)
 
 
-def duties(context: Context, *, once: bool) -> list[Duty]:
-    return [Routines(context)]
-
-
 class Routines(Duty):
     name = "Routines"
 

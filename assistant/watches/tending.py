@@ -22,21 +22,17 @@ _NOTE_BYTES = 20_000
 _SYNC_LAG = timedelta(minutes=10)
 
 
-def duties(context: Context, *, once: bool) -> list[Duty]:
-    return [Watches(context, 0 if once else context.settings.inbox.settle_seconds)]
-
-
 class Watches(Duty):
     """A note that is empty or broken rests its watch, which forgets nothing."""
 
     name = "Watches"
     is_slow = True
 
-    def __init__(self, context: Context, settle: float) -> None:
+    def __init__(self, context: Context, settle_seconds: float) -> None:
         super().__init__(context)
         self._folder = self.settings.paths.watches
         self._notes = context.changes.follow(lambda rel: is_under(rel, self._folder))
-        self._settling = Settling(settle)
+        self._settling = Settling(settle_seconds)
         self._lives: dict[str, Life] = {}
         """By path. Notes that say the same share one."""
 

@@ -1,16 +1,11 @@
-"""What the daemon runs of this package."""
+"""Tidying the home once a day."""
 
-from collections.abc import Iterator
 from datetime import date, datetime
 
 from assistant.context import Context
 from assistant.delivery.since_backup import note_running
 from assistant.duty import Duty
 from assistant.upkeep.pruning import prune
-
-
-def duties(context: Context, *, once: bool) -> Iterator[Duty]:
-    yield Upkeep(context, once=once)
 
 
 class Upkeep(Duty):
