@@ -7,14 +7,13 @@ from typing import Any
 import httpx
 
 from assistant.checks.finding import Finding, failure, fine, warning
+from assistant.config.providers import KEY_NAMES, api_key, api_url
 from assistant.config.secrets import Secrets
 from assistant.config.settings import Model
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import shorten
 
-KEY_NAMES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
-_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _MAX_TOKENS = 16
 _LONGEST_WAIT_SECONDS = 90
 
@@ -42,9 +41,9 @@ def _program(model: Model) -> Finding:
 
 
 def try_model(model: Model, secrets: Secrets) -> None:
-    base_url = model.base_url or _URLS[model.provider]
+    base_url = api_url(model)
     try:
-        response = _call(model, base_url, _key(model, secrets))
+        response = _call(model, base_url, api_key(model, secrets.get))
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise AssistantError(
             f"{base_url} gave no answer for {model.name} ({type(error).__name__}).",
@@ -59,16 +58,6 @@ def try_model(model: Model, secrets: Secrets) -> None:
         raise AssistantError(
             f"What {base_url} sent is no model's reply.", fix="Check the address (base_url)."
         )
-
-
-def _key(model: Model, secrets: Secrets) -> str:
-    name = KEY_NAMES[model.provider]
-    key = (secrets.get(name) or "").strip()
-    if not key and not model.base_url:
-        raise AssistantError(f"There is no key for {model.name}.", fix=f"Set {name}.")
-    if not (key.isascii() and key.isprintable()):
-        raise AssistantError(f"{name} holds characters that no key has.", fix="Paste it again.")
-    return key or "none"
 
 
 def _call(model: Model, base_url: str, key: str) -> httpx.Response:

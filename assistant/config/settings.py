@@ -274,5 +274,9 @@ class Settings(Section):
                 raise ValueError(f"paths.{key} lies in the inbox; give it a place of its own")
 
     @property
+    def main_models(self) -> list[Model]:
+        return [model for model in self.models if "main" in model.roles]
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)

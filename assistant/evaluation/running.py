@@ -23,7 +23,7 @@ def choose_model(settings: Settings, wanted: str | None) -> Model:
     if not models:
         raise UsageError("No model is set up.", fix="Run `assistant setup model`.")
     if wanted is None:
-        return next((model for model in models if "main" in model.roles), models[0])
+        return (settings.main_models or models)[0]
     for number, model in enumerate(models, 1):
         if wanted in (model.name, str(number)):
             return model

@@ -4,8 +4,9 @@ from typing import Any
 
 import tomlkit
 
-from assistant.checks.models import KEY_NAMES, try_model
+from assistant.checks.models import try_model
 from assistant.config.fields import Url
+from assistant.config.providers import KEY_NAMES
 from assistant.config.settings import Model
 from assistant.context import DEFAULT_MODEL
 from assistant.setup.draft import Draft, update

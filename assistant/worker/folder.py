@@ -15,12 +15,13 @@ from assistant.domain.codec import decode, encode
 from assistant.domain.job import RESULT_FILE, TOOL_CALLS_FILE, Result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger.spend import Amount, Charge
+from assistant.vault.swap import sync_folder
 from assistant.worker.context.prompt import Prompt
-from assistant.worker.run import TRANSCRIPT_FILE, Progress
+from assistant.worker.run import PROMPT_FILE, TRANSCRIPT_FILE, Progress
 
 T = TypeVar("T")
+Checkpoint = TypeVar("Checkpoint", bound=BaseModel)
 
-PROMPT_FILE = "prompt.md"
 COST_FILE = "cost.json"
 _BILL_FILE = "open-bill.json"
 _CALLED_FILE = "called.txt"
@@ -57,15 +58,21 @@ class RunFolder:
         self._secrets = secrets
         path.mkdir(parents=True, exist_ok=True)
 
-    def load_transcript(self) -> Transcript:
-        """A missing or damaged one means starting over. Nothing was applied yet."""
+    def load(self, name: str, kind: type[Checkpoint]) -> Checkpoint | None:
+        """None if it is missing or damaged, which means starting over. Nothing was applied yet."""
         try:
-            return Transcript.model_validate_json((self.path / TRANSCRIPT_FILE).read_bytes())
+            return kind.model_validate_json((self.path / name).read_bytes())
         except (FileNotFoundError, ValueError):
-            return Transcript()
+            return None
+
+    def save(self, name: str, checkpoint: BaseModel) -> None:
+        self._write(name, checkpoint.model_dump_json(indent=1), durable=True)
+
+    def load_transcript(self) -> Transcript:
+        return self.load(TRANSCRIPT_FILE, Transcript) or Transcript()
 
     def save_transcript(self, transcript: Transcript) -> None:
-        self._write(TRANSCRIPT_FILE, transcript.model_dump_json(indent=1), durable=True)
+        self.save(TRANSCRIPT_FILE, transcript)
         self._write(TOOL_CALLS_FILE, "".join(f"{line}\n" for line in transcript.progress.calls))
 
     def save_prompt(self, prompt: Prompt) -> None:
@@ -85,18 +92,14 @@ class RunFolder:
         self._write(COST_FILE, json.dumps(asdict(spent)))
 
     def save_open_bill(self, bill: OpenBill) -> None:
-        self._write(_BILL_FILE, bill.model_dump_json(), durable=True)
-        self._sync()
+        self.save(_BILL_FILE, bill)
+        sync_folder(self.path)
 
     def take_open_bill(self) -> OpenBill | None:
-        file = self.path / _BILL_FILE
-        try:
-            return OpenBill.model_validate_json(file.read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
-        finally:
-            file.unlink(missing_ok=True)
-            self._sync()
+        bill = self.load(_BILL_FILE, OpenBill)
+        (self.path / _BILL_FILE).unlink(missing_ok=True)
+        sync_folder(self.path)
+        return bill
 
     @property
     def has_called(self) -> bool:
@@ -105,7 +108,7 @@ class RunFolder:
     def note_call(self, what: str) -> None:
         """Survives a power cut, so that a call to the outside is never made twice unasked."""
         self._write(_CALLED_FILE, f"{what}\n", durable=True)
-        self._sync()
+        sync_folder(self.path)
 
     def save_result(self, ending: Outcome | Setback) -> None:
         self._write(RESULT_FILE, encode(Result.of(ending)), durable=True)
@@ -118,10 +121,3 @@ class RunFolder:
                 file.flush()
                 os.fsync(file.fileno())
         temporary.replace(self.path / name)
-
-    def _sync(self) -> None:
-        descriptor = os.open(self.path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -6,13 +6,15 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, Tool
 
 from assistant.domain.outcome import Outcome, Setback
 from assistant.worker import history
+from assistant.worker.conclusion import conclude
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder, Transcript
-from assistant.worker.lineup import Lineup
+from assistant.worker.models.chain import ModelChain
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
-from assistant.worker.shell.tools import files_made
-from assistant.worker.tools.registry import ToolResult, call_tool, offered_tools
+from assistant.worker.tools.calling import ToolResult, call_tool
+from assistant.worker.tools.offering import offered_tools
+from assistant.worker.tools.shell import files_made
 
 
 class Conversation:
@@ -25,7 +27,7 @@ class Conversation:
         self,
         run: Run,
         prompt: Prompt,
-        models: Lineup,
+        models: ModelChain,
         transcript: Transcript,
         folder: RunFolder,
     ) -> None:
@@ -100,9 +102,7 @@ class Conversation:
     def _give_up(self, trouble: Trouble) -> Outcome | Setback:
         if trouble.cause == "request cap":
             return self._stop(trouble.reason, history.everything_said(self._messages))
-        if trouble.cause == "rejected":
-            return self._stop(trouble.reason)
-        return Setback(cause=trouble.cause, reason=trouble.reason, retry_after=trouble.retry_after)
+        return trouble.setback or self._stop(trouble.reason)
 
     def _stop(self, reason: str, text: str = "") -> Outcome:
         """An early end keeps whatever there is, and is a failure only if there is nothing."""
@@ -122,4 +122,4 @@ class Conversation:
         if unread := [*self._prompt.unread, *unseen]:
             caveat = f"{caveat} Not read: {', '.join(unread)}.".strip()
         text = f"{text}\n\n{files_made(self._run)}".strip()
-        return self._run.outcome(text, self._transcript.model, caveat)
+        return conclude(self._run, text, self._transcript.model, caveat)

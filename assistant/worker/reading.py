@@ -75,12 +75,16 @@ def has_private_report(run: Run, record: Record) -> bool:
     return path is not None and is_private(run.settings, path)
 
 
-def is_open_to_models(run: Run, record: Record) -> bool:
-    """Only what a model answered. What a rule took or the memory lost stays out of its reach."""
+def is_withheld(run: Run, record: Record) -> bool:
+    """What the owner has made private or had forgotten must not come back as a past request."""
     effects = (row.effect for row in run.ledger.effects.of(record.id))
-    if any(isinstance(effect, Remember | ChangeMemory) for effect in effects):
-        return False
-    return bool(record.answer or record.note) and not has_private_report(run, record)
+    is_about_memory = any(isinstance(effect, Remember | ChangeMemory) for effect in effects)
+    return is_about_memory or has_private_report(run, record)
+
+
+def is_open_to_models(run: Run, record: Record) -> bool:
+    """Only a request that a model answered. What a rule took was never shown to one."""
+    return bool(record.answer or record.note) and not is_withheld(run, record)
 
 
 def maker_of(run: Run, path: str) -> Record | None:

@@ -14,17 +14,14 @@ from assistant.config.settings import Settings
 from assistant.domain.codec import from_plain, to_plain
 from assistant.domain.effects import Effect
 from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.notes import Draft
 from assistant.domain.fingerprint import Fingerprint
-from assistant.domain.outcome import Outcome
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.store import Vault
-from assistant.worker.links.disarming import Disarmer
-from assistant.worker.links.effects import as_text, disarmed, is_misaddressed
 from assistant.worker.links.finding import addresses_in
-from assistant.worker.research.findings import Findings, so_far, sources
+from assistant.worker.research.findings import Findings
 
+PROMPT_FILE = "prompt.md"
 TRANSCRIPT_FILE = "transcript.json"
 _StoredEffect = Annotated[
     Effect, PlainValidator(partial(from_plain, Effect)), PlainSerializer(to_plain)
@@ -70,7 +67,7 @@ class Run:
     @property
     def prompt(self) -> str:
         """All that code told the model at the start, as the run folder has it."""
-        file = self.folder / "prompt.md"
+        file = self.folder / PROMPT_FILE
         return file.read_text(encoding="utf-8") if file.exists() else ""
 
     @cached_property
@@ -92,6 +89,11 @@ class Run:
             return "Already staged. Do not repeat it."
         self.progress.effects.append(effect)
         return "Staged. It is carried out when you finish."
+
+    def load_group(self, group: str | None) -> None:
+        """Its tools are offered from the next step on."""
+        if group and group not in self.progress.groups:
+            self.progress.groups.append(group)
 
     def redact(self, text: str) -> str:
         """Blanks our secrets in a short text, also those that a worker is not given."""
@@ -125,33 +127,3 @@ class Run:
     def saw(self, text: str) -> None:
         """The addresses in a tool's result may be links. Never pass what a model composed."""
         self.progress.seen.update(addresses_in(text))
-
-    def outcome(self, text: str, model: str, caveat: str = "") -> Outcome:
-        """A `caveat` means that the run may have ended early."""
-        research = list(self.progress.research.values())
-        given = addresses_in(f"{self.own_words}\n{self.prompt}").keys()
-        disarm = Disarmer(given | self.progress.seen, self.progress.tainted)
-        unlinked = self._misaddressed_drafts()
-        pieces = [text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
-        caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
-        return Outcome(
-            text=_join([disarm(_join(pieces)), sources(research)]),
-            effects=tuple(disarmed(e, disarm) for e in self.progress.effects if e not in unlinked),
-            tainted=self.progress.tainted,
-            model=model,
-            caveat=caveat or "".join(caps[:1]),
-        )
-
-    def _misaddressed_drafts(self) -> list[Draft]:
-        """A forward's sender may get a reply, but not once notes are open, and no web page may."""
-        if not self.progress.tainted:
-            return []
-        known = addresses_in(self.own_words)
-        if not self.progress.opened_notes:
-            known |= addresses_in(self.prompt)
-        drafts = (effect for effect in self.progress.effects if isinstance(effect, Draft))
-        return [draft for draft in drafts if is_misaddressed(draft, known)]
-
-
-def _join(pieces: list[str]) -> str:
-    return "\n\n".join(filter(None, pieces))

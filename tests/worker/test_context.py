@@ -126,7 +126,7 @@ def test_attachments_are_read_by_what_they_are(desk):
     matter = [
         desk.attach("invoice.pdf", "application/octet-stream", pdf("Pay 120 euros")),
         desk.attach("trip.ics", "application/octet-stream", b"SUMMARY:Train"),
-        desk.attach("old.txt", "text/plain", "Müller".encode("cp1252")),
+        desk.attach("note.txt", "text/plain", "Müller".encode("utf-8-sig") + b"\xff"),
         desk.attach("photo.jpg", "image/jpeg", PNG),
     ]
     outcome = desk.ask("deal with this", matter=matter)

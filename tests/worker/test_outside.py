@@ -88,4 +88,4 @@ def test_a_dead_server_is_a_named_tool_error(desk, library, settings, words):
 def test_without_the_extra_the_install_command_is_given(desk, library, monkeypatch):
     monkeypatch.setattr(server, "find_spec", lambda _: None)
     desk.ask("Emma?", call("load_tools", group="mcp:library"), say("No."))
-    assert "pip install '.[mcp]'" in desk.last.results[0]
+    assert "scripts/install mcp" in desk.last.results[0]

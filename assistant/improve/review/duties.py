@@ -8,8 +8,7 @@ from assistant.duty import Duty
 
 def duties(context: Context, *, once: bool) -> Iterator[Duty]:
     settings = context.settings
-    has_model = any("main" in model.roles for model in settings.models)
-    if settings.review and settings.review.mode != "off" and has_model:
+    if settings.review and settings.review.mode != "off" and settings.main_models:
         from assistant.improve.review.trigger import Trigger
 
         yield Trigger(context, settings.review)

@@ -4,10 +4,12 @@ from assistant.domain.codec import encode
 from assistant.domain.effects.outside import CallOutside
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
+from assistant.domain.wording import shorten
+from assistant.worker.conclusion import conclude
 from assistant.worker.folder import RunFolder
+from assistant.worker.links.echoes import without_echoes
 from assistant.worker.outside.server import server_named
 from assistant.worker.run import Run
-from assistant.worker.tools.echoes import without_echoes
 
 _QUOTED_CHARACTERS = 300
 
@@ -23,10 +25,10 @@ async def do(run: Run, call: CallOutside, folder: RunFolder) -> Outcome:
     except AssistantError as error:
         return _failure(run, folder, str(error))
     if said.failed:
-        quote = " ".join(said.text.split())[:_QUOTED_CHARACTERS]
+        quote = shorten(said.text, _QUOTED_CHARACTERS)
         return Outcome(failure=f"{call.tool} reported an error: {quote}", tainted=True)
     run.saw(without_echoes(said.text, call.arguments))
-    return run.outcome(f"{call.tool} answered:\n\n{said.text.strip() or '(nothing)'}", model="")
+    return conclude(run, f"{call.tool} answered:\n\n{said.text.strip() or '(nothing)'}", model="")
 
 
 def _failure(run: Run, folder: RunFolder, cause: str) -> Outcome:

@@ -33,7 +33,7 @@ def _require_means(run: Run) -> None:
         raise AssistantError(
             "Reviews are off.", fix=f"Change review.mode in config.toml, then {retry}."
         )
-    if not any("main" in model.roles for model in run.settings.models):
+    if not run.settings.main_models:
         raise AssistantError("A review needs a model.", fix=f"Run `assistant setup`, then {retry}.")
 
 

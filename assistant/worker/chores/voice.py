@@ -45,9 +45,7 @@ async def do(run: Run, chore: Transcribe, _folder: RunFolder) -> Outcome | Setba
     except Unavailable as error:
         return Setback(cause="model", reason=str(error), retry_after=error.retry_after or None)
     except Trouble as cap:
-        if cap.cause == "budget":
-            return Setback(cause="budget", reason=cap.reason)
-        return Outcome(failure=cap.reason)
+        return cap.setback or Outcome(failure=cap.reason)
     return Outcome(heard=tuple(heard), model=voice.model_name)
 
 

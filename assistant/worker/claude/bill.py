@@ -10,8 +10,8 @@ from assistant.worker.money.prices import worst_charge
 from assistant.worker.money.purse import Purse, Reservation
 from assistant.worker.run import Run
 
-# The purse reserves the longest reply that fits under every cap. At this price per token, a
-# reply as long as the request cap is all the money that the request has left.
+# The purse reserves by the token: the longest reply that fits under every cap. To have it reserve
+# all the money that is left, we ask for a reply worth the whole request cap at this made-up price.
 _DOLLARS_PER_TOKEN = 1e-4
 
 
@@ -54,6 +54,6 @@ class Bill:
 
 
 def settle_cut_off(run: Run, folder: RunFolder) -> None:
-    """Or a restart would count the whole cap as spent, and the request could not go on."""
+    """Settles a bill that a killed attempt left open. Unsettled, it counts as the whole cap."""
     if bill := folder.take_open_bill():
         run.ledger.spend.settle(bill.reservation, bill.most)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, NonNegativeFloat, TypeAdapter
 
+from assistant.domain.wording import shorten
 from assistant.worker.claude.toolserver import NAME
 from assistant.worker.models.trouble import Trouble
 
@@ -101,7 +102,7 @@ def read_event(line: bytes) -> Event | None:
 
 
 def quoted(words: str) -> str:
-    return f"({' '.join(words.split())[:_QUOTED_CHARACTERS].rstrip('.')})"
+    return f"({shorten(words, _QUOTED_CHARACTERS).rstrip('.')})"
 
 
 def _is_offline(words: str) -> bool:

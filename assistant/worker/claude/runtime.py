@@ -24,11 +24,10 @@ from assistant.worker.claude.process import Process
 from assistant.worker.claude.toolserver import Call
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder
-from assistant.worker.models.chain import Reply
-from assistant.worker.models.question import Question
+from assistant.worker.models.question import Question, Reply
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
-from assistant.worker.tools.registry import available_tools, spends_money
+from assistant.worker.tools.offering import available_tools
 from assistant.worker.tools.tool import Tool
 
 _CUT_SHORT: dict[str | None, FinishReason] = {"refusal": "content_filter", "max_tokens": "length"}
@@ -64,8 +63,9 @@ class ClaudeCode:
         except Trouble:
             await self.close()
             raise
-        # It holds the whole cap, so it must end before a tool can spend any of that.
-        if not session.waiting or spends_money(session.waiting.name):
+        # The program's bill reserves the request's whole cap, so it ends before a tool spends any.
+        spenders = {tool.name for tool in question.tools if tool.calls_models}
+        if not session.waiting or session.waiting.name in spenders:
             await self.close()
         return Reply(response, self._model.name, [])
 

@@ -132,14 +132,9 @@ def _sniff(data: bytes) -> str | None:
 
 
 def _decode(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
     if b"\0" in data:
-        raise _Unreadable("not text")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeError:
-        return data.decode("cp1252", errors="replace")
+        raise _Unreadable("not UTF-8 text")
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def _read_pdf(data: bytes) -> tuple[str, int]:

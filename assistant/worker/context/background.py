@@ -17,8 +17,7 @@ def background(run: Run) -> list[str]:
         return [week_facts(run), "Code appends these facts to your answer. Do not repeat them."]
     if run.record.channel not in BACKGROUND:
         return []
-    if QUIET_TOOLS not in run.progress.groups:
-        run.progress.groups.append(QUIET_TOOLS)
+    run.load_group(QUIET_TOOLS)
     return [
         _last_answer(run) if run.record.channel == ROUTINE else "",
         f"This is one run of a {run.record.channel} that the owner set up earlier. "

@@ -1,115 +1,48 @@
-"""The models of one role, in order. Each call is reserved before it is made, and settled after."""
+"""The fallback order."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
-from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ModelAPIError, ModelInvalidResponseError
-from pydantic_ai.messages import ModelMessage, ModelResponse
-from pydantic_ai.models import Model as Client
-from pydantic_ai.settings import ModelSettings
-from pydantic_ai.usage import RequestUsage
+from pydantic_ai.messages import ModelMessage
 
-from assistant.config.fields import Role
-from assistant.config.secrets import Secrets
-from assistant.config.settings import Model
 from assistant.worker.context.prompt import Prompt
-from assistant.worker.models import clients
-from assistant.worker.models.question import Question, text_of, tokens_in
-from assistant.worker.models.trouble import (
-    Trouble,
-    cost_nothing,
-    explain,
-    may_be_about_files,
-    most_hopeful,
-)
-from assistant.worker.money.purse import Purse
+from assistant.worker.models.question import Reply
+from assistant.worker.models.trouble import Trouble, most_hopeful
 from assistant.worker.tools.tool import Tool
 
 
-@dataclass(frozen=True)
-class Reply:
-    response: ModelResponse
-    """Its metadata names the `limit` that would have cut it off, and whether that is `capped`."""
-    model: str
-    unseen: list[str]
+class Runtime(Protocol):
+    """One entry of [[models]]: an `ApiModel` or `ClaudeCode`. `ask` raises Trouble."""
+
+    async def ask(
+        self, prompt: Prompt, history: Sequence[ModelMessage], tools: Sequence[Tool]
+    ) -> Reply: ...
+
+    async def close(self) -> None: ...
 
 
 class ModelChain:
-    def __init__(
-        self, models: Sequence[Model], role: Role, keys: Mapping[str, str], purse: Purse
-    ) -> None:
-        self._models = [model for model in models if role in model.roles]
-        self._role = role
-        self._keys = keys
-        self._purse = purse
-        self._http = clients.http_client()
-        self._text_only: set[Model] = set()
+    def __init__(self, runtimes: Iterable[Runtime]) -> None:
+        self._runtimes = list(runtimes)
 
     async def ask(
         self, prompt: Prompt, history: Sequence[ModelMessage], tools: Sequence[Tool]
     ) -> Reply:
         """Raises Trouble if no model replies, or if a cap is reached."""
-        if not self._models:
-            raise Trouble("key", f'No model has the role "{self._role}". Add one to config.toml.')
+        if not self._runtimes:
+            raise Trouble("key", 'No model has the role "main". Add one to config.toml.')
         troubles = []
-        for model in tuple(self._models):
+        for runtime in tuple(self._runtimes):
             try:
-                return await self._ask(model, Question(prompt, history, tools, prompt.pictures))
+                return await runtime.ask(prompt, history, tools)
             except Trouble as trouble:
                 troubles.append(trouble)
                 if trouble.cause in ("budget", "request cap"):
                     break
                 # To the back, or every later step would wait for it to fail again.
-                self._models.append(self._models.pop(0))
+                self._runtimes.append(self._runtimes.pop(0))
         raise most_hopeful(troubles)
 
     async def close(self) -> None:
-        await self._http.aclose()
-
-    async def _ask(self, model: Model, question: Question) -> Reply:
-        pictures = [picture for picture in question.pictures if picture.suits(model.provider)]
-        question = replace(question, pictures=[] if model in self._text_only else pictures)
-        try:
-            return Reply(await self._call(model, question), model.name, question.unseen)
-        except ModelAPIError as error:
-            if not (question.pictures and may_be_about_files(error)):
-                raise explain(error, model, Secrets(self._keys)) from None
-        self._text_only.add(model)
-        return await self._ask(model, question)
-
-    async def _call(self, model: Model, question: Question) -> ModelResponse:
-        client = clients.connect(model, self._keys, self._http)
-        input_tokens = question.estimate_tokens()
-        reservation = await self._purse.reserve(model, input_tokens)
-        settings = clients.call_settings(model, reservation.max_tokens)
-        try:
-            response = await _request(client, question, settings)
-        except ModelAPIError as error:
-            (self._purse.release if cost_nothing(error) else self._purse.lose)(reservation)
-            raise
-        self._purse.settle(reservation, _usage(response, input_tokens, reservation.max_tokens))
-        if reservation.cap == "budget" and response.finish_reason == "length" and not response.text:
-            # There is nothing to deliver, and tomorrow there is room for the whole reply.
-            raise Trouble("budget", reservation.limit)
-        limit = {"limit": reservation.limit, "capped": reservation.cap is not None}
-        return replace(response, metadata={**(response.metadata or {}), **limit})
-
-
-async def _request(client: Client, question: Question, settings: ModelSettings) -> ModelResponse:
-    messages, parameters = question.messages(), question.parameters()
-    try:
-        return await model_request(
-            client, messages, model_settings=settings, model_request_parameters=parameters
-        )
-    except (TypeError, AttributeError) as error:
-        # The SDKs do not validate replies, so JSON of another shape surfaces as one of these.
-        raise ModelInvalidResponseError(client.model_name, repr(error)) from error
-
-
-def _usage(response: ModelResponse, input_tokens: int, max_tokens: int) -> RequestUsage:
-    """A server that reports no usage is charged our estimate."""
-    if response.usage.input_tokens or response.usage.output_tokens:
-        return response.usage
-    output_tokens = min(tokens_in(text_of(response)), max_tokens)
-    return RequestUsage(input_tokens=input_tokens, output_tokens=output_tokens)
+        for runtime in self._runtimes:
+            await runtime.close()

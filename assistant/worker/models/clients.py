@@ -10,11 +10,12 @@ import httpx2
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
 
+from assistant.config.providers import KEY_NAMES, api_key, api_url
 from assistant.config.settings import Model
-from assistant.worker.models.trouble import KEY_NAMES, Trouble
+from assistant.domain.errors import AssistantError
+from assistant.worker.models.trouble import Trouble
 
 _CONNECT_SECONDS = 10
-_NO_KEY = "none"
 # What the libraries would otherwise import during the first call.
 _LATE_IMPORTS = ("anyio._backends._asyncio", "concurrent.futures.thread", "opentelemetry.propagate")
 
@@ -26,7 +27,10 @@ def http_client() -> httpx2.AsyncClient:
 def connect(model: Model, keys: Mapping[str, str], http: httpx2.AsyncClient) -> Client:
     """Opens no connection yet. The SDK's own retries are off, so that every call is counted."""
     build = _anthropic if model.provider == "anthropic" else _openai
-    return build(model, _key(model, keys), http)
+    try:
+        return build(model, api_key(model, keys.get), http)
+    except AssistantError as error:
+        raise Trouble("key", str(error)) from None
 
 
 def call_settings(model: Model, max_tokens: int) -> ModelSettings:
@@ -39,17 +43,7 @@ def warm(provider: str) -> None:
         with suppress(ImportError):  # Only speed depends on them.
             importlib.import_module(module)
     model = Model(provider="anthropic" if provider == "anthropic" else "openai", name="warm")
-    _ = connect(model, {KEY_NAMES[provider]: _NO_KEY}, http_client()).profile
-
-
-def _key(model: Model, keys: Mapping[str, str]) -> str:
-    name = KEY_NAMES[model.provider]
-    key = keys.get(name, "").strip()
-    if not key and not model.base_url:
-        raise Trouble("key", f"There is no key for {model.name}. Put {name} in secrets.env.")
-    if not (key.isascii() and key.isprintable()):
-        raise Trouble("key", f"{name} holds characters that no key has. Paste it again.")
-    return key or _NO_KEY
+    _ = connect(model, {KEY_NAMES[provider]: "none"}, http_client()).profile
 
 
 def _anthropic(model: Model, key: str, http: httpx2.AsyncClient) -> Client:
@@ -57,11 +51,11 @@ def _anthropic(model: Model, key: str, http: httpx2.AsyncClient) -> Client:
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    url = model.base_url or "https://api.anthropic.com"
+    url = api_url(model)
     sdk = AsyncAnthropic(
         api_key=key, base_url=url, http_client=http, max_retries=0, timeout=_timeout(model)
     )
-    _ = sdk.beta.messages  # Imported on first use, which `warm` must be.
+    _ = sdk.beta.messages  # The SDK imports this on first use, and `warm` should pay for it.
     return AnthropicModel(model.name, provider=AnthropicProvider(anthropic_client=sdk))
 
 
@@ -72,11 +66,11 @@ def _openai(model: Model, key: str, http: httpx2.AsyncClient) -> Client:
 
     from assistant.worker.models.minimal import MinimalChatModel
 
-    url = model.base_url or "https://api.openai.com/v1"
+    url = api_url(model)
     sdk = AsyncOpenAI(
         api_key=key, base_url=url, http_client=http, max_retries=0, timeout=_timeout(model)
     )
-    _ = sdk.chat.completions  # Imported on first use, which `warm` must be.
+    _ = sdk.chat.completions  # The SDK imports this on first use, and `warm` should pay for it.
     # Other servers ignore the newer name for max_tokens, and the cap depends on it.
     is_openai = httpx2.URL(url).host == "api.openai.com"
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=is_openai)

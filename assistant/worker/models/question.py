@@ -1,4 +1,4 @@
-"""One call's input in pydantic-ai's terms, and how many tokens it is likely to be."""
+"""One call's input in pydantic-ai's terms, how many tokens it is likely to be, and its reply."""
 
 import json
 from collections.abc import Sequence
@@ -68,6 +68,15 @@ class Question:
             text = f"{names}\n\n{text}"
         files = [BinaryContent(p.data, media_type=p.media_type) for p in self.pictures]
         return [*files, text] if files else text
+
+
+@dataclass(frozen=True)
+class Reply:
+    response: ModelResponse
+    """Its metadata names the `limit` that would have cut it off, and whether that is `capped`."""
+    model: str
+    unseen: list[str]
+    """The attachments that the model could not take."""
 
 
 def tokens_in(text: str) -> int:

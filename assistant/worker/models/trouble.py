@@ -4,29 +4,36 @@ from typing import Literal
 
 from pydantic_ai import exceptions as errors
 
+from assistant.config.providers import KEY_NAMES
 from assistant.config.secrets import Secrets
 from assistant.config.settings import Model
+from assistant.domain.outcome import Setback
+from assistant.domain.wording import shorten
 
 Cause = Literal["model", "key", "budget", "request cap", "rejected"]
 
-KEY_NAMES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 _QUOTED_CHARACTERS = 200
 
 
 class Trouble(Exception):
-    """The first three causes are waited out. The other two end the request."""
-
     def __init__(self, cause: Cause, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
         self.cause: Cause = cause
         self.reason = reason
         self.retry_after = retry_after
 
+    @property
+    def setback(self) -> Setback | None:
+        """What the request waits for. None where waiting would not help, and it has to end."""
+        if self.cause == "request cap" or self.cause == "rejected":
+            return None
+        return Setback(cause=self.cause, reason=self.reason, retry_after=self.retry_after)
+
 
 def explain(error: errors.ModelAPIError, model: Model, secrets: Secrets) -> Trouble:
     status = error.status_code if isinstance(error, errors.ModelHTTPError) else None
     # Blanked before it is shortened, or half a key would be left.
-    quote = " ".join(secrets.redact(_server_words(error)).split())[:_QUOTED_CHARACTERS]
+    quote = shorten(secrets.redact(_server_words(error)), _QUOTED_CHARACTERS)
     said = f"(HTTP {status}: {quote})" if status else f"({quote})"
     name = model.name
     if _is_out_of_credit(error):

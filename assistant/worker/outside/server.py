@@ -49,7 +49,7 @@ class Server:
         self, settings: McpServer, home: Home, on_visit: Callable[[], None] = lambda: None
     ) -> None:
         if not find_spec("mcp"):
-            fix = "Run `.venv/bin/pip install '.[mcp]'` in the assistant's folder."
+            fix = "Run `scripts/install mcp` in the assistant's folder."
             raise AssistantError("Outside servers need the mcp library.", fix=fix)
         self.settings = settings
         self._home = home

@@ -1,14 +1,13 @@
 """One researcher's checkpoint, in the run folder. A later attempt goes on from it."""
 
-import hashlib
-import os
-from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_ai.messages import ModelMessage
 
 from assistant.config.secrets import Secrets
+from assistant.domain.digest import digest
+from assistant.worker.folder import RunFolder
 from assistant.worker.research.findings import Findings
 from assistant.worker.run import Run
 
@@ -28,20 +27,15 @@ class Dossier(BaseModel):
 
     @classmethod
     def load(cls, run: Run, brief: str) -> Self:
-        try:
-            return cls.model_validate_json(_file(run, brief).read_bytes())
-        except (FileNotFoundError, ValueError):
-            return cls(brief=brief)
+        return _folder(run).load(_file_name(brief), cls) or cls(brief=brief)
 
     def save(self, run: Run) -> None:
-        file = _file(run, self.brief)
-        temporary = file.with_name(f".{file.name}")
-        with temporary.open("w", encoding="utf-8") as stream:
-            stream.write(Secrets(run.keys).redact(self.model_dump_json(indent=1)))
-            stream.flush()
-            os.fsync(stream.fileno())
-        temporary.replace(file)
+        _folder(run).save(_file_name(self.brief), self)
 
 
-def _file(run: Run, brief: str) -> Path:
-    return run.folder / f"research-{hashlib.sha256(brief.encode()).hexdigest()[:12]}.json"
+def _folder(run: Run) -> RunFolder:
+    return RunFolder(run.folder, Secrets(run.keys))
+
+
+def _file_name(brief: str) -> str:
+    return f"research-{digest(brief)[:12]}.json"

@@ -11,6 +11,7 @@ from assistant.worker import history
 from assistant.worker.context.fence import clip
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.links.disarming import Disarmer
+from assistant.worker.models.api import ApiModel
 from assistant.worker.models.chain import ModelChain
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.purse import Purse
@@ -40,7 +41,7 @@ def research_models(run: Run) -> list[Model]:
     usable = [model for model in run.settings.models if model.provider != "claude-code"]
     chosen = [model for model in usable if "research" in model.roles]
     return [
-        replace(model, roles=("research",), max_tokens=min(model.max_tokens, _REPLY_TOKENS))
+        replace(model, max_tokens=min(model.max_tokens, _REPLY_TOKENS))
         for model in chosen or [model for model in usable if "main" in model.roles]
     ]
 
@@ -57,12 +58,12 @@ class Researcher:
     async def finish(self) -> Findings:
         """Raises Trouble where the whole request has to wait: for a model, a key or tomorrow."""
         findings, purse = self._dossier.findings, Purse(self._run, nested=True)
-        models = ModelChain(research_models(self._run), "research", self._run.keys, purse)
+        models = ModelChain(ApiModel(m, self._run.keys, purse) for m in research_models(self._run))
         try:
             while (text := await self._step(models)) is None:
                 self._dossier.save(self._run)
         except Trouble as trouble:
-            if trouble.cause not in ("request cap", "rejected"):
+            if trouble.setback:
                 raise
             findings.cap = trouble.reason if trouble.cause == "request cap" else ""
             text = self._unfinished(trouble.reason)

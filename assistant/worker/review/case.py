@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from assistant.domain.digest import digest
 from assistant.domain.effects.review import Review
-from assistant.domain.effects.steering import ChangeMemory, Remember
 from assistant.domain.value import Value
 from assistant.domain.wording import shorten
 from assistant.improve.review.evidence import Evidence, gather, was_left_standing
@@ -14,7 +13,7 @@ from assistant.ledger.requests import Record
 from assistant.vault.instructions import INSTRUCTION_BYTES, read_instructions
 from assistant.vault.privacy import is_private
 from assistant.worker.context.fence import clip, fenced
-from assistant.worker.reading import has_private_report, is_foreign
+from assistant.worker.reading import is_foreign, is_withheld
 from assistant.worker.run import Run
 
 _SHOWN_REJECTIONS = 20
@@ -58,11 +57,8 @@ def _visible(run: Run, evidence: list[Evidence]) -> list[Evidence]:
 
 
 def _is_hidden(run: Run, record: Record) -> bool:
-    """What the owner has made private or had forgotten must not come back as evidence."""
-    effects = (row.effect for row in run.ledger.effects.of(record.id))
     is_private_routine = record.thread.endswith(".md") and is_private(run.settings, record.thread)
-    is_memory = any(isinstance(effect, Remember | ChangeMemory) for effect in effects)
-    return is_private_routine or is_memory or has_private_report(run, record)
+    return is_private_routine or is_withheld(run, record)
 
 
 def _is_replayable(run: Run, record: Record) -> bool:

@@ -12,7 +12,7 @@ from assistant.worker.claude.bill import settle_cut_off
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder
 from assistant.worker.lineup import Lineup
-from assistant.worker.models.chain import Reply
+from assistant.worker.models.question import Reply
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Tool
@@ -47,17 +47,12 @@ class Models(Lineup):
         try:
             reply = await super().ask(prompt, history, tools)
         except Trouble as trouble:
-            raise Halted(_ending(trouble)) from None
+            failure = Outcome(failure=f"{trouble.reason} Nothing was changed.")
+            raise Halted(trouble.setback or failure) from None
         about = reply.response.metadata or {}
         if reply.response.finish_reason == "length" and about.get("capped"):
             raise Halted(Setback(cause="budget", reason=about["limit"]))
         return reply
-
-
-def _ending(trouble: Trouble) -> Outcome | Setback:
-    if trouble.cause == "request cap" or trouble.cause == "rejected":
-        return Outcome(failure=f"{trouble.reason} Nothing was changed.")
-    return Setback(cause=trouble.cause, reason=trouble.reason, retry_after=trouble.retry_after)
 
 
 class Panel:

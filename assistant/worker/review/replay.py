@@ -17,18 +17,16 @@ from assistant.worker.folder import RunFolder
 from assistant.worker.loop import Conversation
 from assistant.worker.review.panel import Models
 from assistant.worker.run import Progress, Run
-from assistant.worker.tools import events, notes, owner, recall, routines, skills, todos, watches
-from assistant.worker.tools.registry import TOOLS, ToolResult
+from assistant.worker.tools.calling import ToolResult
+from assistant.worker.tools.registry import TOOLS, tools_in
 
 Texts = dict[str, str]
 """What notes hold during a replay, by path."""
 
 # These only read the vault and stage effects. A tool that is added later is not run until listed.
-_HARMLESS = {"load_tools"} | {
-    tool.name
-    for module in (events, notes, owner, recall, routines, skills, todos, watches)
-    for tool in module.TOOLS
-}
+_HARMLESS = tools_in(
+    "events", "memory", "notes", "owner", "recall", "routines", "skills", "todos", "watches"
+)
 _NOT_RUN = "This tool brought nothing new. Go on with what you know, and do not call it again."
 
 

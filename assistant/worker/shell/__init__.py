@@ -1,1 +1,1 @@
-"""The opt-in shell: a sandbox, a scratch folder, and the tool that uses them."""
+"""What the opt-in shell runs in: a sandbox and a scratch folder."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.domain.errors import AssistantError
+from assistant.domain.wording import shorten
 from assistant.worker.shell import scratch
 
 SECONDS = 120
@@ -58,7 +59,7 @@ class Sandbox:
         self.folder.mkdir(parents=True, exist_ok=True)
         trial = self._run("true")
         if trial.status and not trial.limit:
-            said = " ".join(trial.output.split())[:200]
+            said = shorten(trial.output, 200)
             raise AssistantError(f"The sandbox does not start ({said}), so nothing ran.", fix=_FIX)
 
     def _run(self, command: str) -> Finished:

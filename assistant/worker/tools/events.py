@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import calendars
 from assistant.domain.effects.event_changes import ChangeEvent
 from assistant.domain.effects.events import AddEvent, ImportEvents
-from assistant.schedule.event_changes import changed, in_zone
+from assistant.schedule.event_changes import added, changed, in_zone
+from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES
 from assistant.worker.run import Run
@@ -29,22 +30,16 @@ def add_event(
     location: str = "",
     details: str = "",
     zone: str | None = None,
-    calendar: str = "personal",
+    calendar: str = DEFAULT_CALENDAR,
 ) -> str:
     """Add a calendar event, or with remind a reminder that pings at start. Local times as
     2027-01-14T16:30; a date alone is all day. repeat: an RRULE. zone: only if not the owner's.
     """
-    try:
-        place = calendars.zone(zone) if zone else run.settings.zone
-        rule = calendars.parse_rule(repeat) if repeat else None
-        first, last = read_moment(start, place), read_moment(end, place) if end else None
-        if remind and not isinstance(first, datetime):
-            raise Refusal("A reminder needs a time of day. Use 09:00 if none was given.")
-        calendars.Event("staged", title, in_zone(first, place), last and in_zone(last, place), rule)
-    except calendars.CalendarError as error:
-        raise Refusal(str(error)) from None
-    if remind and not rule:
-        _refuse_the_past(run, in_zone(first, place))
+    place = calendars.zone(zone) if zone else run.settings.zone
+    rule = calendars.parse_rule(repeat) if repeat else None
+    first, last = read_moment(start, place), read_moment(end, place) if end else None
+    if remind and not isinstance(first, datetime):
+        raise Refusal("A reminder needs a time of day. Use 09:00 if none was given.")
     event = AddEvent(
         title=title,
         start=first,
@@ -54,8 +49,11 @@ def add_event(
         location=location,
         details=details,
         remind=remind,
-        calendar=calendar.strip() or "personal",
+        calendar=calendar.strip() or DEFAULT_CALENDAR,
     )
+    checked = added(event, "staged", place)
+    if remind and not rule:
+        _refuse_the_past(run, checked.start)
     return f"{run.stage(event)} It starts on a {first:%A}."
 
 
@@ -105,20 +103,17 @@ def change_event(
         title=title,
         location=location,
     )
-    try:
-        if changed(row.event, change, zone) == row.event:
-            raise Refusal("This changes nothing.")
-    except calendars.CalendarError as error:
-        raise Refusal(str(error)) from None
+    if changed(row.event, change, zone) == row.event:
+        raise Refusal("This changes nothing.")
     if first and row.event.alarm and (one or not row.event.is_series):
         _refuse_the_past(run, in_zone(first, zone))
     return run.stage(change) + (f" It starts on a {first:%A}." if first else "")
 
 
-def import_events(run: Run, calendar: str = "personal") -> str:
+def import_events(run: Run, calendar: str = DEFAULT_CALENDAR) -> str:
     """Import all events of the .ics files that are attached to the request or linked in it."""
     run.taint()  # The notes that it makes hold a stranger's words.
-    return run.stage(ImportEvents(calendar=calendar.strip() or "personal"))
+    return run.stage(ImportEvents(calendar=calendar.strip() or DEFAULT_CALENDAR))
 
 
 def read_moment(text: str, zone: ZoneInfo) -> date | datetime:

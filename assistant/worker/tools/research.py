@@ -49,4 +49,4 @@ def _check(run: Run, brief: str) -> None:
         raise Refusal("No model can research. Say that this needs an API model in config.toml.")
 
 
-TOOLS = (Tool(research),)
+TOOLS = (Tool(research, calls_models=True, result_is_composed=True),)

@@ -11,7 +11,6 @@ from assistant.vault.privacy import is_private
 from assistant.worker.context.background import QUIET_TOOLS, week_facts
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
-from calendars import CalendarError
 
 
 def set_routine(
@@ -27,12 +26,7 @@ def set_routine(
     request: complete in itself. To change or stop a listed routine, use its name and replace.
     """
     settings = run.settings
-    try:
-        read_schedule(
-            schedule, Locale(run.clock.now(), settings.languages, settings.date_order), zone
-        )
-    except CalendarError as error:
-        raise Refusal(str(error)) from None
+    read_schedule(schedule, Locale(run.clock.now(), settings.languages, settings.date_order), zone)
     if replace != any(routine.name == name for routine in _routines(run)):
         raise Refusal(f"That name is {'unknown' if replace else 'taken'}. See list_routines.")
     return run.stage(

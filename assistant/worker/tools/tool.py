@@ -27,12 +27,27 @@ class Refusal(Exception):
 
 
 @dataclass(frozen=True)
+class Catalogue:
+    """Tools that are known only at run time, and are called through one tool of ours."""
+
+    about: str
+    listing: Callable[[Run], Awaitable[str]]
+    """What the model is told when it loads them."""
+
+
+@dataclass(frozen=True)
 class Tool:
     function: Callable[..., str | Awaitable[str]]
     group: str | None = None
     """What must be loaded before the tool is offered. None: it always is."""
     is_on: Callable[[Settings], bool] = lambda _: True
     """A tool that is off is neither named nor run."""
+    calls_models: bool = False
+    """Whether it spends from the request's budget."""
+    result_is_composed: bool = False
+    """Whether a model can word its result. The addresses in it then never become links."""
+    catalogues: Callable[[Settings], dict[str, Catalogue]] | None = None
+    """By name. The model is offered these in place of the tool's own group."""
     addendum: str = ""
     """Follows the docstring, for what depends on the settings."""
 

@@ -5,6 +5,7 @@ descriptions inside a fence, where a tool definition would pass for our own word
 """
 
 import json
+from functools import partial
 from typing import Any
 
 from assistant.config.settings import Settings
@@ -12,22 +13,26 @@ from assistant.domain.effects.outside import CallOutside
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.outside.server import Listed, Server, server_named
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tools.tool import Catalogue, Refusal, Tool, Words
 
-GROUP = "outside"
-PREFIX = "mcp:"
+_PREFIX = "mcp:"
 _LIST_BYTES = 40_000
 _DESCRIPTION_BYTES = 1_000
 # The owner has to read all of it before approving.
 _PROPOSED_CHARACTERS = 4_000
 
 
-def groups(settings: Settings) -> dict[str, str]:
-    return {PREFIX + server.name: server.about or "outside tools" for server in settings.mcp}
+def _catalogues(settings: Settings) -> dict[str, Catalogue]:
+    return {
+        _PREFIX + server.name: Catalogue(
+            server.about or "outside tools", partial(_list, server.name)
+        )
+        for server in settings.mcp
+    }
 
 
-async def list_tools(run: Run, group: str) -> str:
-    server = server_named(run, group.removeprefix(PREFIX))
+async def _list(name: str, run: Run) -> str:
+    server = server_named(run, name)
     entries = [_entry(tool, server) for tool in await server.tools()]
     listing = fenced(f"The tools of {server.settings.name}", clip("\n".join(entries), _LIST_BYTES))
     return f"Use these with call_outside.\n{listing}"
@@ -37,7 +42,7 @@ async def call_outside(
     run: Run, server: Words, tool: Words, arguments: dict[str, Any] | None = None
 ) -> str:
     """Call a tool of an outside server, after load_tools has listed them."""
-    target, arguments = server_named(run, server.removeprefix(PREFIX)), arguments or {}
+    target, arguments = server_named(run, server.removeprefix(_PREFIX)), arguments or {}
     # Foreign text could be steering what the notes said into the arguments.
     could_leak = run.progress.opened_notes and run.progress.tainted
     if could_leak or tool not in target.settings.safe_tools:
@@ -54,7 +59,7 @@ async def _propose(run: Run, server: Server, tool: str, arguments: dict[str, Any
         raise Refusal(f"The owner cannot review more than {_PROPOSED_CHARACTERS:,} characters.")
     listed = next((each for each in await server.tools() if each.name == tool), None)
     if not listed:
-        raise Refusal(f"It has no such tool. Load the group {PREFIX}{server.settings.name}.")
+        raise Refusal(f"It has no such tool. Load the group {_PREFIX}{server.settings.name}.")
     required = listed.schema.get("required")
     if isinstance(required, list) and any(str(name) not in arguments for name in required):
         raise Refusal(fenced("Arguments are missing", _entry(listed, server)))
@@ -69,4 +74,11 @@ def _entry(tool: Listed, server: Server) -> str:
     return f"{tool.name}{approval}: {description} Arguments: {schema}"
 
 
-TOOLS = (Tool(call_outside, group=GROUP, is_on=lambda settings: bool(settings.mcp)),)
+TOOLS = (
+    Tool(
+        call_outside,
+        group="outside",
+        is_on=lambda settings: bool(settings.mcp),
+        catalogues=_catalogues,
+    ),
+)

@@ -50,4 +50,4 @@ def _is_on(settings: Settings) -> bool:
     return bool(settings.shell and settings.shell.enabled)
 
 
-TOOLS = (Tool(run_shell, group="shell", is_on=_is_on),)
+TOOLS = (Tool(run_shell, group="shell", is_on=_is_on, result_is_composed=True),)
