@@ -24,8 +24,8 @@ _ATTACHMENT_POLL_SECONDS = 5
 
 _NO_MODEL = "It needs a model, and none is set up. Run `assistant setup`."
 _NO_VOICE = (
-    "It has a recording, and voice is not set up. Add [voice] to config.toml (see docs/voice.md)"
-    " and restart the assistant. It then goes on by itself."
+    "It has a recording, and voice is not set up. Add [voice] to config.toml"
+    " (see docs/features/voice.md) and restart the assistant. It then goes on by itself."
 )
 _SPOKEN_APPROVAL = "An approval must be typed, as a recording can be misheard. Nothing was done."
 

@@ -10,7 +10,7 @@ from assistant.publishing.pushing import Pushing
 from assistant.publishing.tokens import filename
 from assistant.schedule.event_index import DEFAULT_CALENDAR, calendar_of
 
-GO_PUBLIC = "Set calendar.public_url to an https address, or push: see docs/feeds.md."
+GO_PUBLIC = "Set calendar.public_url to an https address, or push: see docs/calendars.md."
 
 _HOME_NAMES = (".local", ".lan", ".internal", ".home.arpa", ".fritz.box")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
