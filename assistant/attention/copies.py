@@ -4,6 +4,7 @@ from datetime import datetime
 
 from assistant.context import Context
 from assistant.duty import Duty
+from assistant.ledger.marks import OLDER_TODO_COPIES
 from assistant.vault.names import conflict_original
 
 # The watcher covers only our own folders, so the rest of the vault is walked now and then.
@@ -23,7 +24,7 @@ class ConflictCopies(Duty):
         if not self._copies.is_stale:
             return
         paths = self.settings.paths
-        problems, older = {}, self.ledger.marks.get("todo:older-copies") or ()
+        problems, older = {}, self.ledger.marks.get(OLDER_TODO_COPIES) or ()
         with self._copies.looking():
             for rel in self.vault.notes():
                 if original := conflict_original(rel):

@@ -1,6 +1,6 @@
 """Status.md: what needs the owner, what is being worked on, what is done, and what is wrong."""
 
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 
 from assistant.attention.away import away_until
 from assistant.attention.summary import entry, headline, next_runs, section, words_of
@@ -9,7 +9,9 @@ from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.domain.wording import shorten, show_count, show_dollars, show_time
 from assistant.duty import Duty
+from assistant.ledger.marks import WATCH_LINES
 from assistant.ledger.requests import Awaits, Record
+from assistant.ledger.spend import day_of, month_of
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
 
@@ -61,7 +63,7 @@ def _body(context: Context, now: datetime) -> list[str]:
         *section("Working", _working(context)),
         *section("Recently done", done),
         *section("Routines", _routines(context, now), _SHOWN),
-        *section("Watching", context.ledger.marks.get("watching") or [], _SHOWN),
+        *section("Watching", context.ledger.marks.get(WATCH_LINES) or [], _SHOWN),
         *section("Refused mail", _refused(context, now)),
         *section("Health", [f"- {inert_line(line)}" for line in health(context)] or ["All well."]),
         f"{spending(context, now)}\n",
@@ -159,10 +161,8 @@ def health(context: Context) -> list[str]:
 
 
 def spending(context: Context, now: datetime) -> str:
-    midnight = datetime.combine(now.date(), time(), now.tzinfo)
-    end, budget = midnight + timedelta(days=1), context.settings.budget
-    day = context.ledger.spend.between(midnight, end)
-    month = context.ledger.spend.between(midnight.replace(day=1), end)
+    spend, budget = context.ledger.spend, context.settings.budget
+    day, month = spend.between(*day_of(now)), spend.between(month_of(now)[0], day_of(now)[1])
     return (
         f"Spent {show_dollars(day)} of {show_dollars(budget.per_day)} today,"
         f" {show_dollars(month)} of {show_dollars(budget.per_month)} this month."

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from assistant.config.settings import Settings
+
 
 @dataclass(frozen=True)
 class Locale:
@@ -12,6 +14,10 @@ class Locale:
     """When the words were written. Aware, in the owner's zone."""
     languages: Sequence[str] = ("en", "de")
     date_order: Literal["DMY", "MDY"] | None = None
+
+    @classmethod
+    def of(cls, settings: Settings, written: datetime) -> "Locale":
+        return cls(written.astimezone(settings.zone), settings.languages, settings.date_order)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.delivery.handlers import handler_for
 from assistant.domain.effects import Effect
-from assistant.domain.effects.events import ImportEvents
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import State
 from assistant.ledger.outbox import EffectState
@@ -46,7 +45,7 @@ def commit_ruled(
     with context.ledger.transaction():
         for effect in effects:
             context.ledger.effects.add(record.id, record.round, effect, "pending")
-        imports = any(isinstance(effect, ImportEvents) for effect in effects)
+        tainted = any(effect.brings_foreign_text for effect in effects)
         context.ledger.requests.move(
-            record.id, State.RUNNING, now, ending=State.DONE, tainted=imports
+            record.id, State.RUNNING, now, ending=State.DONE, tainted=tainted
         )

@@ -94,7 +94,7 @@ class Import:
             record_edit(writer, path)
             writer.edit(path, lambda text: self._updated(path, text, event, versions))
         else:
-            create_note(writer, self._folder, event, digest(event.uid)[:8])
+            create_note(writer, self._folder, event, digest(event.uid, 8))
         outcome, body = "updated" if path else "added", digest(event_body(event))
         traits = content, event.sequence, digest(event.title), str(event.start), body
         versions.append(_Version(writer.key, outcome, *traits))

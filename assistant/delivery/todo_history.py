@@ -31,7 +31,7 @@ def observe(context: Context, text: str | None, now: datetime) -> None:
         return
     tasks = parse_tasks(text, context.settings.paths.goals)
     # Counted, because each round of a recurring task leaves one more ticked line.
-    ticked = [(digest(task_key(task.description))[:8], task) for task in tasks if task.done]
+    ticked = [(digest(task_key(task.description), 8), task) for task in tasks if task.done]
     counts = Counter(key for key, _ in ticked)
     with ledger.transaction():
         if (before := ledger.marks.get(_TICKED)) is not None:

@@ -8,7 +8,9 @@ from assistant.delivery.todo_merge import Merge
 from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.duty import Duty
+from assistant.ledger.marks import OLDER_TODO_COPIES
 from assistant.vault.names import conflict_original
+from assistant.vault.scanning import copies_of
 from assistant.vault.settling import Settling
 from assistant.vault.store import UnreadableNote
 
@@ -40,9 +42,8 @@ class TodoWatch(Duty):
 
     def _copies(self) -> list[str]:
         """Those from before `init` may be years old, and nothing is known of their lines."""
-        older = self.ledger.marks.get("todo:older-copies") or ()
-        beside = self.vault.beside(self._path)
-        return [rel for rel in beside if conflict_original(rel) == self._path and rel not in older]
+        older = self.ledger.marks.get(OLDER_TODO_COPIES) or ()
+        return [rel for rel in copies_of(self.vault, self._path) if rel not in older]
 
     def _read(self, now: datetime) -> None:
         problems: dict[str, str] = {}

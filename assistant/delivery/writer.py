@@ -9,7 +9,8 @@ from assistant.context import Context
 from assistant.delivery.todo_history import note_our_write
 from assistant.domain.digest import digest
 from assistant.ledger.journal import DELETED, Write
-from assistant.vault.revert import changes, revert
+from assistant.vault.hunks import changes
+from assistant.vault.revert import revert
 from assistant.vault.store import check_properties
 
 # A download empties the note before it fills it. After this pause, the write sees that it did.

@@ -23,7 +23,7 @@ class Write:
     path: str
     after_digest: str
     hunks: Any
-    """As `vault.revert` made them."""
+    """As `vault.hunks` made them."""
     created: bool
     state: WriteState = "intended"
 

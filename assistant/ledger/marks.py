@@ -6,6 +6,12 @@ from typing import Any
 from assistant.domain.value import Json
 from assistant.ledger.database import Database
 
+# A key is private to the module that sets it, except these.
+OLDER_TODO_COPIES = "todo:older-copies"
+"""The conflict copies of the to-do list that were there at `init`, and are never merged."""
+WATCH_LINES = "watching"
+"""One line of Markdown for each open watch, for Status.md."""
+
 
 class Marks:
     def __init__(self, database: Database) -> None:

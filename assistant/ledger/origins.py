@@ -22,9 +22,18 @@ class Origins:
                 return self._requests.get(id)
         return None
 
-    def is_tainted(self, *items: str) -> bool:
-        maker = self.of(*items)
+    def is_tainted(self, item: str) -> bool:
+        maker = self.of(item)
         return maker is not None and maker.tainted
+
+    def foreign_maker(self, path: str) -> Record | None:
+        """The tainted request that wrote this note, or words in it."""
+        makers = map(self.of, (path, edit_item(path)))
+        return next((maker for maker in makers if maker and maker.tainted), None)
+
+    def inherit_taint(self, source: str, copy: str) -> None:
+        if source != copy and (maker := self.foreign_maker(source)):
+            self.record(maker.id, edit_item(copy))
 
 
 def edit_item(path: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from assistant.capture import Locale
@@ -11,15 +11,14 @@ from assistant.capture.schedules import read_schedule
 from assistant.context import Context
 from assistant.domain.effects.routines import PutRoutine
 from assistant.ledger.routines import Routine
+from assistant.vault.blocks import without_comments
 from assistant.vault.inert import inert, readable
-from assistant.vault.properties import read_properties, set_property
+from assistant.vault.properties import as_flag, read_properties, set_property
 from calendars import CalendarError
 
-_YES, _NO = ("true", "yes", "on", "ja", "1"), ("", "false", "no", "off", "nein", "0")
 _SCHEDULE = ("schedule", "when", "repeat", "every", "zeitplan", "wann")
 _REPLACED = ("time", "zone", "enabled", "active", "aktiv")
 _TITLE = re.compile(r"\A[\s\ufeff]*(?:#{1,6} .*\n\s*(?=\S))?")
-_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
 
 
 def with_routine(text: str, routine: PutRoutine) -> str:
@@ -53,16 +52,14 @@ def index_note(
         raise CalendarError("It has no request. Write what to do below the properties.")
     settings = context.settings
     old = context.ledger.routines.at(path) or next((r for r in gone if r.request == request), None)
-    saved = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
-    since = since or context.clock.written_at(saved)
+    since = since or context.clock.written_at(context.vault.saved_at(path))
     schedule = f"{schedule} {_text(properties, 'time')}".strip()
     zone = _text(properties, "timezone", "zone") or settings.zone.key
     worded = f"{schedule} ({zone})"
     if old and old.schedule == worded:
         series, since = old.series, since if old.state == "paused" else old.ran_until
     else:
-        locale = Locale(since, settings.languages, settings.date_order)
-        series = read_schedule(schedule, locale, zone)
+        series = read_schedule(schedule, Locale.of(settings, since), zone)
     assert isinstance(series.start, datetime) and series.repeat
     routine = Routine(
         path=path,
@@ -86,7 +83,7 @@ def set_aside(routine: Routine) -> Routine:
 
 
 def _request(body: str) -> str:
-    return _without_title(re.sub(r"\r\n?", "\n", readable(_COMMENT.sub("", body)))).strip()
+    return _without_title(re.sub(r"\r\n?", "\n", readable(without_comments(body)))).strip()
 
 
 def _without_title(text: str) -> str:
@@ -109,7 +106,6 @@ def _text(properties: dict[str, Any], *keys: str) -> str:
 
 
 def _flag(properties: dict[str, Any], *keys: str) -> bool:
-    value = _text(properties, *keys).lower()
-    if value not in _YES + _NO:
+    if (flag := as_flag(_text(properties, *keys))) is None:
         raise CalendarError(f"The property {keys[0]} must be true or false.")
-    return value in _YES
+    return flag

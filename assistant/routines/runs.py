@@ -60,7 +60,7 @@ def _why_not(context: Context, routine: Routine, due: datetime, now: datetime) -
 
 def _why_no_review(context: Context, due: datetime, now: datetime) -> str | None:
     activity = context.ledger.activity
-    if not any("main" in model.roles for model in context.settings.models):
+    if not context.settings.main_models:
         return "no model is set up"
     if now - due > REVIEW_STALE_AFTER:
         return "its week is long past"

@@ -4,13 +4,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from assistant.context import Context
-from assistant.domain.errors import AssistantError, Unavailable
 from assistant.duty import Duty
 from assistant.routines.notes import index_note, set_aside
 from assistant.routines.runs import run_due
 from assistant.vault.changes import is_under
-from assistant.vault.names import conflict_original
-from calendars import CalendarError
+from assistant.vault.scanning import noting_problem, originals_in
 
 # A clock that goes back by less simply catches up. After more, it was wrong before.
 _BELIEVABLE_JUMP = timedelta(days=1)
@@ -37,18 +35,14 @@ class Routines(Duty):
 
     def _scan(self, now: datetime) -> None:
         known = {routine.path: routine for routine in self.ledger.routines.all()}
-        paths = [path for path in self.vault.notes(self._folder) if not conflict_original(path)]
+        paths = originals_in(self.vault, self._folder)
         gone = [known[path] for path in known.keys() - set(paths)]
-        problems = {}
+        problems: dict[str, str] = {}
         for path in paths:
             old = known.get(path)
-            try:
+            with noting_problem(problems, path):
                 if index_note(self.context, path, gone=gone):
                     continue
-            except Unavailable:
-                raise
-            except (AssistantError, CalendarError) as error:
-                problems[path] = str(error) if path in str(error) else f"{path}: {error}"
             if old:
                 self.ledger.routines.put(set_aside(old))
         for routine in gone:

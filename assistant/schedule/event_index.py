@@ -6,17 +6,14 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import PurePosixPath
 
 from assistant.context import Context
-from assistant.domain.errors import AssistantError, Unavailable
 from assistant.duty import Duty
 from assistant.ledger import Ledger
 from assistant.ledger.events import EventRow
-from assistant.ledger.origins import edit_item
-from assistant.ledger.requests import Record
 from assistant.schedule.event_notes import BY_PATH, read_event, uid_for_path
 from assistant.schedule.reminders import next_ring
 from assistant.vault.changes import is_under
-from assistant.vault.names import conflict_original
-from calendars import CalendarError, Event
+from assistant.vault.scanning import noting_problem, originals_in
+from calendars import Event
 
 DEFAULT_CALENDAR = "personal"
 _SECOND = timedelta(seconds=1)
@@ -43,20 +40,16 @@ class EventIndex(Duty):
     def _scan(self, now: datetime) -> None:
         events = self.ledger.events
         known = events.signatures()
-        paths = [path for path in self.vault.notes(self._folder) if not conflict_original(path)]
+        paths = originals_in(self.vault, self._folder)
         for path in known.keys() - set(paths):
             events.remove(path)
         lost = {row.event.start: row.event.uid for row in events.gone_with_uid_ending(BY_PATH)}
-        problems = {}
+        problems: dict[str, str] = {}
         # Known notes first: one that was cancelled or got another uid makes way for its copy.
         for path in sorted(paths, key=lambda path: not known.get(path)):
-            try:
+            with noting_problem(problems, path):
                 if known.get(path) != _signature(self.context, path):
                     index_note(self.context, path, now, lost=lost)
-            except Unavailable:
-                raise
-            except (AssistantError, CalendarError) as error:
-                problems[path] = str(error) if path in str(error) else f"{path}: {error}"
         self.ledger.faults.replace("event", problems, now)
 
 
@@ -79,7 +72,7 @@ def index_note(
         ledger.events.remove(path)
         return
     for namesake in ledger.events.with_uid(event.uid):
-        inherit_taint(ledger, namesake.path, path)
+        ledger.origins.inherit_taint(namesake.path, path)
     uid = _uid(ledger, path, event, lost or {})
     if uid != event.uid and not event.uid.endswith(BY_PATH):
         signature = ""  # Read again at each scan: a sync renames by copying, then deleting.
@@ -103,17 +96,6 @@ def calendar_named(ledger: Ledger, name: str) -> str:
     return next((known for known in names if known.casefold() == name.casefold()), name)
 
 
-def foreign_maker(ledger: Ledger, path: str) -> Record | None:
-    """The tainted request that wrote this note, or words in it."""
-    makers = map(ledger.origins.of, (path, edit_item(path)))
-    return next((maker for maker in makers if maker and maker.tainted), None)
-
-
-def inherit_taint(ledger: Ledger, source: str, copy: str) -> None:
-    if source != copy and (maker := foreign_maker(ledger, source)):
-        ledger.origins.record(maker.id, edit_item(copy))
-
-
 def _signature(context: Context, path: str) -> str | None:
     """The same note means another time once these settings change."""
     stamp, settings = context.vault.signature(path), context.settings
@@ -134,9 +116,12 @@ def _uid(ledger: Ledger, path: str, event: Event, lost: Mapping[date, str]) -> s
 
 
 def _rings_after(context: Context, path: str, old: EventRow | None, event: Event) -> datetime:
-    """An edit rings nothing from long before it was made, except what was due to ring anyway."""
-    stamp = datetime.fromtimestamp(context.vault.path(path).stat().st_mtime, UTC)
-    saved = context.clock.written_at(stamp).astimezone(UTC)
+    """The moment after which the note's reminders ring.
+
+    A new or edited note rings for nothing from long before it was saved. But a ring that was
+    outstanding before the edit still comes.
+    """
+    saved = context.clock.written_at(context.vault.saved_at(path)).astimezone(UTC)
     if not event.is_series:
         # A note that the phone saved last night may carry the time of this morning's sync.
         saved -= _SYNC_DELAY

@@ -10,15 +10,15 @@ import calendars
 from assistant.config.settings import Settings
 from assistant.domain.digest import digest
 from assistant.schedule.typed_dates import read_date
+from assistant.vault.blocks import without_comments
 from assistant.vault.inert import inert, inert_line, readable
-from assistant.vault.properties import read_properties, set_property, with_properties
+from assistant.vault.properties import as_flag, read_properties, set_property, with_properties
 from calendars import CalendarError, Event
 from calendars.clock import YEARS, day_of
 
 BY_PATH = "@note"
 """Ends the uid of a note that has none of its own."""
 
-_YES, _NO = ("true", "yes", "y", "on", "ja", "1"), ("", "false", "no", "n", "off", "nein", "0")
 _ONLY_A_TIME = re.compile(r"\d\d?(?:[:.]\d\d){0,2} ?(?:[ap]m|uhr)|\d\d?(?::\d\d){1,2}", re.I)
 _TIMES = re.compile(rf"({_ONLY_A_TIME.pattern}) ?[-–] ?({_ONLY_A_TIME.pattern})", re.I)
 _DURATION = re.compile(
@@ -44,7 +44,6 @@ _OVERRULED = {
     "end": ("duration",),
     "repeat": ("until",),
 }
-_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
 
 _Reader = Callable[[str, str], date]
 
@@ -99,7 +98,7 @@ def read_event(path: str, text: str, settings: Settings) -> Event | None:
         skip=tuple(moment("skip", each) for each in _listed(properties, "skip")),
         also=tuple(moment("also", each) for each in _listed(properties, "also")),
         location=_text(properties, "location"),
-        description=readable(_COMMENT.sub("", body)).replace("\r\n", "\n").strip(),
+        description=readable(without_comments(body)).replace("\r\n", "\n").strip(),
         alarm=_flag(properties, "remind"),
     )
 
@@ -153,7 +152,7 @@ def _hour(moment: date) -> int:
 
 def _rule(properties: dict[str, Any], moment: _Reader) -> str | None:
     repeat, until = _text(properties, "repeat"), _text(properties, "until")
-    if repeat.lower() in (*_NO, "never"):
+    if as_flag(repeat) is False or repeat.lower() == "never":
         if until and not properties.get("repeat"):
             raise CalendarError("It has an until but no repeat. For its last day, use end.")
         return None
@@ -199,7 +198,6 @@ def _listed(properties: dict[str, Any], key: str) -> list[str]:
 
 
 def _flag(properties: dict[str, Any], key: str) -> bool:
-    value = _text(properties, key).lower()
-    if value not in _YES + _NO:
+    if (flag := as_flag(_text(properties, key))) is None:
         raise CalendarError(f"The property {key} must be true or false.")
-    return value in _YES
+    return flag

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
 from assistant.ledger.events import EventRow
-from assistant.ledger.origins import edit_item
 from calendars import Event
 
 ALL_DAY_RING = time(9)
@@ -18,6 +17,7 @@ class Reminders(Duty):
     name = "Reminders"
     needs_vault = False
     _seen = float("inf")
+    """The time of the last turn. The clock may also have gone back before the first."""
 
     def tend(self, now: datetime) -> float | None:
         if now.timestamp() < self._seen:
@@ -52,7 +52,7 @@ class Reminders(Duty):
             when = show_time(due.astimezone(now.tzinfo), now.date())
             earlier = f", and {missed} more before that" if missed else ""
             text = row.event.title + (f" (late: it was due {when}{earlier})" if late else "")
-            tainted = self.ledger.origins.is_tainted(row.path, edit_item(row.path))
+            tainted = self.ledger.origins.foreign_maker(row.path)
             key = f"{uid}-{due:%Y%m%dT%H%M%S}-{now:%Y%m%d}"
             self.ledger.notices.add(
                 key, "urgent" if tainted else "reminder", f"Reminder: {text}", now

@@ -20,6 +20,7 @@ _STRUCTURE = re.compile(r"#{1,6}(?:[ \t]|$)|[-*_][-*_ \t]{2,}+$|(?:[-*+] |\d+[.)
 _BULLET_BEFORE_FENCE = re.compile(r"^(?:[-*+]|\d+[.)]) (?=```|~~~)")
 _FENCE = re.compile(r"(`{3,}+(?=[^`]*$)|~{3,}+)(.*)")
 _COMMENT_OR_CODE = re.compile(r"`[^`]*+`|(%%|<!--)")
+_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
 _CLOSERS = {"%%": "%%", "<!--": "-->"}
 
 
@@ -49,6 +50,11 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
         blocks.append(block)
         number = block.end
     return blocks
+
+
+def without_comments(text: str) -> str:
+    """For a note that is read as prose, where lines need not keep their numbers."""
+    return _COMMENT.sub("", text)
 
 
 def children_end(blocks: Sequence[Block], parent: int) -> int:

@@ -12,10 +12,9 @@ from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import read_blocks
 from assistant.vault.bullets import read_jotting
 from assistant.vault.inert import inert
-from assistant.vault.lines import line_ending, split_lines
+from assistant.vault.lines import NEWLINE, line_ending, shared_start, split_lines
 from assistant.vault.properties import properties_end
 
-_NEWLINE = re.compile(r"\r\n?|\n")
 # Not inert, yet safe to have as neighbours: checkboxes, local embeds and closed comments.
 _TOLERATED = re.compile(
     r"(?<=[-*+.)] )\[.\](?= |$)|!(?=\[\[[^\[\]\n]+\]\])|%%[\w ,.:;?'-]*%%", re.MULTILINE
@@ -28,7 +27,7 @@ def edited(text: str, old: str, new: str) -> str:
     """Replaces the one occurrence of `old`. Without `old`, appends."""
     if not old:
         return _appended(text, new)
-    old, new = (_NEWLINE.sub(line_ending(text), part) for part in (old, new))
+    old, new = (NEWLINE.sub(line_ending(text), part) for part in (old, new))
     start = text.find(old)
     if start < 0:
         raise AssistantError("The note does not hold the text to replace.", fix="Quote it exactly.")
@@ -56,13 +55,8 @@ def _shared_ends(old: str, new: str) -> tuple[int, int]:
     """What the model only quoted is the owner's, and stays as it is."""
     if new.startswith(old):
         return len(old), 0
-    tail = _shared_start(old[::-1], new[::-1])
-    return _shared_start(old[: len(old) - tail], new[: len(new) - tail]), tail
-
-
-def _shared_start(one: str, other: str) -> int:
-    length = min(len(one), len(other))
-    return next((n for n in range(length) if one[n] != other[n]), length)
+    tail = shared_start(old[::-1], new[::-1])
+    return shared_start(old[: len(old) - tail], new[: len(new) - tail]), tail
 
 
 def _spliced(text: str, start: int, end: int, words: str, apart: int = 0) -> str:
@@ -92,18 +86,18 @@ def _properties(text: str) -> list[str]:
 def _paragraphs(text: str, start: int, end: int) -> str:
     """The runs of lines that the span touches. A blank line inside a fence ends no run."""
     lines, touched = split_lines(text), []
-    first, last = (len(_NEWLINE.findall(text, 0, position)) for position in (start, end))
+    first, last = (len(NEWLINE.findall(text, 0, position)) for position in (start, end))
     blocks = read_blocks(lines)[bool(properties_end(lines)) :]
     for blank, group in groupby(blocks, key=lambda block: block.kind == "blank"):
         run = list(group)
         if not blank and run[0].start <= last and first < run[-1].end:
             touched.append("".join(lines[run[0].start : run[-1].end]))
-    return _NEWLINE.sub("\n", "\n".join(touched))
+    return NEWLINE.sub("\n", "\n".join(touched))
 
 
 def _is_open(text: str, position: int) -> bool:
     """Whether it is inside a template, or inside a fence or comment that never ends."""
-    line = len(_NEWLINE.findall(text, 0, position))
+    line = len(NEWLINE.findall(text, 0, position))
     unclosed = any(b.kind == "unclosed" and b.start <= line for b in read_blocks(split_lines(text)))
     return unclosed or bool(_LEFT_OPEN.search(text, 0, position))
 

@@ -1,6 +1,5 @@
 """A small record of how a write changed a note, from which `revert` can take it back."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,8 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import TypedDict
 
-from assistant.vault.lines import BOM, split_lines, without_ending
+from assistant.domain.digest import digest
+from assistant.vault.lines import BOM, shared_start, split_lines, without_ending
 
 _CONTEXT = 3
 _CANDIDATES = 5
@@ -29,7 +29,7 @@ class Hunk(TypedDict):
     """How often each changed line stood in the note before, if it did."""
     before: str
     after: str
-    """Digests of the whole note."""
+    """The `version_of` the whole note."""
 
 
 @dataclass
@@ -58,7 +58,7 @@ def changes(before: str, after: str) -> list[Hunk]:
     old, new = exact_lines(before), exact_lines(after)
     texts = list(map(without_ending, old))
     copies = Counter(texts)
-    digests = digest(before), digest(after)
+    digests = version_of(before), version_of(after)
     return [
         Hunk(
             at=added.start,
@@ -107,13 +107,13 @@ def exact_lines(text: str) -> list[str]:
     return [BOM] * text.startswith(BOM) + split_lines(text)
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+def version_of(text: str) -> str:
+    return digest(text, 16)
 
 
 def _edit(hunk: Hunk) -> Edit:
     removed, added = contents(hunk["removed"]), contents(hunk["added"])
-    same = _common(removed, added)  # A last line that only gained its ending is the owner's.
+    same = shared_start(removed, added)  # A last line that only gained its ending is the owner's.
     above = removed[:same][::-1] + hunk["above"]
     ours = [OurLine(text) for text in added[same:]]
     return Edit(hunk["at"] + same, removed[same:], ours, above, hunk["below"])
@@ -131,22 +131,15 @@ def _successor(text: str, lines: list[OurLine]) -> OurLine | None:
 def _likeness(old: str, new: str) -> float:
     """How much of `old` still stands at the start and end of `new`, a tick aside."""
     old, new = (re.sub(r"^\s*\S+ \[.\]", "", line) for line in (old, new))
-    shared = _common(old, new) + _common(old[::-1], new[::-1])
+    shared = shared_start(old, new) + shared_start(old[::-1], new[::-1])
     return min(shared / max(len(old), 1), 1)
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:
     """The common start and end are cut off first, so a small edit to a big note is quick."""
-    start = _common(old, new)
-    end = _common(old[start:][::-1], new[start:][::-1])
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
     matcher = SequenceMatcher(None, old[start : len(old) - end], new[start : len(new) - end])
     for kind, old_from, old_to, new_from, new_to in matcher.get_opcodes():
         if kind != "equal":
             yield slice(start + old_from, start + old_to), slice(start + new_from, start + new_to)
-
-
-def _common(old: Sequence[str], new: Sequence[str]) -> int:
-    differing = (
-        n for n, (ours, theirs) in enumerate(zip(old, new, strict=False)) if ours != theirs
-    )
-    return next(differing, min(len(old), len(new)))

@@ -1,7 +1,7 @@
 """Lines as Obsidian counts them, and the splice that every edit goes through."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 BOM = "\ufeff"
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2800\u3164\ufeff\ufffc"
@@ -9,7 +9,7 @@ SPACES = " \t\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 
 # Not str.splitlines(), which also breaks at form feeds and U+2028.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_ENDING = re.compile(r"\r\n?|\n")
+NEWLINE = re.compile(r"\r\n?|\n")
 
 
 def split_lines(text: str) -> list[str]:
@@ -43,7 +43,7 @@ def replace_line(text: str, number: int, new: str) -> str:
 
 
 def line_ending(text: str) -> str:
-    found = _ENDING.search(text)
+    found = NEWLINE.search(text)
     return found[0] if found else "\n"
 
 
@@ -66,3 +66,9 @@ def indent_of(line: str) -> int:
 def append_lines(text: str, new: Iterable[str]) -> str:
     end = len(split_lines(text))
     return splice(text, end, end, new)
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters, or lines, the two begin with alike."""
+    length = min(len(one), len(other))
+    return next((n for n in range(length) if one[n] != other[n]), length)

@@ -33,7 +33,7 @@ def require_owners_note(vault: Vault, paths: Paths, path: str) -> None:
     """General writes reach no note that gives orders or that has a writer of its own."""
     if not real_path(vault, path).lower().endswith(".md"):
         raise AssistantError(f"{path} is not a note.")
-    if lies_in(vault, path, [_OUR_FOLDER, *(place for _, place in vars(paths).items())]):
+    if lies_in(vault, path, [_OUR_FOLDER, *vars(paths).values()]):
         raise AssistantError(
             f"{path} is among the assistant's own notes, and not written this way."
         )

@@ -17,6 +17,8 @@ _KEY = re.compile(r"""("[^"]+"|'[^']+'|[^\s#:>*\-\[][^:]*):(?:\s|$)""")
 # YAML would take a template's {{date}} for a mapping, and a bare [[link]] for nested lists.
 _UNQUOTED = re.compile(r"([ \t]*+- ++|[^:]++: ++)(\{\{.*|\[\[[^\[\]]+\]\] *)")
 _LINE_BREAKS = "\n\r\x85\u2028\u2029"
+_YES = ("true", "yes", "y", "on", "ja", "1", "x")
+_NO = ("false", "no", "n", "off", "nein", "0", "")
 
 
 class BrokenProperties(AssistantError):
@@ -31,6 +33,12 @@ def read_properties(text: str) -> tuple[dict[str, Any], str]:
         return {}, text.removeprefix(BOM)
     found = _load(lines[1 : end - 1])
     return {key.lower(): value for key, value in found.items()}, "".join(lines[end:])
+
+
+def as_flag(value: str) -> bool | None:
+    """A checkbox as people type it. None if it is neither ticked nor empty."""
+    word = value.lower()
+    return word in _YES if word in _YES + _NO else None
 
 
 def properties_end(lines: Sequence[str]) -> int:

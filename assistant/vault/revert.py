@@ -4,24 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from assistant.vault.hunks import (
-    Edit,
-    Hunk,
-    OurLine,
-    changes,
-    contents,
-    digest,
-    exact_lines,
-    read_edits,
-)
-from assistant.vault.lines import (
-    indent_of,
-    join_lines,
-    line_ending,
-    split_lines,
-)
-
-__all__ = ["Hunk", "changes", "revert"]
+from assistant.vault.hunks import Edit, Hunk, OurLine, contents, exact_lines, read_edits, version_of
+from assistant.vault.lines import indent_of, join_lines, line_ending, split_lines
 
 _HEADING = re.compile(r"(#{1,6}) ")
 
@@ -40,7 +24,7 @@ def revert(current: str, hunks: Sequence[Hunk]) -> tuple[str, list[str]]:
 
 
 def _revert(current: str, hunks: Sequence[Hunk]) -> tuple[str, list[str]]:
-    version = digest(current)
+    version = version_of(current)
     if not hunks or version == hunks[0]["before"]:
         return current, []
     if version != hunks[0]["after"]:

@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from assistant.domain.errors import AssistantError, Unavailable
@@ -83,6 +84,10 @@ class Vault:
             status = os.stat(f"{self.root}/{rel}")  # noqa: PTH116 - thousands are scanned at once
             return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         return None
+
+    def saved_at(self, rel: str) -> datetime:
+        """By the file's own stamp, of which `Clock.written_at` judges how far to believe it."""
+        return datetime.fromtimestamp(self.path(rel).stat().st_mtime, UTC)
 
     def beside(self, rel: str) -> list[str]:
         """The files and folders in the same folder as `rel`."""

@@ -1,6 +1,5 @@
 """One task line in the Tasks plugin's format."""
 
-import hashlib
 import html
 import re
 import unicodedata
@@ -8,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from assistant.domain.digest import digest
 from assistant.domain.effects.todos import AddTodo, Priority
 from assistant.domain.errors import AssistantError
 from assistant.vault.addresses import BREAK
@@ -67,7 +67,7 @@ class Task(NamedTuple):
     @property
     def ref(self) -> str:
         """Survives a tick, a move and a new date. Without a block id, equal tasks share it."""
-        return self.block_id or hashlib.sha256(task_key(self.description).encode()).hexdigest()[:6]
+        return self.block_id or digest(task_key(self.description), 6)
 
 
 def read_task(raw: str, line: int, section: Priority | None, goals_note: str) -> Task | None:

@@ -11,7 +11,7 @@ from assistant.domain.request import Matter, Request
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.watches.notes import Watch
-from assistant.watches.state import State
+from assistant.watches.state import WatchState
 
 # Short, so that a restless page cannot use up the whole day's share in the morning.
 MOST_REQUESTS, WITHIN_SECONDS = 3, 8 * 3600
@@ -26,12 +26,12 @@ _YES = re.compile(r"\W*(?:yes|ja)\b[\s*_.,:;!–—-]*", re.I)
 _NO = re.compile(r"\W*(?:no|not|nothing|nein|nichts?)\b|\W*$", re.I)
 
 
-def may_ask(state: State, now: datetime) -> bool:
+def may_ask(state: WatchState, now: datetime) -> bool:
     recent = [at for at in state.judged if abs(now.timestamp() - at) < WITHIN_SECONDS]
     return len(recent) < MOST_REQUESTS
 
 
-def ask(ledger: Ledger, watch: Watch, state: State, now: datetime) -> None:
+def ask(ledger: Ledger, watch: Watch, state: WatchState, now: datetime) -> None:
     sizes = accumulate(map(len, state.changes))
     state.judging = sum(size <= _CHANGE_CHARACTERS for size in sizes)
     texts = {
@@ -65,5 +65,5 @@ def finding(ledger: Ledger, record: Record) -> str | None:
 
 
 def is_unclear(record: Record) -> bool:
-    """Of a request without a finding: whether its words might be one all the same."""
+    """For a request without a finding: whether the model answered anything but a plain no."""
     return not _NO.match(record.answer)

@@ -7,15 +7,15 @@ from pathlib import PurePosixPath
 from uuid import uuid4
 
 from assistant.context import Context
-from assistant.domain import request
 from assistant.domain.errors import UsageError
+from assistant.domain.request import ID_PATTERN, State
 from assistant.domain.wording import shorten
 from assistant.ledger.notices import NoticeKind
 from assistant.ledger.requests import Record
 from assistant.watches import judging
 from assistant.watches.notes import LEAST_MINUTES, Watch
 from assistant.watches.sources.source import Sight
-from assistant.watches.state import State, save
+from assistant.watches.state import WatchState, save
 from assistant.web.errors import Forbidden
 
 PATIENT_LOOKS, PATIENT_SECONDS = 3, 3600
@@ -29,7 +29,7 @@ class Life:
 
     context: Context
     watch: Watch
-    state: State
+    state: WatchState
 
     @property
     def is_done(self) -> bool:
@@ -112,7 +112,7 @@ class Life:
     def _hear_verdict(self, record: Record, now: datetime) -> None:
         """The changes of a request that failed are judged again, while the watch lasts."""
         ledger, state = self.context.ledger, self.state
-        failed = record.state == request.State.FAILED
+        failed = record.state == State.FAILED
         if finding := judging.finding(ledger, record):
             self._met(shorten(finding, 300), now)
         elif judging.is_unclear(record):
@@ -145,7 +145,7 @@ class Life:
 
 def name_of(path: str) -> str:
     """Without the id of the request that made the note."""
-    return re.sub(rf" \({request.ID_PATTERN}[-\d]*\)$", "", PurePosixPath(path).stem)
+    return re.sub(rf" \({ID_PATTERN}[-\d]*\)$", "", PurePosixPath(path).stem)
 
 
 def _unlinked(text: str) -> str:

@@ -11,8 +11,9 @@ from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.domain.wording import show_count
+from assistant.vault.blocks import without_comments
 from assistant.vault.inert import readable
-from assistant.vault.properties import read_properties
+from assistant.vault.properties import as_flag, read_properties
 from assistant.watches.sources import source_of
 from assistant.watches.sources.source import Source
 
@@ -33,7 +34,7 @@ _SPELLINGS = {
 _NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
 _BULLET = r"^(?:[-*+•–>_ \t]|\d{1,3}[.)] |\[ \])*+"
 _FIELD = re.compile(rf"{_BULLET}({'|'.join(_NAMES)})[*_ \t]*::?(?:\*\*|__)?(.*)", re.I | re.M)
-_ASIDE = re.compile(r"(?s:%%.*?%%|<!--.*?-->)|^#+ .*", re.M)
+_HEADING = re.compile(r"^#+ .*", re.M)
 _URL = re.compile(r"""(?:https?://|www\.)(?:[^\s<>"“”`()\]\[]|\([^\s()]*\)|\[\w*\])+""", re.I)
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?:[/:?][^\s<>`]*)?")
 _PACE = re.compile(r"(?:every|each|once an?|alle|jede[ns]?)? ?(\d{1,6}(?:[.,]\d)?)? ?([a-zäöü]+)")
@@ -48,8 +49,7 @@ _UNITS = {
     1440: "d day days daily tag tage täglich",
     10080: "w week weeks weekly woche wochen wöchentlich",
 }
-_YES = ("true", "yes", "y", "on", "1", "x", "ja", "ping")
-_NO = ("false", "no", "n", "off", "0", "", "nein", "digest")
+_TOLD_BY = {"ping": True, "digest": False}
 
 
 class Watch(Value):
@@ -64,7 +64,7 @@ class Watch(Value):
     @property
     def id(self) -> str:
         """Survives a new name, pace or end. Another address or condition starts afresh."""
-        return digest(f"{self.address}\n{self.condition}")[:16]
+        return digest(f"{self.address}\n{self.condition}", 16)
 
     @property
     def source(self) -> Source:
@@ -156,7 +156,7 @@ def _fields(text: str) -> tuple[dict[str, str], str]:
     """Properties and "name: value" lines under their usual names, and the rest of the text."""
     lines = (re.sub(r"\s", " ", line) for line in text.splitlines())
     properties, body = read_properties("\n".join(lines).lstrip("\ufeff \n"))
-    body = _ASIDE.sub("", body)
+    body = _HEADING.sub("", without_comments(body))
     fields: dict[str, str] = {}
     for spelling, value in (*_FIELD.findall(body), *properties.items()):
         words = " ".join(map(str, value) if isinstance(value, list) else str(value).split())
@@ -180,6 +180,6 @@ def _minutes(words: str) -> int | None:
 
 def _flag(fields: dict[str, str], name: str) -> bool:
     word = fields.get(name, "").lower()
-    if word not in (*_YES, *_NO):
+    if (flag := _TOLD_BY.get(word, as_flag(word))) is None:
         raise AssistantError(f"Its {name}, “{word[:40]}”, is neither true nor false.")
-    return word in _YES
+    return flag

@@ -45,7 +45,7 @@ def feed_entries(download: Download) -> dict[str, str] | None:
     entries = {}
     for entry in reversed(feed.entries):
         title, summary = (_text(_tree(entry.get(key, ""))) for key in ("title", "summary"))
-        id = digest(entry.get("id") or entry.get("link") or title or summary)[:16]
+        id = digest(entry.get("id") or entry.get("link") or title or summary, 16)
         entries[id] = f"New post: {title or shorten(summary, 100)}\n{shorten(summary, 600)}"
     return entries
 

@@ -8,13 +8,11 @@ from assistant.ledger import Ledger
 
 ASKED = "watch-asked:"
 """With a note's path, the mark that says when the owner asked for it."""
-LISTED = "watching"
-"""The mark that holds one line of Markdown for each open watch."""
 _INDEX, _STATE = "watches", "watch:"
 
 
 @dataclass
-class State:
+class WatchState:
     """Moments are Unix times."""
 
     asked: float
@@ -51,11 +49,11 @@ def addresses(ledger: Ledger) -> dict[str, str]:
     return ledger.marks.get(_INDEX) or {}
 
 
-def load(ledger: Ledger) -> dict[str, State]:
-    return {id: State(**ledger.marks.get(_STATE + id)) for id in addresses(ledger)}
+def load(ledger: Ledger) -> dict[str, WatchState]:
+    return {id: WatchState(**ledger.marks.get(_STATE + id)) for id in addresses(ledger)}
 
 
-def save(ledger: Ledger, id: str, state: State) -> None:
+def save(ledger: Ledger, id: str, state: WatchState) -> None:
     with ledger.transaction():
         ledger.marks.set(_INDEX, {**addresses(ledger), id: state.address})
         ledger.marks.set(_STATE + id, asdict(state))

@@ -4,19 +4,21 @@ from datetime import UTC, datetime, timedelta
 
 from assistant.capture import Locale
 from assistant.context import Context
-from assistant.domain import request
-from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.errors import AssistantError
+from assistant.domain.request import State
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
+from assistant.ledger.marks import WATCH_LINES
 from assistant.vault.changes import is_under
 from assistant.vault.inert import inert_line
-from assistant.vault.names import conflict_original, wikilink
+from assistant.vault.names import wikilink
 from assistant.vault.privacy import is_private
 from assistant.vault.properties import set_property
+from assistant.vault.scanning import noting_problem, originals_in
 from assistant.vault.settling import Settling
 from assistant.watches.life import Life, name_of
 from assistant.watches.notes import last_day, read_watch
-from assistant.watches.state import ASKED, LISTED, State, forget, load, save
+from assistant.watches.state import ASKED, WatchState, forget, load, save
 
 _NOTE_BYTES = 20_000
 _SYNC_LAG = timedelta(minutes=10)
@@ -39,7 +41,7 @@ class Watches(Duty):
     def tend(self, now: datetime) -> float | None:
         if self._notes.is_stale:
             with self._notes.looking():
-                paths = [p for p in self.vault.notes(self._folder) if not conflict_original(p)]
+                paths = originals_in(self.vault, self._folder)
                 self._settling.notice(paths, self.vault)
                 # Half an address is not fetched, nor half a condition judged.
                 if (wait := max(self._settling.waits().values(), default=0)) > 0:
@@ -59,17 +61,14 @@ class Watches(Duty):
         return 0 if self._notes.touched else None
 
     def _scan(self, paths: list[str], now: datetime) -> None:
-        states, problems = load(self.ledger), {}
+        states = load(self.ledger)
+        problems: dict[str, str] = {}
         lives: dict[str, Life] = {}
         ids: dict[str, str | None] = {}
-        for path in sorted(paths, key=self._saved, reverse=True):
-            try:
+        for path in sorted(paths, key=self.vault.saved_at, reverse=True):
+            with noting_problem(problems, path):
                 if (text := self.vault.read(path, _NOTE_BYTES)) and text.strip():
                     ids[path] = self._read(path, text, states, lives, now)
-            except Unavailable:
-                raise
-            except AssistantError as error:
-                problems[path] = str(error) if path in str(error) else f"{path}: {error}"
         for id, state in states.items():
             if id not in lives and (state.path in ids or state.path not in paths):
                 self._forget(id, state, now)
@@ -77,7 +76,12 @@ class Watches(Duty):
         self._lives = {path: lives[id] for path, id in sorted(ids.items()) if id}
 
     def _read(
-        self, path: str, text: str, states: dict[str, State], lives: dict[str, Life], now: datetime
+        self,
+        path: str,
+        text: str,
+        states: dict[str, WatchState],
+        lives: dict[str, Life],
+        now: datetime,
     ) -> str | None:
         """Adds the note's watch to `lives` and returns its id, unless it is done."""
         settings, watch = self.settings, read_watch(text)
@@ -85,9 +89,9 @@ class Watches(Duty):
             return watch.id if watch else None
         if watch.condition and is_private(settings, path):
             raise AssistantError("It is private, so no model may judge its condition.")
-        state = states.get(watch.id) or State(self._asked(path), watch.address)
+        state = states.get(watch.id) or WatchState(self._asked(path), watch.address)
         if state.until_words != watch.until:
-            until = last_day(watch, Locale(now, settings.languages, settings.date_order))
+            until = last_day(watch, Locale.of(settings, now))
             state.until_words, state.until = watch.until, until.isoformat()
         state.path = path
         save(self.ledger, watch.id, state)
@@ -98,17 +102,14 @@ class Watches(Duty):
         """A reply or mail that came between the asking and the first look is new."""
         asked: float | None = self.ledger.marks.get(ASKED + path)
         self.ledger.marks.set(ASKED + path, None)
-        clock, saved = self.context.clock, self._saved(path)
+        clock, saved = self.context.clock, self.vault.saved_at(path)
         age = min(max(datetime.now(UTC) - saved, timedelta()), _SYNC_LAG)
         return asked or min(clock.written_at(saved), clock.now() - age).timestamp()
 
-    def _saved(self, path: str) -> datetime:
-        return datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
-
-    def _forget(self, id: str, state: State, now: datetime) -> None:
+    def _forget(self, id: str, state: WatchState, now: datetime) -> None:
         if state.request and self.ledger.requests.get(state.request).is_open:
             reason = "Its watch was changed or deleted."
-            self.ledger.withdraw(state.request, request.State.CANCELLED, reason, now)
+            self.ledger.withdraw(state.request, State.CANCELLED, reason, now)
         forget(self.ledger, id)
 
     def _tick(self, path: str) -> None:
@@ -125,4 +126,4 @@ class Watches(Duty):
             for path, life in self._lives.items()
             if not (life.is_done or life.state.expired) and path == life.state.path
         ]
-        self.ledger.marks.set(LISTED, [*lines] or None)
+        self.ledger.marks.set(WATCH_LINES, [*lines] or None)

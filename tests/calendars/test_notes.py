@@ -46,6 +46,11 @@ def test_spellings_of_the_same_time(properties):
     assert event.end == datetime(2027, 3, 4, 11, tzinfo=BERLIN)
 
 
+def test_comments_stay_out_of_the_feed():
+    text = note("start: 2027-03-04") + "Bring the card %%PIN 1234%%<!-- he is dear -->"
+    assert read(text).description == "Bring the card"
+
+
 @pytest.mark.parametrize("start", ["03/04/2027", "4 March", "Friday", "09:30", "2027-03-04 9-11"])
 def test_a_start_is_never_guessed(start):
     with pytest.raises(CalendarError, match="Write it as"):

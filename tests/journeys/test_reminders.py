@@ -5,7 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from assistant import daemon
 from assistant.config.home import Home
+from assistant.domain.request import Matter, Request
 from assistant.ledger import Ledger
+from assistant.ledger.origins import edit_item
 
 FOLDER = "Assistant/Calendars/personal"
 
@@ -26,6 +28,19 @@ def test_a_snoozed_reminder_rings_again_and_its_series_goes_on(owner, telegram):
         owner.run_here(f"2027-01-11T{due}")
     owner.run_here("2027-01-12T09:00")
     assert telegram.texts == ["Reminder: take the pill"] * 4
+
+
+def test_a_reminder_that_foreign_text_has_changed_keeps_the_quiet_hours(owner, telegram):
+    owner.jot("remind me today 23:30 to lock up")
+    owner.run_here()
+    with closing(Ledger(Home(owner.home).ledger)) as ledger:
+        now, matter = datetime.now(UTC), (Matter(name="Forward", text="Ring at night"),)
+        request = Request(channel="cli", key="1", text="Move it", written=now, matter=matter)
+        editor, [row] = ledger.requests.add(request, now), ledger.events.current()
+        ledger.origins.record(editor.id, edit_item(row.path))
+    owner.run_here("2027-01-11T23:30")
+    assert telegram.texts == []
+    assert "Reminder: lock up" in owner.read("Assistant/Today.md")
 
 
 def test_a_reminder_follows_its_note(owner, telegram):

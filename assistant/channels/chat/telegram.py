@@ -55,7 +55,7 @@ class TelegramCourier(ChatCourier):
 
 def key_of(token: str, chat: int, message_id: int) -> str:
     """A new bot has the same chat id with the owner, and counts its messages from 1 again."""
-    return f"telegram:{digest(token.partition(':')[0])[:8]}:{chat}:{message_id}"
+    return f"telegram:{digest(token.partition(':')[0], 8)}:{chat}:{message_id}"
 
 
 def call(api_url: str, token: str, method: str, body: dict[str, Any]) -> Any:

@@ -9,8 +9,10 @@ from assistant.channels.inbox.reading import dropped_note, inbox_notes, lines_of
 from assistant.channels.inbox.recordings import dropped_recordings, identity_of, is_embedded
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
+from assistant.ledger.marks import OLDER_TODO_COPIES
 from assistant.vault.lines import split_lines
 from assistant.vault.names import conflict_original
+from assistant.vault.scanning import copies_of
 
 
 def note_what_is_there(context: Context) -> int:
@@ -25,9 +27,7 @@ def note_what_is_there(context: Context) -> int:
         if paths.inbox_folder not in noted:
             _note_recordings(context)
         if paths.todo not in noted:
-            beside = context.vault.beside(paths.todo)
-            older = [rel for rel in beside if conflict_original(rel) == paths.todo]
-            ledger.marks.set("todo:older-copies", [*older])
+            ledger.marks.set(OLDER_TODO_COPIES, copies_of(context.vault, paths.todo))
         places = {*noted, paths.inbox, paths.inbox_folder, paths.todo}
         ledger.marks.set("inbox:places", sorted(places))
         return ledger.jottings.count_untaken() - before

@@ -11,8 +11,8 @@ from assistant.vault.blocks import read_blocks
 from assistant.vault.inbox import Item, parse_inbox
 from assistant.vault.lines import split_lines
 from assistant.vault.links import is_clipping
-from assistant.vault.names import conflict_original
 from assistant.vault.properties import BrokenProperties, read_properties
+from assistant.vault.scanning import copies_of, originals_in
 from assistant.vault.store import Vault
 
 MAX_INBOX_BYTES = 2 * 1024 * 1024
@@ -39,8 +39,7 @@ class Jot:
 def inbox_notes(context: Context) -> list[str]:
     """The inbox note, its conflict copies and the dropped notes."""
     paths, vault = context.settings.paths, context.vault
-    copies = [rel for rel in vault.beside(paths.inbox) if conflict_original(rel) == paths.inbox]
-    dropped = [rel for rel in vault.notes(paths.inbox_folder) if not conflict_original(rel)]
+    copies, dropped = copies_of(vault, paths.inbox), originals_in(vault, paths.inbox_folder)
     return list(dict.fromkeys([paths.inbox, *copies, *dropped]))
 
 

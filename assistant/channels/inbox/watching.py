@@ -1,6 +1,6 @@
 """Reading the inbox notes once they have been quiet for the settle time."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from assistant.channels.inbox.baseline import catch_up
 from assistant.channels.inbox.dropped import forget_deleted
@@ -99,8 +99,7 @@ class Inbox(Duty):
             taking.dropped_note(path, jot, written)
 
     def _written(self, path: str) -> datetime:
-        saved = datetime.fromtimestamp(self.vault.path(path).stat().st_mtime, UTC)
-        return self.context.clock.written_at(saved)
+        return self.context.clock.written_at(self.vault.saved_at(path))
 
     def _notice_emptying(self, text: str, taking: Taking) -> None:
         """An inbox that stayed empty, and then begins otherwise, was cleared by the owner."""

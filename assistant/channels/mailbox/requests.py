@@ -19,8 +19,8 @@ def request_from(context: Context, proven: Proven) -> Request:
     owners = context.settings.mail.owners
     parent = _parent(context, letter)
     subject = "" if parent else _own_subject(letter)
-    settings, written = context.settings, context.clock.written_at(letter.date)
-    locale = Locale(written.astimezone(settings.zone), settings.languages, settings.date_order)
+    written = context.clock.written_at(letter.date)
+    locale = Locale.of(context.settings, written)
     words = _with_id(context, letter, locale) or rejoined(letter.words, locale)
     return Request(
         channel="mail",

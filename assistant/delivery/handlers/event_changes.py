@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from assistant.delivery.event_writing import calendar_folder, change_note, create_note
 from assistant.delivery.handlers.base import Handler
-from assistant.delivery.handlers.events import summary
 from assistant.delivery.writer import Writer
 from assistant.domain.effects.event_changes import ChangeEvent, Snooze
 from assistant.domain.errors import AssistantError
@@ -15,10 +14,9 @@ from assistant.ledger.events import EventRow
 from assistant.schedule.event_changes import changed
 from assistant.schedule.event_index import (
     DEFAULT_CALENDAR,
-    foreign_maker,
     index_note,
-    inherit_taint,
 )
+from assistant.schedule.event_wording import summary
 from assistant.vault.privacy import is_private
 from calendars import Event
 
@@ -82,7 +80,7 @@ class SnoozeHandler(Handler[Snooze]):
             private = is_private(self.context.settings, row.path) or None
             folder = calendar_folder(writer, DEFAULT_CALENDAR)
             path = create_note(writer, folder, event, writer.key, private=private)
-            inherit_taint(self.ledger, row.path, path)
+            self.ledger.origins.inherit_taint(row.path, path)
         index_note(self.context, path, self.now, self.record.written - timedelta(seconds=1))
         title, details = _title(self.ledger, path, event)
         return Receipt(text=f"Snoozed: {self.show(until)}, {title}", details=details, note=path)
@@ -103,6 +101,6 @@ class SnoozeHandler(Handler[Snooze]):
 
 def _title(ledger: Ledger, path: str, event: Event) -> tuple[str, tuple[str, ...]]:
     """A follow-up's model reads a receipt's text, so foreign words go into its details."""
-    if foreign_maker(ledger, path):
+    if ledger.origins.foreign_maker(path):
         return "the reminder" if event.alarm else "the event", (event.title,)
     return event.title, ()

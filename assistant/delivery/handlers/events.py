@@ -2,25 +2,26 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from zoneinfo import ZoneInfo
 
-import calendars
 from assistant.apart import apart
 from assistant.delivery.event_writing import calendar_folder, create_note
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.importing import Import
 from assistant.delivery.superseding import is_owners_now, rings_after
 from assistant.delivery.writer import Writer
+from assistant.domain.background import ROUTINE
 from assistant.domain.digest import digest
 from assistant.domain.effects.events import AddEvent, ImportEvents
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Receipt
-from assistant.domain.wording import shorten, show_count, show_time
+from assistant.domain.wording import shorten, show_count
 from assistant.schedule.event_changes import added
 from assistant.schedule.event_index import DEFAULT_CALENDAR, calendar_named, index_note
+from assistant.schedule.event_wording import summary
 from assistant.schedule.ics_files import Contents, read_files
 from assistant.vault.links import find_links, resolve
 from assistant.vault.names import note_name
@@ -79,7 +80,7 @@ class AddEventHandler(Handler[AddEvent]):
 
     def _is_routines_repeat(self, event: Event, key: str) -> bool:
         """A routine does not bring back what the owner has deleted, moved or reworded."""
-        if self.record.channel != "routine":
+        if self.record.channel != ROUTINE:
             return False
         mark = f"added:{digest(f'{self._calendar} {_essence(event)}')}"
         first = self.ledger.marks.get(mark) or key
@@ -140,30 +141,6 @@ class ImportEventsHandler(Handler[ImportEvents]):
         raise (Unavailable if waits else AssistantError)(
             f"“{target}” has not synced.", fix="Let Obsidian Sync carry “all other types”."
         )
-
-
-def summary(event: Event, title: str, written: datetime) -> str:
-    """When it is, for the owner to check at a glance."""
-    own = str(event.start.tzinfo) if isinstance(event.start, datetime) else "UTC"
-    # Files give times in UTC, where nobody lives.
-    place = written.tzinfo if own == "UTC" else ZoneInfo(own)
-    zone, today = "" if str(place) == str(written.tzinfo) else f" ({place})", written.date()
-
-    def local(moment: date) -> date:
-        return moment.astimezone(UTC).astimezone(place) if isinstance(moment, datetime) else moment
-
-    if event.repeat:
-        upcoming = event.upcoming(written - timedelta(days=event.all_day), 3)
-        dates = ", ".join(show_time(local(each.start), today) for each in upcoming)
-        outlook = f". Next: {dates}{zone}" if dates else " (over)"
-        return f"{title}, {calendars.describe_rule(event.repeat)}{outlook}"
-    start, end = local(event.start), local(event.end or event.start)
-    when = show_time(start, today)
-    if end.toordinal() != start.toordinal():
-        when += f" to {show_time(end, today)}"
-    elif end != start:
-        when += f"–{end:%H:%M}"
-    return f"{when}{zone}, {title}"
 
 
 @lru_cache(maxsize=1)

@@ -17,6 +17,10 @@ class Effect:
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
     kind: str
+    is_owners_alone: ClassVar[bool] = False
+    """No routine or watch may do this unasked: it could multiply, approve or silence itself."""
+    brings_foreign_text: ClassVar[bool] = False
+    """It taints its request, even where a rule read it from the owner's own words."""
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):

@@ -25,6 +25,8 @@ Action = Literal["cancel", "retry", "undo", "approve", "reject"]
 class Control(Effect):
     """Only a rule makes this, from the owner's own words. No tool offers it to a model."""
 
+    is_owners_alone = True
+
     kind: str = "control"
     action: Action
     target: str
@@ -36,5 +38,7 @@ class ShowStatus(Effect):
 
 class ImportInbox(Effect):
     """Take what the inbox already held at `init` as requests after all."""
+
+    is_owners_alone = True
 
     kind: str = "import_inbox"

@@ -25,5 +25,7 @@ class AddEvent(Effect):
 class ImportEvents(Effect):
     """Every event of the .ics files that came with the request."""
 
+    brings_foreign_text = True
+
     kind: str = "import_events"
     calendar: str = "personal"

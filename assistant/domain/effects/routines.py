@@ -6,6 +6,8 @@ from assistant.domain.effects import Effect
 
 
 class PutRoutine(Effect):
+    is_owners_alone = True
+
     kind: str = "put_routine"
     name: str
     schedule: str
@@ -24,6 +26,8 @@ class StaySilent(Effect):
 
 
 class SetAway(Effect):
+    is_owners_alone = True
+
     kind: str = "set_away"
     until: date | None
     """The day of the owner's return. None: they are back."""

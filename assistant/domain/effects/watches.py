@@ -10,6 +10,8 @@ SENDER = re.compile(r"[\w.+'=-]*@[\w-]+(?:\.[\w-]+)+")
 
 
 class PutWatch(Effect):
+    is_owners_alone = True
+
     kind: str = "put_watch"
     title: str
     ref: str

@@ -6,13 +6,13 @@ from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.effects.consoles import ALL_PANES, WATCH_PREFIX
 from assistant.watches.sources.source import Sight, Source
-from assistant.watches.state import State
+from assistant.watches.state import WatchState
 
 # Less than the shortest pace, so that the second look can tell.
 _STALLED_SECONDS = 10 * 60
 
 
-def _look(context: Context, address: str, state: State) -> Sight:
+def _look(context: Context, address: str, state: WatchState) -> Sight:
     from assistant.extras.consoles.reading import Activity, activity, last_lines, question_in
     from assistant.extras.consoles.survey import screens
     from assistant.extras.consoles.tmux import Tmux

@@ -6,7 +6,7 @@ from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import UsageError
 from assistant.ledger import Ledger
 from assistant.watches.sources.source import REMEMBERED, Sight, Source, unseen
-from assistant.watches.state import State, addresses
+from assistant.watches.state import WatchState, addresses
 
 
 def is_watched(ledger: Ledger, sender: str) -> bool:
@@ -17,7 +17,7 @@ def _covers(address: str, sender: str) -> bool:
     return address.lower() in (sender.lower(), sender[sender.rfind("@") :].lower())
 
 
-def _look(context: Context, address: str, state: State) -> Sight:
+def _look(context: Context, address: str, state: WatchState) -> Sight:
     if not context.settings.mail:
         raise UsageError("No mailbox is set up.", fix="Run `assistant setup`.")
     if address.lower() in map(str.lower, context.settings.mail.owners):

@@ -8,14 +8,14 @@ from assistant.config.settings import Slack
 from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable, UsageError
 from assistant.watches.sources.source import Sight, Source
-from assistant.watches.state import State
+from assistant.watches.state import WatchState
 from assistant.web.slack import call, decode, next_cursor, order
 
 _LINK = re.compile(r"https://(?:app\.slack\.com/client|[\w.-]+\.slack\.com/archives)/\S+", re.I)
 _MESSAGE = re.compile(r"/archives/(\w+)/p(\d+)(\d{6})\b")
 
 
-def _look(context: Context, address: str, state: State) -> Sight:
+def _look(context: Context, address: str, state: WatchState) -> Sight:
     if not (link := _MESSAGE.search(address)):
         raise UsageError("It names no Slack message.", fix="Use “Copy link” on the message.")
     if not (token := context.secrets.get("SLACK_USER_TOKEN")):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from assistant.context import Context
-from assistant.watches.state import State
+from assistant.watches.state import WatchState
 
 REMEMBERED = 2000
 
@@ -26,7 +26,7 @@ class Sight(NamedTuple):
 class Source:
     address: re.Pattern[str]
     """Any but a web or mail address has the form "kind:name", without a slash."""
-    look: Callable[[Context, str, State], Sight]
+    look: Callable[[Context, str, WatchState], Sight]
     """Changes nothing, so a look that is cut off can be repeated. Whatever needs a server or a
     parser runs apart from the daemon. A UsageError tells the owner at once."""
     label: str = "{address} every {pace}"

@@ -8,10 +8,10 @@ from assistant.apart import apart
 from assistant.context import Context
 from assistant.domain.errors import Unavailable
 from assistant.watches.sources.source import Sight, Source, unseen
-from assistant.watches.state import State
+from assistant.watches.state import WatchState
 
 
-def _look(context: Context, address: str, state: State) -> Sight:
+def _look(context: Context, address: str, state: WatchState) -> Sight:
     return apart(_compare, address, context.settings.web.allow_hosts, state.memory, state.page)
 
 

@@ -9,7 +9,6 @@ from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import shorten
 from assistant.ledger.events import EventRow
-from assistant.schedule.event_index import foreign_maker
 from assistant.vault.privacy import is_private
 from assistant.worker.reading import is_foreign
 from assistant.worker.run import Run
@@ -67,7 +66,7 @@ def _public_text(run: Run, row: EventRow) -> str | None:
 
 
 def _asked(run: Run, row: EventRow) -> str:
-    maker = foreign_maker(run.ledger, row.path)
+    maker = run.ledger.origins.foreign_maker(row.path)
     asked = f"; the owner had asked: {shorten(maker.text, 80)}" if maker else ""
     return f"(not shown{asked})"
 
