@@ -9,10 +9,9 @@ from assistant.context import Context
 from assistant.domain.background import BACKGROUND, ROUTINE
 from assistant.domain.effects.notes import WriteReport
 from assistant.domain.effects.review import Review
-from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
+from assistant.domain.effects.routines import StaySilent
 from assistant.domain.effects.steering import AddInstruction, SaveSkill
 from assistant.domain.effects.todos import AddTodo
-from assistant.domain.effects.watches import PutWatch
 from assistant.domain.outcome import Outcome
 from assistant.domain.wording import shorten
 from assistant.ledger.requests import Record
@@ -20,8 +19,6 @@ from assistant.ledger.requests import Record
 RECEIPT_CHARACTERS = 400
 RECEIPT_LINES = 4
 
-OWNERS_ALONE = (PutRoutine, PutWatch, SetAway)
-"""A routine that could make these would multiply, or silence, itself."""
 
 _EMPTY_ANSWER = "gave an empty answer."
 _TITLE = re.compile(r"#{1,2} +(.+)")
@@ -62,20 +59,15 @@ def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
     )
     if may_be_silent and silent and went_well and not effects:
         return Outcome(effects=(StaySilent(),), tainted=outcome.tainted, model=outcome.model)
-    proposes = any(isinstance(effect, OWNERS_ALONE) for effect in effects)
+    proposes = any(effect.is_owners_alone for effect in effects)
     return replace(outcome, effects=effects, tainted=outcome.tainted or proposes)
-
-
-def locale_of(context: Context, record: Record) -> Locale:
-    settings = context.settings
-    return Locale(record.written.astimezone(settings.zone), settings.languages, settings.date_order)
 
 
 def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:
     """Nothing for a question, an order, a follow-up or words about something attached."""
     if record.parent or record.tainted or record.chore or record.channel in BACKGROUND:
         return ()
-    locale = locale_of(context, record)
+    locale = Locale.of(context.settings, record.written)
     if capture(record.text, locale) or not is_jot(record.text):
         return ()
     first, *others = jotted_todos(record.text, locale)

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from assistant.capture import Locale, Unclear, capture
 from assistant.capture.speech import capture_speech
 from assistant.delivery.gate import commit, commit_ruled
-from assistant.dispatch.completion import OWNERS_ALONE, locale_of, todos_for_jot
+from assistant.dispatch.completion import todos_for_jot
 from assistant.dispatch.hearing import unheard
 from assistant.domain.background import ROUTINE, WATCH
 from assistant.domain.effects import Chore, Effect
-from assistant.domain.effects.conversation import Control, ImportInbox
+from assistant.domain.effects.conversation import Control
 from assistant.domain.effects.voice import Transcribe
 from assistant.domain.message import Message
 from assistant.domain.outcome import Outcome
@@ -63,28 +63,24 @@ class Triage(Duty):
         if record.chore and not isinstance(record.chore, Transcribe):
             self._start_chore(record, record.chore, now)
             return
-        locale = locale_of(self.context, record)
+        locale = Locale.of(self.settings, record.written)
         recordings = unheard(self.context, record, locale)
         ruled = None if any(each.own for each in recordings) else self._rule(record, locale)
         if isinstance(ruled, tuple):
             self._follow_rule(record, ruled, now)
         elif recordings:
             self._transcribe(record, recordings, now)
-        elif not self._has_model:
+        elif not self.settings.main_models:
             self._do_without_model(record, ruled, now)
         elif not self._waits_for_attachment(record, now):
             self.ledger.requests.move(record.id, State.QUEUED, now, awaits="worker")
             self._answer_question(record, now)
 
-    @property
-    def _has_model(self) -> bool:
-        return any("main" in model.roles for model in self.settings.models)
-
     def _rule(self, record: Record, locale: Locale) -> tuple[Effect, ...] | Unclear | None:
         if record.channel == WATCH:
             return None  # Its words are a condition to judge, whatever phrase they look like.
         if self._is_spoken(record):
-            return capture_speech(record.text, locale, with_jots=not self._has_model)
+            return capture_speech(record.text, locale, with_jots=not self.settings.main_models)
         return capture(record.text, locale)
 
     def _is_spoken(self, record: Record) -> bool:
@@ -110,8 +106,7 @@ class Triage(Duty):
             self.ledger.messages.add(notice, now)
 
     def _follow_rule(self, record: Record, effects: tuple[Effect, ...], now: datetime) -> None:
-        reserved = (Control, ImportInbox, *OWNERS_ALONE)
-        if record.channel == ROUTINE and any(isinstance(each, reserved) for each in effects):
+        if record.channel == ROUTINE and any(each.is_owners_alone for each in effects):
             failure = "A routine cannot give this command. Write it to the inbox yourself."
             commit(self.context, record, Outcome(failure=failure), now)
         elif any(map(_is_approval, effects)) and self._is_spoken(record):
@@ -127,7 +122,7 @@ class Triage(Duty):
 
     def _answer_question(self, record: Record, now: datetime) -> None:
         """A follow-up that no rule took is the answer to its thread's open question."""
-        for asker in self.ledger.requests.thread_before(record) if record.parent else ():
+        for asker in self.ledger.requests.thread_before(record):
             if asker.awaits == "answer":
                 reason = f"Answered; it continues as {record.id}."
                 self.ledger.requests.move(
