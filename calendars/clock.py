@@ -25,6 +25,11 @@ def _zone_keys() -> dict[str, str]:
     return {key.lower(): key for key in available_timezones() if key != "localtime"}
 
 
+def check_year(when: date) -> None:
+    if when.year not in YEARS:
+        raise CalendarError(f"The year {when.year} is not between {YEARS[0]} and {YEARS[-1]}.")
+
+
 def on_the_clock(moment: datetime) -> datetime:
     """The same instant as a clock shows it: 02:30 in a skipped hour is 03:30."""
     return moment.astimezone(UTC).astimezone(moment.tzinfo)

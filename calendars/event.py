@@ -12,12 +12,9 @@ from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
 from calendars import recurrence
-from calendars.clock import YEARS, as_datetime, day_of, instant, on_the_clock, zone
+from calendars.clock import YEARS, as_datetime, check_year, day_of, instant, on_the_clock
 from calendars.errors import CalendarError
 from calendars.rule import read_rule
-from calendars.wording import describe_rule, parse_rule
-
-__all__ = ["CalendarError", "Event", "Occurrence", "describe_rule", "parse_rule", "zone"]
 
 DEFAULT_LENGTH = timedelta(hours=1)
 MAX_SEQUENCE = 2**31 - 1
@@ -146,8 +143,7 @@ def _check_identity(event: Event) -> None:
 def _check_times(event: Event) -> None:
     ends = [event.end] if event.end else []
     for when in (event.start, *ends, *event.also, *event.skip):
-        if when.year not in YEARS:
-            raise CalendarError(f"The year {when.year} is not between {YEARS[0]} and {YEARS[-1]}.")
+        check_year(when)
         if isinstance(when, datetime) and not isinstance(when.tzinfo, ZoneInfo):
             raise CalendarError(f"{_shown(when)} needs a time zone such as Europe/Berlin.")
     for when in (*ends, *event.also, *(event.skip if event.all_day else ())):

@@ -14,7 +14,10 @@ from zlib import crc32
 import icalendar
 
 from calendars.clock import stamp
-from calendars.event import CalendarError, Event, Occurrence
+from calendars.errors import CalendarError
+from calendars.event import Event, Occurrence
+
+__all__ = ["render"]
 
 MAX_ENTRIES = 100_000
 

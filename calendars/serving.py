@@ -13,6 +13,8 @@ from pathlib import Path
 
 import h11
 
+__all__ = ["FeedServer"]
+
 MAX_CLIENTS = 32
 _SILENCE_SECONDS = 20
 _MAX_HEAD_BYTES = 16_384

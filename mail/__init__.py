@@ -8,7 +8,7 @@ and sends never needs.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mail.account import Account, Security, Server
+from mail.account import Account, Server
 from mail.composing import Draft, compose
 from mail.errors import LoginRefused, MailError, PermanentError, TemporaryError, Unreadable
 from mail.labelling import label
@@ -22,7 +22,6 @@ from mail.subjects import reply_subject
 from mail.trust import Trust
 
 _LOADED_ON_USE = {
-    "dkim_proof": ("Dns",),
     "proof": ("Verdict", "fingerprint", "prove"),
     "providers": ("PROVIDERS", "Provider", "provider_for"),
     "reading": ("read",),
@@ -31,7 +30,6 @@ _LOADED_ON_USE = {
 }
 
 if TYPE_CHECKING:
-    from mail.dkim_proof import Dns
     from mail.proof import Verdict, fingerprint, prove
     from mail.providers import PROVIDERS, Provider, provider_for
     from mail.reading import read
@@ -51,7 +49,6 @@ __all__ = [
     "PROVIDERS",
     "Account",
     "Attachment",
-    "Dns",
     "Draft",
     "Label",
     "Letter",
@@ -61,7 +58,6 @@ __all__ = [
     "Mailbox",
     "PermanentError",
     "Provider",
-    "Security",
     "Server",
     "TemporaryError",
     "Trust",

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mail.errors import PermanentError
 from mail.tokens import Token, split_at, tokenize
 
 _PLAIN_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,128}@[\w.-]{1,255}", re.ASCII)
@@ -29,8 +30,13 @@ def fold(text: str) -> str:
     return text.encode(errors="replace").lower().decode()
 
 
-def is_plain_address(text: str) -> bool:
-    return bool(_PLAIN_ADDRESS.fullmatch(text)) and "=?" not in text
+def checked_address(text: str) -> str:
+    """For a header or an envelope that we write. Raises PermanentError."""
+    if not _PLAIN_ADDRESS.fullmatch(text) or "=?" in text:
+        raise PermanentError(
+            f"{text!r} is not a mail address.", "Write it as name@example.org, in ASCII."
+        )
+    return text
 
 
 def domain_of(address: str) -> str:

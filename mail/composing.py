@@ -9,16 +9,16 @@ from email.header import Header
 from email.message import EmailMessage
 from typing import Literal
 
-from mail.addresses import is_plain_address
+from mail.addresses import checked_address
 from mail.charsets import one_line, printable
 from mail.errors import PermanentError
+from mail.headers import MESSAGE_ID
 from mail.letter import Attachment
 from mail.subjects import reply_subject
 
 # We fold headers ourselves. The library would turn a long id into encoded words, and would
 # decode text that looks like an encoded word, line breaks included.
 _POLICY = email.policy.SMTP.clone(refold_source="none", cte_type="7bit")
-_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _MEDIA_TYPE = re.compile(r"(?!multipart/|message/)([\w.+-]+)/([\w.+-]+)", re.ASCII)
 _LONGEST_TEXT = 500
 _MOST_REFERENCES = 20
@@ -64,9 +64,9 @@ def _headers(draft: Draft) -> dict[str, str | None]:
         raise PermanentError(f"{draft.message_id!r} is no Message-ID.", "Write it as <id@domain>.")
     subject = one_line(draft.subject)[:_LONGEST_TEXT]
     return {
-        "From": email.utils.formataddr((_label(draft.sender_name), _address(draft.sender))),
-        "To": _address(draft.recipient),
-        "Reply-To": draft.reply_to and _address(draft.reply_to),
+        "From": email.utils.formataddr((_label(draft.sender_name), checked_address(draft.sender))),
+        "To": checked_address(draft.recipient),
+        "Reply-To": draft.reply_to and checked_address(draft.reply_to),
         "Subject": _encoded(reply_subject(subject) if draft.in_reply_to else subject),
         "Date": email.utils.format_datetime(draft.date),
         "Message-ID": message_id,
@@ -86,15 +86,7 @@ def _thread(references: tuple[str, ...], parent: str | None) -> list[str]:
 
 def _message_id(text: str) -> str | None:
     bracketed = f"<{text.strip().strip('<>')}>"
-    return bracketed if _MESSAGE_ID.fullmatch(bracketed) else None
-
-
-def _address(text: str) -> str:
-    if not is_plain_address(text):
-        raise PermanentError(
-            f"{text!r} is not a mail address.", "Write it as name@example.org, in ASCII."
-        )
-    return text
+    return bracketed if MESSAGE_ID.fullmatch(bracketed) else None
 
 
 def _encoded(subject: str) -> str:

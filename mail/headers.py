@@ -4,6 +4,7 @@ cannot disagree about which headers there are."""
 import email.policy
 import email.utils
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -16,7 +17,7 @@ _BLANK_LINE = re.compile(rb"\n\r?\n")
 _LEADING_BLANK_LINE = re.compile(rb"\r?\n")
 _FIELD_END = re.compile(rb"\r?\n(?![ \t])")
 _FIELD = re.compile(rb"([!-9;-~]++)[ \t]*+:(.*)", re.DOTALL)
-_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
+MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 # The standard library decodes words and parameters in quadratic time.
 _LONGEST_DECODED = 4000
 
@@ -51,12 +52,16 @@ class Headers:
         values = [value for name in names for value in self.all(name)]
         return [address for value in values for address in parse_addresses(value)]
 
+    def sender(self) -> Address:
+        """What From claims: its first address, or an empty one."""
+        return next(iter(self.addresses("from")), Address("", ""))
+
     def ids(self, name: str) -> list[str]:
         """Message ids, with their angle brackets."""
         values = " ".join(self.all(name))
-        if found := _MESSAGE_ID.findall(values):
+        if found := MESSAGE_ID.findall(values):
             return found
-        return _MESSAGE_ID.findall(f"<{self.text(name).strip('<>')}>") if "@" in values else []
+        return MESSAGE_ID.findall(f"<{self.text(name).strip('<>')}>") if "@" in values else []
 
     def date(self) -> datetime | None:
         try:
@@ -81,10 +86,8 @@ def split_mail(raw: bytes | memoryview) -> tuple[Headers, memoryview]:
 def decode_words(value: str) -> str:
     """One line of text from a header value that may hold RFC 2047 encoded words."""
     if "=?" in value:
-        try:
+        with suppress(ValueError, LookupError):
             value = str(email.policy.default.header_factory("subject", value[:_LONGEST_DECODED]))
-        except (ValueError, LookupError):
-            return one_line(value)
     return one_line(value)
 
 

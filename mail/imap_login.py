@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from mail.account import Account, Server, login_refused, no_starttls, unreachable
+from mail.account import Account, Server, xoauth2
+from mail.connection_errors import login_refused, no_starttls, unreachable
 from mail.errors import MailError, PermanentError, TemporaryError
 
 if TYPE_CHECKING:
@@ -104,8 +105,7 @@ def _log_in(client: "IMAPClient", account: Account, secret: str) -> None:
 
 
 def _log_in_with_token(client: "IMAPClient", username: str, token: str) -> None:
-    # A refusal comes as a second challenge, which must get an empty answer.
-    answers = iter([f"user={username}\x01auth=Bearer {token}\x01\x01"])
+    answers = iter(xoauth2(username, token))
     client.sasl_login("XOAUTH2", lambda _challenge: next(answers, ""))
 
 

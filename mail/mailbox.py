@@ -3,8 +3,8 @@
 import select
 import socket
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Self
@@ -163,7 +163,5 @@ class Mailbox:
             self._client.create_folder(folder)
             self._client.subscribe_folder(folder)
 
-    @contextmanager
-    def _trying(self, action: str) -> Iterator[None]:
-        with translated(self.account.imap, action):
-            yield
+    def _trying(self, action: str) -> AbstractContextManager[None]:
+        return translated(self.account.imap, action)

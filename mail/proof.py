@@ -48,7 +48,7 @@ def prove(raw: bytes, trust: Trust, dns: Dns = system_dns) -> Verdict:
     Raises `TemporaryError` if it does not answer, and `Unreadable` for endless headers.
     """
     headers, body = split_mail(raw)
-    sender = _sender(headers)
+    sender = headers.sender().address
     signatures = aligned_signatures(headers, domain_of(sender))
     method: Method | None = None
     reason = _objection(headers, sender, trust) or _unsigned_ending(signatures, body)
@@ -68,17 +68,13 @@ def fingerprint(raw: bytes) -> str:
     """The same for every replay of a mail: it rests on From, Date, Subject and the body, white
     space aside. The Message-ID counts only in unsigned mail, as signatures may leave it out."""
     headers, body = split_mail(raw)
-    sender = _sender(headers)
+    sender = headers.sender().address
     is_signed = bool(aligned_signatures(headers, domain_of(sender)))
     names = ("date", "subject") if is_signed else ("date", "subject", "message-id")
     values = [sender, *("".join(headers.get(name).split()) for name in names)]
     digest = hashlib.sha256(repr(values).encode())
     digest.update(bytes(body).translate(None, b" \t\r\n"))
     return digest.hexdigest()
-
-
-def _sender(headers: Headers) -> str:
-    return next((each.address for each in headers.addresses("from")), "")
 
 
 def _objection(headers: Headers, sender: str, trust: Trust) -> str:
@@ -111,7 +107,7 @@ def _seek_proof(
     doubts = []
     is_damned = False
     if trust.authserv_id:
-        finding = server_finding(headers, trust.authserv_id, domain_of(_sender(headers)))
+        finding = server_finding(headers, trust.authserv_id, domain_of(headers.sender().address))
         if finding.is_proof:
             return "server", f"The sender is proven: {finding.reason}."
         doubts.append(finding.reason)

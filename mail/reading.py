@@ -3,7 +3,6 @@
 from mail.errors import Unreadable
 from mail.greetings import split_greeting
 from mail.headers import Headers, decode_words
-from mail.labelling import claimed_sender
 from mail.letter import Letter
 from mail.limits import MAX_BYTES
 from mail.mime import Content, Unpacker
@@ -21,7 +20,7 @@ def read(raw: bytes) -> Letter:
     unpacker = Unpacker()
     content = unpacker.unpack(raw)
     headers = content.headers
-    sender = claimed_sender(headers)
+    sender = headers.sender()
     sender_name = decode_words(sender.name)
     subject = parse_subject(headers.text("subject"))
     answers = subject.is_reply or (headers.has("in-reply-to") and not subject.is_forward)

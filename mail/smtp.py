@@ -5,8 +5,9 @@ import ssl
 from base64 import b64encode
 from contextlib import closing, suppress
 
-from mail.account import Account, Server, login_refused, no_starttls, unreachable
-from mail.addresses import is_plain_address
+from mail.account import Account, Server, xoauth2
+from mail.addresses import checked_address
+from mail.connection_errors import login_refused, no_starttls, unreachable
 from mail.errors import LoginRefused, MailError, PermanentError, TemporaryError
 
 # smtplib would look this machine's name up in DNS, slowly, and tell it to the server.
@@ -21,12 +22,7 @@ def send(account: Account, raw: bytes, *, sender: str, recipient: str) -> None:
     After a `TemporaryError` the mail may have gone out all the same, so repeat it under the
     same Message-ID.
     """
-    for address in (sender, recipient):
-        if not is_plain_address(address):
-            raise PermanentError(
-                f"{address!r} is not a mail address.", "Write it as name@example.org, in ASCII."
-            )
-    _session(account, (sender, recipient, raw))
+    _session(account, (checked_address(sender), checked_address(recipient), raw))
 
 
 def check_smtp(account: Account) -> None:
@@ -95,8 +91,7 @@ def _log_in(smtp: smtplib.SMTP, account: Account, secret: str) -> None:
 
 def _mechanism(account: Account, secret: str, offered: list[str]) -> tuple[str, list[str]]:
     if account.token_command:
-        # A refusal comes as a second challenge, which must get an empty answer.
-        return "XOAUTH2", [f"user={account.username}\x01auth=Bearer {secret}\x01\x01", ""]
+        return "XOAUTH2", xoauth2(account.username, secret)
     if "PLAIN" in offered:
         return "PLAIN", [f"\0{account.username}\0{secret}"]
     if "LOGIN" in offered:

@@ -5,7 +5,6 @@ zone definitions for the whole process, and expands their rules without a bound.
 """
 
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -72,7 +71,7 @@ def read_calendars(ics: bytes | str) -> list[Component]:
     if root.parts("VEVENT"):
         return [root, *root.parts("VCALENDAR")]
     if not root.parts("VCALENDAR"):
-        raise CalendarError("This is not a calendar file: it has no BEGIN:VCALENDAR.")
+        raise CalendarError("This is not a calendar file in UTF-8: it has no BEGIN:VCALENDAR.")
     return root.parts("VCALENDAR")
 
 
@@ -80,14 +79,9 @@ def _unfolded(ics: bytes | str) -> str:
     data = ics.encode(errors="replace") if isinstance(ics, str) else ics
     if len(data) > MAX_BYTES:
         raise CalendarError(f"The calendar file is over the limit of {MAX_BYTES // 10**6} MB.")
-    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
     # Before decoding, since some programs fold in the middle of a character.
-    data = re.sub(rb"\n[ \t]", b"", re.sub(rb"[\r\n]+", b"\n", data.removeprefix(BOM_UTF8).strip()))
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    data = re.sub(rb"\n[ \t]", b"", re.sub(rb"[\r\n]+", b"\n", data))
+    return data.decode("utf-8-sig", errors="replace").strip()
 
 
 def _property(name: str, line: str) -> Property:

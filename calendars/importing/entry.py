@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from icalendar import vDuration
 
-from calendars.clock import YEARS, as_datetime, day_of, from_stamp, instant, stamp, zone
+from calendars.clock import YEARS, as_datetime, check_year, day_of, from_stamp, instant, stamp, zone
 from calendars.errors import CalendarError
 from calendars.event import MAX_SEQUENCE
 from calendars.importing.components import Component, Property
@@ -54,8 +54,7 @@ def read_entry(component: Component, zones: Zones) -> Entry:
 
 def read_time(written: Property, zones: Zones) -> date:
     when = from_stamp(written.value)
-    if when.year not in YEARS:
-        raise CalendarError(f"The year {when.year} is not between {YEARS[0]} and {YEARS[-1]}.")
+    check_year(when)
     if not isinstance(when, datetime):
         return when
     if when.tzinfo:

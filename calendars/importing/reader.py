@@ -8,7 +8,8 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from calendars.clock import as_datetime, instant, stamp, zone
-from calendars.event import CHANGED, CalendarError, Event
+from calendars.errors import CalendarError
+from calendars.event import CHANGED, Event
 from calendars.importing.components import Component, read_calendars
 from calendars.importing.deadline import Deadline
 from calendars.importing.entry import Entry, modified_of, read_entry, read_time, sequence_of, uid_of
@@ -40,6 +41,8 @@ def read_events(ics: bytes | str, default_zone: ZoneInfo | str) -> Imported:
             _Reader(calendar, default, result, deadline).read()
     except TimeoutError as error:
         raise CalendarError(f"{error} Export a shorter period.") from None
+    if any("\ufffd" in event.title + event.location + event.description for event in result.events):
+        result.problems.append("Some letters were lost, as the file is not in UTF-8.")
     if not (result.events or result.cancelled or result.problems):
         result.problems.append("The file holds no events.")
     # Several calendars in one file may each have a version of the same event.

@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 
 from calendars import recurrence
 from calendars.clock import as_datetime, day_of, instant, on_the_clock, stamp, zone
-from calendars.event import CalendarError, Event
+from calendars.errors import CalendarError
+from calendars.event import Event
 from calendars.importing.deadline import Deadline
 from calendars.importing.entry import Entry, modified_of, sequence_of
 from calendars.importing.zones import FileZone

@@ -2,6 +2,8 @@
 
 from calendars.errors import CalendarError
 
+__all__ = ["PushError"]
+
 
 class PushError(CalendarError):
     """The host is out of reach, or refused. The message holds no password and no feed's address."""

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from calendars.clock import as_datetime
 from calendars.pushing import PushError
 from calendars.pushing.remote import Call, connected
+
+__all__ = ["Calfeed"]
 
 # Three such texts, however they are escaped, stay within the server's 256 KB.
 _LONGEST_TEXT = 10_000
@@ -104,8 +107,7 @@ def _listed(event: Mapping[str, Any]) -> _Entry:
 
 
 def _in_utc(when: date, zone: tzinfo) -> str:
-    moment = when if isinstance(when, datetime) else datetime.combine(when, time(), zone)
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{as_datetime(when, zone).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 @contextmanager

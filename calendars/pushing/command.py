@@ -12,6 +12,8 @@ from pathlib import Path
 
 from calendars.pushing import PushError
 
+__all__ = ["Command"]
+
 _LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 

@@ -21,7 +21,7 @@ def connected(url: str, **options: Any) -> Iterator[Call]:
     host = urlsplit(url).hostname
 
     def call(method: str, path: str, tolerate: tuple[int, ...] = (), **more: Any) -> "Response":
-        response = client.request(method, f"{url}/{path}", **more)
+        response = client.request(method, f"{url.rstrip('/')}/{path}", **more)
         if response.is_success or response.status_code in tolerate:
             return response
         meaning = httpx.codes.get_reason_phrase(response.status_code)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from calendars.pushing.remote import connected
 
+__all__ = ["WebDav"]
+
 _TYPE = {"Content-Type": "text/calendar; charset=utf-8"}
 
 

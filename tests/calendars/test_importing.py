@@ -139,10 +139,13 @@ def test_missing_uids_come_from_the_content():
     assert read_events(calendar(second), HOME).events == both[1:]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_other_encodings(encoding):
-    ics = calendar(entry(WEEKLY)).replace("Choir", "Chöre").encode(encoding)
-    assert read_events(ics, HOME).events[0].title == "Chöre"
+def test_files_are_utf8_and_any_other_encoding_is_named():
+    ics = calendar(entry(WEEKLY)).replace("Choir", "Chöre")
+    assert read_events(f"\n {ics}".encode("utf-8-sig"), HOME).events[0].title == "Chöre"
+    old = read_events(ics.encode("cp1252"), HOME)
+    assert old.events[0].title == "Ch\ufffdre" and "UTF-8" in old.problems[0]
+    with pytest.raises(CalendarError, match="UTF-8"):
+        read_events(ics.encode("utf-16"), HOME)
 
 
 @pytest.mark.parametrize(
