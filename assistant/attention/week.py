@@ -109,7 +109,7 @@ class Week:
         """One that no worker saw may hold words that are not meant for a model."""
         return [
             f"{r.id}: {shorten(r.text, 80)}{'' if r.tainted else f' · {shorten(r.reason, 160)}'}"
-            if self.ledger.attempts.of(r.id)
+            if any(attempt.round == r.round for attempt in self.ledger.attempts.of(r.id))
             else f"{r.id}: see Status"
             for r in self.ledger.requests.ended_since(self.now - WEEK, self.now, -1, State.FAILED)
         ]

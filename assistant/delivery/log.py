@@ -44,10 +44,10 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
 
 
 def _asked(record: Record) -> str:
-    """The text of a watch's run is our own prompt, and a subject often only repeats the text."""
+    """After a watch's condition comes our own prompt. A subject often only repeats the text."""
     text = record.text[:MAX_REQUEST_CHARACTERS]
-    if record.channel == WATCH and record.subject:
-        return record.subject
+    if record.channel == WATCH:
+        return text.partition("\n\n")[0]
     repeats = text.casefold().startswith(record.subject.casefold())
     return (text if repeats else f"{record.subject}\n{text}").strip()
 

@@ -30,11 +30,15 @@ class Reviews:
         return self._requests.get(id) if id else None
 
     def conversations(self, since: datetime, limit: int) -> list[Record]:
-        """The requests that a model worked on and that have ended, newest first."""
+        """The requests that a model worked on and that have ended, newest first.
+
+        An attempt in an earlier round may have been no more than a transcription.
+        """
         rows = self._db.rows(
             "SELECT id FROM requests WHERE state IN ('done', 'failed', 'cancelled')"
             " AND changed >= ? AND ending IS NULL AND chore IS NULL AND channel != ?"
-            " AND id IN (SELECT request FROM attempts) ORDER BY changed DESC, seq DESC LIMIT ?",
+            " AND round IN (SELECT attempts.round FROM attempts WHERE request = requests.id)"
+            " ORDER BY changed DESC, seq DESC LIMIT ?",
             *(since, WATCH, limit),
         )
         return [self._requests.get(id) for (id,) in rows]

@@ -22,7 +22,7 @@ def test_a_remark_on_the_week_gives_one_reversible_change(owner, model):
     assert all(f"## {part}" in report for part in ("Stale to-dos", "Failed", "Money and attention"))
     assert "The owner says: Reports are too long" in model.calls_for("analyst")[0].text
     assert owner.read(INSTRUCTIONS) == f"{mine}{RULE}\r\n"
-    assert f"“undo {review['id']}” takes it back" in owner.read("Assistant/Status.md")
+    assert f"“undo {review['id']}” takes it back" in owner.read("Assistant/Today.md")
 
     commit, *older = json.loads(owner.command("history", "--json").stdout)
     assert f"+{RULE}" in commit["diff"] and "It would help." in commit["reason"]

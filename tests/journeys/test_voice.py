@@ -62,6 +62,15 @@ def test_the_sender_of_a_recording_is_told_once_why_it_waits(owner, imap, smtp):
     assert "voice is not set up" in text_of(answer_to(smtp, "memo"))
 
 
+def test_a_spoken_phrase_is_no_evidence_for_a_review(owner, transcriber, model):
+    owner.configure(voice={"base_url": transcriber.url}, review={})
+    put(owner, "Inbox/memo.m4a", recording("To do, buy rice."))
+    owner.run_once()
+    owner.jot(f"undo {owner.request('rice')['id']}")
+    owner.run_here("2027-01-11T12:00")
+    assert owner.titles() == [] and model.calls == []
+
+
 def test_files_in_the_inbox_folder_and_bad_recordings(newcomer):
     owner = newcomer
     owner.vault.mkdir()

@@ -52,6 +52,8 @@ class RevertChangeHandler(Handler[RevertChange]):
                     ) from None
         for edit in edits:
             writer.swap(*edit)
+        if change.request:
+            self.ledger.notices.drop_news(change.request)
         if not self.ledger.journal.of(self.record.id):
             return Receipt(text=f"{change.id} was taken back already.")
         return Receipt(text=f"Reverted {change.id}: {change.summary}")

@@ -45,10 +45,11 @@ class ReviseHandler(Handler[Revise]):
         said = "; ".join(
             f"{_done(change.edit)} in {wikilink(change.edit.note)}" for change in changes
         )
-        line = f"The review {said}. “undo {id}” takes it back."
+        line = f"The review {said}."
         is_known = self.needs_approval() or self.record.tainted or self.record.reply_to is not None
         if not is_known:  # from their approval, or from the reply
-            self.ledger.notices.for_digest(writer.key, line, self.now)
+            news = f"{line} “undo {id}” takes it back."
+            self.ledger.notices.for_digest(writer.key, news, self.now)
         reasons = tuple(f"Why: {change.reason}" for change in changes if change.reason)
         return Receipt(text=line, details=reasons, note=changes[0].edit.note)
 

@@ -122,7 +122,8 @@ def the_week_is_reviewed_and_a_remark_heeded(week):
     assert week.owner.read(INSTRUCTIONS).split() == [*instructions.split(), *RULE.split()]
 
     yield "Sun 20:00"
-    undo = re.search(r"The review added .*“(undo \w+)”", week.status)[1]
+    today = week.owner.read("Assistant/Today.md")
+    undo = re.search(r"The review added .*“(undo \w+)”", today)[1]
     week.imap.deliver(letter("back", undo, undo))
     yield RUN
     assert text_of(answer_to(week.smtp, "back")).startswith("Undid")
