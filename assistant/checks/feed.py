@@ -33,10 +33,10 @@ def feeds(context: Context) -> Iterator[Finding]:
     if not (calendar.serve or calendar.is_pushed):
         yield warning("No phone could reach the feed.", fix=why_none(calendar))
         return
-    is_running = build(context)
+    build(context)
     with ExitStack() as cleanup:
         if calendar.serve:
-            if not is_running:
+            if not context.home.has_daemon():
                 cleanup.enter_context(closing(listen(context)))
             yield _served(context, calendar.serve)
         if calendar.is_pushed:
@@ -45,15 +45,14 @@ def feeds(context: Context) -> Iterator[Finding]:
         yield from reach(context)
 
 
-def build(context: Context) -> bool:
-    """Makes the feeds, unless a daemon is running. Returns whether one is."""
+def build(context: Context) -> None:
+    """Makes the feeds, unless a daemon is running."""
     with context.home.lock("daemon", wait=False) as no_daemon:
         if no_daemon and not built_calendars(context):
             context.vault.require()
             with suppress(AssistantError):  # a fetch then fails, and the daemon names the cause
                 for duty in (EventIndex(context), Feeds(context)):
                     duty.tend(context.clock.now())
-    return not no_daemon
 
 
 def reach(context: Context) -> Iterator[Finding]:

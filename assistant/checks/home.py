@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dotenv.parser import Binding, parse_stream
 
 from assistant.attention.status import health
-from assistant.checks.finding import Finding, failure, fine, warning
+from assistant.checks.finding import Finding, fine, warning
 from assistant.config.secrets import SECRETS
 from assistant.context import Context
 
@@ -15,8 +15,6 @@ from assistant.context import Context
 def settings(context: Context) -> Iterator[Finding]:
     now = context.clock.now()
     yield fine(f"{context.home.config}. It is {now:%a %d %b %H:%M} in {context.settings.timezone}.")
-    if context.home.root.resolve().is_relative_to(context.vault.root.resolve()):
-        yield failure("The home is inside the vault, where its secrets are synced. Move it out.")
 
 
 def secrets(context: Context) -> Iterator[Finding]:
@@ -49,9 +47,7 @@ def ledger(context: Context) -> Iterator[Finding]:
 
 
 def daemon(context: Context) -> Iterator[Finding]:
-    with context.home.lock("daemon", wait=False) as got_lock:
-        is_running = not got_lock
-    if not is_running:
+    if not context.home.has_daemon():
         yield warning("It is not running.", fix="`assistant run` or `assistant service install`.")
         return
     yield fine("It is running.")

@@ -27,9 +27,8 @@ def notes(context: Context) -> Iterator[Finding]:
     vault, paths = context.vault, context.settings.paths
     if not vault.root.is_dir():
         return
-    ours = [path for _, path in vars(paths).items() if path.endswith(".md")] + vault.notes(
-        paths.inbox_folder
-    )
+    ours = [path for path in vars(paths).values() if path.endswith(".md")]
+    ours += vault.notes(paths.inbox_folder)
     readable = 0
     for path in ours:
         try:

@@ -21,6 +21,7 @@ from assistant.cli import (
     setup,
     starting,
 )
+from assistant.cli.printing import say
 from assistant.domain.errors import AssistantError
 
 app = typer.Typer(
@@ -61,7 +62,7 @@ def main() -> None:
     try:
         app(prog_name="assistant")
     except AssistantError as error:
-        print(error, file=sys.stderr)
+        say(error, aside=True)
         sys.exit(error.exit_code)
     except (OSError, sqlite3.Error) as error:
         sys.exit(f"That failed: {error}. Check the disk and the permissions of ASSISTANT_HOME.")

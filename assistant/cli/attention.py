@@ -1,22 +1,25 @@
 """`attention`."""
 
-import json
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from assistant.attention.report import attention_spent, chart, totals
+from assistant.cli.printing import AsJson, say, say_json
 from assistant.config.home import Home
 from assistant.context import Context
 
 
 def attention(
     days: Annotated[int, typer.Option(min=1, max=366, help="How many days, up to today.")] = 7,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show the attention spent: pings, requests, money and minutes of interaction."""
     context = Context.open(Home.locate())
     spent = attention_spent(context.ledger, context.clock.now(), days)
     figures = totals(spent) | {"days": [asdict(day) for day in spent]}
-    print(json.dumps(figures, indent=2, default=str) if as_json else chart(spent))
+    if as_json:
+        say_json(figures)
+    else:
+        say(chart(spent))

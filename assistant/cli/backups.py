@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.showing import printable
+from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.wording import show_count
@@ -24,9 +24,9 @@ def backup(
     from assistant.upkeep.backing_up import back_up
 
     file = back_up(Context.open(Home.locate()), target, with_secrets=with_secrets)
-    print(file)
+    say(file)
     secrets = "It holds your secrets" if with_secrets else "secrets.env is not in it"
-    typer.echo(f"{secrets}. Keep it private, and on another disk.", err=True)
+    say(f"{secrets}. Keep it private, and on another disk.", aside=True)
 
 
 def restore(
@@ -40,13 +40,13 @@ def restore(
 
     home = Home.locate()
     restored = restore_backup(home, file.expanduser(), keep_settings=keep_settings)
-    print(printable(f"Restored the backup of {restored.made[:16].replace('T', ' ')}."))
+    say(f"Restored the backup of {restored.made[:16].replace('T', ' ')}.")
     if restored.set_aside:
-        print(f"What it replaced is in {restored.set_aside}.")
+        say(f"What it replaced is in {restored.set_aside}.")
     if restored.done_since:
         ended = show_count(restored.done_since, "request")
-        print(f"The vault's log shows {ended} that ended since. None will be done twice.")
+        say(f"The vault's log shows {ended} that ended since. None will be done twice.")
     if not restored.has_secrets:
         present = home.secrets.exists()
-        print("Your secrets stay as they are." if present else f"Put your keys in {home.secrets}.")
-    print("Next: `assistant doctor`, then start the assistant.")
+        say("Your secrets stay as they are." if present else f"Put your keys in {home.secrets}.")
+    say("Next: `assistant doctor`, then start the assistant.")

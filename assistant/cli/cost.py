@@ -1,12 +1,9 @@
 """`cost`."""
 
-import json
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from assistant.cli.showing import printable
+from assistant.cli.printing import AsJson, say, say_json
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.codec import to_plain
@@ -16,12 +13,13 @@ from assistant.ledger.spend import Share, Tally, day_of, month_of
 _DEAREST = 5
 
 
-def cost(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
-) -> None:
+def cost(as_json: AsJson = False) -> None:
     """Show what was spent today and this month, on what, and under which caps."""
     figures = _figures(Context.open(Home.locate()))
-    print(json.dumps(figures, indent=2) if as_json else printable("\n".join(_lines(figures))))
+    if as_json:
+        say_json(figures)
+    else:
+        say(*_lines(figures))
 
 
 def _figures(context: Context) -> dict[str, Any]:

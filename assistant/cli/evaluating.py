@@ -1,13 +1,12 @@
 """`eval`: a score for one of the configured models."""
 
-import json
 import signal
 import sys
 from typing import Annotated, Literal
 
 import typer
 
-from assistant.cli.requests import AsJson
+from assistant.cli.printing import AsJson, say_json
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
@@ -35,12 +34,12 @@ def eval(
     from assistant.evaluation.cases import choose_cases
     from assistant.evaluation.running import choose_model, evaluate
 
-    def say(*lines: str, indent: int = 0) -> None:
+    def progress(*lines: str, indent: int = 0) -> None:
         tell("\n".join(lines), indent, sys.stderr if as_json else None)
 
     owner = Context.open(Home.locate())
     entry, cases = choose_model(owner.settings, model), choose_cases(only or (), language, limit)
-    say(
+    progress(
         f"Putting {show_count(len(cases), 'request')} to {entry.name}, in a scratch vault.",
         "The calls count against your budget. Ctrl-C stops, and shows the score so far.\n",
     )
@@ -51,7 +50,7 @@ def eval(
         with spinner("Waiting for the model"):
             for verdict in evaluate(owner, entry, cases):
                 verdicts.append(verdict)
-                say(
+                progress(
                     *report.progress_lines(verdict, len(verdicts), len(cases)), indent=report.INDENT
                 )
     except KeyboardInterrupt:
@@ -59,6 +58,6 @@ def eval(
     finally:
         figures = report.figures(entry.name, verdicts, len(cases))
         if as_json:
-            print(json.dumps(figures, indent=2), flush=True)
+            say_json(figures)
         elif verdicts:
-            say("", *report.summary_lines(figures))
+            progress("", *report.summary_lines(figures))

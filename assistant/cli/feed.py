@@ -1,13 +1,11 @@
 """`feed`: the addresses to subscribe to, and revoking one."""
 
-import json
 import sys
 from typing import Annotated
 
 import typer
 
-from assistant.cli.requests import AsJson
-from assistant.cli.showing import printable
+from assistant.cli.printing import AsJson, say, say_json
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import Unavailable, UsageError
@@ -36,14 +34,14 @@ def feed(
         _rotate(context, names[0])
     feeds = [{"name": each, "url": url} for each in names for url in addresses(context, each)]
     if as_json:
-        print(json.dumps(feeds, indent=2))
+        say_json(feeds)
     else:
         for each in feeds:
             _show(**each)
         if feeds and all(doubts := [doubt_about(each["url"]) for each in feeds]):
-            print(doubts[-1], GO_PUBLIC, file=sys.stderr)
+            say(f"{doubts[-1]} {GO_PUBLIC}", aside=True)
     if not feeds:
-        print(why_none(context.settings.calendar), file=sys.stderr)
+        say(why_none(context.settings.calendar), aside=True)
 
 
 def _chosen(known: list[str], name: str, *, must_name: bool) -> list[str]:
@@ -52,7 +50,7 @@ def _chosen(known: list[str], name: str, *, must_name: bool) -> list[str]:
     alike = [name] if name in known else [k for k in known if k.casefold() == name.casefold()]
     if not alike:
         cause = f"There is no calendar called {name}." if name else "Name the calendar to rotate."
-        raise UsageError(printable(cause), fix=printable(f"There are: {', '.join(known)}."))
+        raise UsageError(cause, fix=f"There are: {', '.join(known)}.")
     return alike[:1]
 
 
@@ -65,7 +63,7 @@ def _rotate(context: Context, name: str) -> None:
     except Unavailable as error:
         raise Unavailable(
             "The old address may still work on the outside host, until a running assistant"
-            f" gets through. `assistant feed` shows the new one. {printable(str(error))}"
+            f" gets through. `assistant feed` shows the new one. {error}"
         ) from None
 
 
@@ -73,7 +71,7 @@ def _show(name: str, url: str) -> None:
     import segno
 
     webcal = f"webcal://{url.partition('://')[2]}"
-    print(printable(f"{name}\n  {url}\n  {webcal}"))
+    say(f"{name}\n  {url}\n  {webcal}")
     # The compact form needs block characters.
     segno.make_qr(webcal).terminal(compact=sys.stdout.encoding.lower() == "utf-8", border=2)
-    print()
+    say()

@@ -1,14 +1,12 @@
 """`history`: changes to instructions, skills and routines."""
 
-import json
 import textwrap
 from typing import Annotated
 from uuid import uuid4
 
 import typer
 
-from assistant.cli.requests import AsJson
-from assistant.cli.showing import printable
+from assistant.cli.printing import AsJson, say, say_json
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
@@ -39,17 +37,17 @@ def history(
         case []:
             changes = _repository(context).changes(limit)
         case ["revert", id]:
-            print(printable(_revert(context, _repository(context).change(id))))
+            say(_revert(context, _repository(context).change(id)))
             return
         case ["show" | "diff", id] | [id] if id != "revert":
             changes, diff = [_repository(context).change(id)], True
         case _:
             raise UsageError("That names no change.", fix="Write: assistant history [revert] ID")
     if as_json:
-        print(json.dumps([_as_json(change) for change in changes], indent=2))
+        say_json([_as_json(change) for change in changes])
         return
     for change in changes:
-        print(printable(_as_text(context, change, diff=diff)))
+        say(_as_text(context, change, diff=diff))
 
 
 def _repository(context: Context) -> Repository:
@@ -72,7 +70,7 @@ def _revert(context: Context, change: Change) -> str:
     if not row.receipt:
         return f"It waits, as {record.id}. {ledger.requests.get(record.id).obstacle}"
     if row.state == "failed":
-        raise AssistantError(printable(row.receipt.text))
+        raise AssistantError(row.receipt.text)
     undo = f"\n`assistant undo {record.id}` brings it back." if ledger.journal.of(record.id) else ""
     return row.receipt.text + undo
 

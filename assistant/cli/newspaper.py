@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import typer
 
-from assistant.cli.showing import printable
+from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.handlers.newspaper import BEING_SENT
@@ -39,11 +39,11 @@ def newspaper(
     record = _finish(context, _queue(context, order))
     if record.is_open:
         cause = record.obstacle or "The edition is not finished."
-        raise AssistantError(printable(cause), fix=f"`assistant run` goes on with {record.id}.")
+        raise AssistantError(cause, fix=f"`assistant run` goes on with {record.id}.")
     if record.state != State.DONE:
-        raise AssistantError(printable(record.reason))
+        raise AssistantError(record.reason)
     receipts = [row.receipt.text for row in context.ledger.effects.of(record.id) if row.receipt]
-    print(*map(printable, filter(None, [record.answer, *receipts, record.reason])), sep="\n")
+    say(*filter(None, [record.answer, *receipts, record.reason]))
 
 
 def _queue(context: Context, order: MakeNewspaper) -> str:
@@ -61,9 +61,7 @@ def _finish(context: Context, id: str) -> Record:
     while (record := context.ledger.requests.get(id)).is_open:
         if record.obstacle not in ("", BEING_SENT):
             break
-        with context.home.lock("daemon", wait=False) as no_daemon:
-            pass
-        if no_daemon:
+        if not context.home.has_daemon():
             from assistant import daemon
 
             start_logging(context, logging.WARNING)

@@ -1,6 +1,5 @@
 """The commands that add, list and steer requests."""
 
-import json
 from typing import Annotated
 from uuid import uuid4
 
@@ -8,7 +7,8 @@ import typer
 
 from assistant.attention.status import health, spending
 from assistant.channels.intake import accept
-from assistant.cli.showing import print_request, printable
+from assistant.cli.printing import AsJson, say, say_json
+from assistant.cli.showing import print_request
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.control import control
@@ -21,8 +21,6 @@ from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="As `status` and Status.md show it.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-
 _ENDED_SHOWN = 15
 
 
@@ -39,7 +37,7 @@ def ask(text: Annotated[list[str], typer.Argument(help="The request, in your wor
     context = Context.open(Home.locate())
     now = context.clock.now()
     request = Request(channel="cli", key=uuid4().hex, text=words, written=now)
-    print(accept(context, request, now).id)
+    say(accept(context, request, now).id)
     context.bell.ring()
 
 
@@ -47,7 +45,7 @@ def status(as_json: AsJson = False) -> None:
     """List the requests, and what is wrong."""
     context = Context.open(Home.locate())
     if as_json:
-        print(json.dumps(_status_json(context), indent=2))
+        say_json(_status_json(context))
         return
     requests, now = context.ledger.requests, context.clock.now()
     ended = (State.DONE, State.FAILED, State.CANCELLED, State.SUPERSEDED)
@@ -56,14 +54,14 @@ def status(as_json: AsJson = False) -> None:
         records += requests.in_state(state, 100)
     for record in records:
         words = shorten(record.text or "(forwarded matter)", 60)
-        print(printable(f"{record.id}  {record.state:<10}  {words}"))
+        say(f"{record.id}  {record.state:<10}  {words}")
         if detail := record.obstacle or record.reason or record.note:
-            print(printable(f"{'':18}{shorten(detail, 300)}"))
+            say(f"{'':18}{shorten(detail, 300)}")
     if not records:
-        print("No requests yet.")
+        say("No requests yet.")
     for refusal in reversed(context.ledger.refusals.latest(5)):
-        print(printable(f"Refused {refusal.channel} from {refusal.sender}: {refusal.reason}"))
-    print("", *map(printable, health(context)), spending(context, now), sep="\n")
+        say(f"Refused {refusal.channel} from {refusal.sender}: {refusal.reason}")
+    say("", *health(context), spending(context, now))
 
 
 def _status_json(context: Context) -> dict[str, object]:
@@ -118,7 +116,7 @@ def _steer(action: Action, id: str) -> None:
     context = Context.open(Home.locate())
     now = context.clock.now()
     with context.home.lock("delivery", wait=True):
-        print(printable(control(context, action, id, now)))
+        say(control(context, action, id, now))
     if context.vault.root.is_dir():
         Deliverer(context).tend(now)
         with context.home.lock("daemon", wait=False) as no_daemon:

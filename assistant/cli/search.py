@@ -1,12 +1,10 @@
 """`search`."""
 
-import json
 from typing import Annotated
 
 import typer
 
-from assistant.cli.requests import AsJson
-from assistant.cli.showing import printable
+from assistant.cli.printing import AsJson, say, say_json
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.recall.search import Search, by_note
@@ -22,9 +20,9 @@ def search(
     found = Search(context.home, context.settings, context.ledger).find(" ".join(query), limit)
     hits = by_note(found)
     if as_json:
-        print(json.dumps([{"path": hit.path, "snippet": hit.snippet} for hit in hits], indent=2))
+        say_json([{"path": hit.path, "snippet": hit.snippet} for hit in hits])
         return
     for hit in hits:
-        print(printable(hit.path), printable(f"    {hit.snippet}"), sep="\n")
+        say(hit.path, f"    {hit.snippet}")
     if not hits:
-        print("Nothing found.")
+        say("Nothing found.")

@@ -4,6 +4,7 @@ import os
 
 import typer
 
+from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.secrets import SECRETS
@@ -20,7 +21,7 @@ def install() -> None:
     text = unit_text(home)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
-    print(
+    say(
         f"Wrote {file}",
         "Nothing is started yet. Stop any `assistant run` of your own, and then:\n",
         "  systemctl --user daemon-reload",
@@ -29,7 +30,6 @@ def install() -> None:
         "  assistant doctor\n",
         f"If it does not start: systemctl --user status {NAME}",
         f"Its log: {home.log}",
-        sep="\n",
     )
     if names := [name for name in SECRETS if os.environ.get(name)]:
-        print(f"The service will not see this shell's {', '.join(names)}. Use {home.secrets}.")
+        say(f"The service will not see this shell's {', '.join(names)}. Use {home.secrets}.")

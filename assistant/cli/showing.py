@@ -1,20 +1,13 @@
 """One request in full, for a terminal."""
 
-import re
 import textwrap
 
+from assistant.cli.printing import say
 from assistant.context import Context
 from assistant.delivery.handlers import handler_for
 from assistant.domain.job import TOOL_CALLS_FILE
 from assistant.domain.wording import show_dollars
 from assistant.ledger.requests import Record
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """A stranger's subject or a model's answer must not steer the terminal."""
-    return _CONTROL.sub("", text)
 
 
 def print_request(context: Context, record: Record) -> None:
@@ -52,4 +45,4 @@ def print_request(context: Context, record: Record) -> None:
     }
     for label, lines in facts.items():
         if text := "\n".join(filter(None, lines)):
-            print(f"{label:<12}{textwrap.indent(printable(text), ' ' * 12).lstrip()}")
+            say(f"{label:<12}{textwrap.indent(text, ' ' * 12).lstrip()}")

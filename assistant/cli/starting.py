@@ -9,11 +9,13 @@ import tomlkit
 import typer
 
 from assistant.channels.inbox.baseline import note_what_is_there
+from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.wording import show_count
 from assistant.improve.history.recording import up_to_date
+from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.templates import skill_templates, template, template_text
 from assistant.vault.skills import skill_path
 
@@ -47,18 +49,18 @@ def init(
     vault.mkdir(parents=True, exist_ok=True)
     older = note_what_is_there(context)
     for path in _write_notes(context):
-        print(f"Created {path}")
+        say(f"Created {path}")
     context.ledger.marks.set("initialised", True)
     # So that the owner's first edit is a change. `doctor` tells what stands in the way.
     with home.lock("delivery", wait=True), suppress(AssistantError):
         up_to_date(context, context.clock.now())
     if older:
-        print(f"The inbox holds {show_count(older, 'older request')}, which will be left alone.")
-    print(f"Settings: {home.config}")
+        say(f"The inbox holds {show_count(older, 'older request')}, which will be left alone.")
+    say(f"Settings: {home.config}")
     if not if_needed:
-        print(f"Time zone: {context.settings.timezone}. If it is not yours, set `timezone` there.")
-        print(f"Next: `assistant run`, then add a line to {context.settings.paths.inbox}.")
-        print("To-dos and reminders work now. `assistant setup` adds a model, mail and pings.")
+        say(f"Time zone: {context.settings.timezone}. If it is not yours, set `timezone` there.")
+        say(f"Next: `assistant run`, then add a line to {context.settings.paths.inbox}.")
+        say("To-dos and reminders work now. `assistant setup` adds a model, mail and pings.")
 
 
 def _write_home(home: Home, vault: Path) -> None:
@@ -81,6 +83,6 @@ def _write_notes(context: Context) -> list[str]:
     missing = [path for path in wanted if not vault.signature(path)]
     for path in missing:
         vault.write(path, wanted[path], expected=None)
-    for folder in (paths.inbox_folder, paths.reports, f"{paths.calendars}/personal"):
+    for folder in (paths.inbox_folder, paths.reports, f"{paths.calendars}/{DEFAULT_CALENDAR}"):
         vault.path(folder).mkdir(parents=True, exist_ok=True)
     return missing

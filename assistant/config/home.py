@@ -62,6 +62,11 @@ class Home:
                 held = False
             yield held
 
+    def has_daemon(self) -> bool:
+        """To keep one from starting meanwhile, hold the "daemon" lock instead."""
+        with self.lock("daemon", wait=False) as got_lock:
+            return not got_lock
+
     @property
     def runs(self) -> Path:
         return self.root / "runs"

@@ -30,6 +30,12 @@ def shorten(text: str, width: int) -> str:
     )
 
 
+def code_block(text: str, language: str = "text") -> str:
+    """Markdown, in a fence that the text cannot close."""
+    fence = "`" * max(map(len, ["``", *re.findall("`+", text)])) + "`"
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def spelled_out(text: str) -> str:
     """Spells out, as JSON does, what cannot be seen and what rendered Markdown would hide."""
     shown = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)

@@ -16,8 +16,8 @@ CASE_TOKENS = 50_000
 def paying(owner: Context, model: str, charges: Callable[[], list[Charge]]) -> Iterator[Budget]:
     """Yields the caps for one run, whose calls `charges` lists.
 
-    The most it can cost is booked first, so a running assistant cannot spend the same money. It
-    is booked as lost: nobody would clear a reservation after a power cut, and calls wait for those.
+    The most it can cost is booked first, so a running assistant cannot spend the same money. It is
+    booked as lost, not reserved: after a power cut, other calls would wait for it for ever.
     """
     spend, now, earlier = owner.ledger.spend, owner.clock.now(), len(charges())
     with owner.ledger.transaction():

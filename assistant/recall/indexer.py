@@ -43,7 +43,7 @@ class Indexer(Duty):
             apart(errands.build, self.context.home, self.settings, os.getpid())
 
     def _answer_finds(self) -> None:
-        """Only once delivery has stopped at one, so that it sees what came before it."""
+        """Only those that delivery waits at, so that a search sees the effects before it."""
         for record in self.ledger.requests.in_delivery():
             for row in self.ledger.effects.of(record.id) if record.obstacle else ():
                 if row.state == "pending" and isinstance(row.effect, Find):

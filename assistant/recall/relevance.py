@@ -67,7 +67,7 @@ def _topic(text: str) -> list[str]:
 
 
 def _is_source(earlier: Record, record: Record) -> bool:
-    """An answer that only repeated an earlier one is none. The thread is in the prompt anyway."""
+    """Not of this thread, which the prompt has anyway, and not itself a look back."""
     is_other = earlier.state == State.DONE and earlier.thread != record.thread
     return is_other and not _REFERS_BACK.search(earlier.text)
 

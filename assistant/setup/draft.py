@@ -52,6 +52,13 @@ class Draft:
         self.new_secrets[name] = answer
         return answer
 
+    def ask_token(self, name: str, question: str, *, optional: bool = False) -> str:
+        """Unlike a password, it loses the spaces that were pasted along with it."""
+        token = self.ask_secret(name, question, optional=optional).strip()
+        if name in self.new_secrets:
+            self.new_secrets[name] = token
+        return token
+
     def save(self) -> None:
         """The secrets first: settings that name a server must not be there without them."""
         with _uninterrupted():

@@ -1,6 +1,5 @@
 """How the calendars reach the phone."""
 
-import shlex
 from contextlib import closing
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from assistant.publishing.pushing import Pushing
 from assistant.publishing.serving import listen
 from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.setup.draft import Draft
-from assistant.setup.prompts import ask, choose
+from assistant.setup.prompts import ask, ask_command, choose
 from assistant.setup.terminal import tell, waiting
 
 PURPOSE = "Your calendar app subscribes to the assistant's events and reminders."
@@ -54,7 +53,7 @@ def _ask_about(way: str, draft: Draft, old: Calendar) -> dict[str, object]:
         draft.ask_secret("WEBDAV_PASSWORD", "The password", optional=True)
     elif way == "push_command":
         tell("{file} stands for the feed, as in: rsync {file} me@example.org:www/feeds/")
-        answers[way] = _words(ask("The command", shlex.join(old.push_command or ()) or None))
+        answers[way] = ask_command(old.push_command)
     else:
         tell(
             "A phone cannot reach 127.0.0.1. Put a tunnel or a proxy in front of it and give that"
@@ -71,16 +70,10 @@ def _ask_about(way: str, draft: Draft, old: Calendar) -> dict[str, object]:
     return answers
 
 
-def _words(command: str) -> list[str]:
-    try:
-        return shlex.split(command)
-    except ValueError:
-        raise AssistantError("The command has an unfinished quote.", fix="Close it.") from None
-
-
 def _try_serving(context: Context, saved: Calendar) -> None:
     """A running daemon holds its own port."""
-    if not (build(context) and saved.serve):
+    build(context)
+    if not (context.home.has_daemon() and saved.serve):
         listen(context).close()
     tell(doubt_about(addresses(context, DEFAULT_CALENDAR)[0]) or "The port is free.")
 

@@ -1,6 +1,5 @@
 """The assistant's mailbox: its servers and its login."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from assistant.channels.mailbox.account import account_of, translated_errors
 from assistant.config.fields import Address, Port, Security
 from assistant.domain.errors import AssistantError
 from assistant.setup.draft import Draft
-from assistant.setup.prompts import ask, choose, confirm
+from assistant.setup.prompts import ask, ask_command, choose, confirm
 from assistant.setup.sender_proof import set_up_proof
 from assistant.setup.terminal import tell, waiting
 
@@ -34,14 +33,8 @@ def _host(name: str) -> str:
     return name
 
 
-def _words(command: str) -> list[str]:
-    """No shell will run it, so ~ is expanded here."""
-    return [str(Path.home() / w[2:]) if w.startswith("~/") else w for w in shlex.split(command)]
-
-
 _Host = Annotated[str, AfterValidator(_host)]
 _Addresses = Annotated[tuple[Address, ...], BeforeValidator(lambda text: text.split(","))]
-_Command = Annotated[list[str], BeforeValidator(_words)]
 
 
 def present(draft: Draft) -> str:
@@ -130,8 +123,7 @@ def _ask_login(draft: Draft, provider: mail.Provider | None, old: dict[str, Any]
         tell(f"{provider.name}: {provider.login_advice}")
     needs_token = old.get("token_command") or provider == mail.PROVIDERS["outlook"]
     if choose("How to log in", _LOGINS, "token" if needs_token else "password") == "token":
-        known = shlex.join(old.get("token_command", ())) or None
-        draft.set("mail", token_command=ask("The command", known, _Command))
+        draft.set("mail", token_command=ask_command(old.get("token_command")))
     else:
         draft.set("mail", token_command=None)
         draft.ask_secret("MAIL_PASSWORD", "Password")

@@ -1,11 +1,13 @@
 """Questions, one line each. They work on piped input too, and raise EOFError when it ends."""
 
 import getpass
+import shlex
 import sys
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from assistant.setup.terminal import tell
 
@@ -24,6 +26,13 @@ def ask(question: str, default: object = None, kind: Any = str) -> Any:
         except ValidationError as error:
             problem = error.errors()[0]["msg"].removeprefix("Value error, ")
             tell(f"  {problem[0].upper()}{problem[1:]}.")
+
+
+def ask_command(present: Sequence[str] | None) -> list[str]:
+    """As its words. No shell will run it, so ~ is expanded here."""
+    kind = Annotated[list[str], BeforeValidator(shlex.split)]
+    words = ask("The command", shlex.join(present or ()) or None, kind)
+    return [f"{Path.home()}{word[1:]}" if word.startswith("~/") else word for word in words]
 
 
 def confirm(question: str, *, default: bool) -> bool:

@@ -32,9 +32,6 @@ def set_up(draft: Draft) -> None:
 
 
 def _checked(draft: Draft, slack: Slack, name: str, question: str) -> str:
-    token = draft.ask_secret(name, question, optional=True).strip()
-    if name in draft.new_secrets:
-        draft.new_secrets[name] = token
-    if token:
+    if token := draft.ask_token(name, question, optional=True):
         call(slack.api_url, token, "auth.test")
     return token

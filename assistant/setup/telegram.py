@@ -27,9 +27,7 @@ def present(draft: Draft) -> str:
 
 def set_up(draft: Draft) -> None:
     tell("In Telegram, send /newbot to @BotFather. It answers with a token.")
-    token = draft.ask_secret("TELEGRAM_TOKEN", "The token").strip()
-    if "TELEGRAM_TOKEN" in draft.new_secrets:
-        draft.new_secrets["TELEGRAM_TOKEN"] = token
+    token = draft.ask_token("TELEGRAM_TOKEN", "The token")
     telegram = draft.settings.telegram or Telegram(owner_id=0)
     if telegram.accept_requests:
         tell("If the assistant is running, stop it now: it would take the code before setup does.")
@@ -73,7 +71,7 @@ def _has_code(message: dict[str, Any], code: str) -> bool:
 
 
 def _sender_of(code: str, bot: _Bot, marks: Marks) -> dict[str, Any] | None:
-    """Confirms a page only to see behind it, and keeps that page for the daemon."""
+    """Asking for the next page makes Telegram drop this one, so it is saved for the daemon."""
     updates = bot("getUpdates", {"timeout": _WAIT_SECONDS})
     while True:
         for message in (update.get("message", {}) for update in updates):

@@ -39,7 +39,7 @@ def require_public(run: Run, path: str) -> None:
 
 
 def clean_text(run: Run, path: str) -> str:
-    """Nothing of a note that is private, foreign or unreadable."""
+    """The note's text, or "" if it is private, foreign or unreadable. It never taints."""
     with suppress(AssistantError):
         text = read_for_model(run, path) or ""
         return "" if is_foreign(run, path, text) else text
@@ -59,7 +59,9 @@ def open_note(run: Run, path: str) -> str:
 
 def is_foreign(run: Run, path: str, text: str) -> bool:
     places = {path, real_path(run.vault, path)}
-    return any(_is_foreign_at(run, p, text) or _says_so(run, p, text) for p in places)
+    return any(
+        _is_foreign_at(run, p, text) or _has_foreign_properties(run, p, text) for p in places
+    )
 
 
 def report_of(run: Run, record: Record) -> str | None:
@@ -127,8 +129,8 @@ def _is_foreign_at(run: Run, path: str, text: str) -> bool:
     return any(map(run.ledger.origins.is_tainted, items))
 
 
-def _says_so(run: Run, path: str, text: str) -> bool:
-    """By its properties, which go with a note when the owner moves it."""
+def _has_foreign_properties(run: Run, path: str, text: str) -> bool:
+    """Unlike the ledger's record of a path, properties go with a note that the owner moves."""
     try:
         properties, _ = read_properties(text)
     except BrokenProperties:

@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 
 from assistant.config.home import Home
 from assistant.setup.draft import Draft
+from assistant.setup.prompts import ask_command
 from tests.rig import slack
 from tests.rig.mail_servers import ASSISTANT, AUTHSERV_ID, OWNER, PASSWORD, Pymap, owner_mail
 from tests.rig.model import ScriptedModel, fail, say
@@ -209,3 +210,14 @@ def test_any_password_survives(owner):
         draft.new_secrets = {"MAIL_PASSWORD": password, "TELEGRAM_TOKEN": TOKEN}
         draft.save()
         assert secrets(owner) == draft.new_secrets
+
+
+def test_a_command_is_asked_again_until_it_is_whole_and_gets_the_home_folder(monkeypatch):
+    answers = iter(["cp '{file}", "cp '{file}' ~/site/ me@host:~/site/"])
+    monkeypatch.setattr("builtins.input", lambda _: next(answers))
+    monkeypatch.setenv("HOME", "/home/me")
+    assert ask_command(None) == ["cp", "{file}", "/home/me/site/", "me@host:~/site/"]
+
+
+def test_an_error_that_quotes_its_input_cannot_steer_the_terminal(owner):
+    assert "no part called [2jx" in owner.command("setup", "\x1b[2Jx", exits=2).stderr

@@ -1,12 +1,11 @@
 """What every pane is doing, for the owner and for a model. It only reads."""
 
-import re
 import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
-from assistant.domain.wording import shorten
+from assistant.domain.wording import code_block, shorten
 from assistant.extras.consoles.reading import LAST_LINES, Activity, activity, last_lines
 from assistant.extras.consoles.tmux import Gone, Pane, Tmux
 
@@ -61,7 +60,5 @@ def show_survey(views: list[View]) -> str:
 
 
 def show_lines(lines: list[str]) -> str:
-    """As code, in a fence that the lines cannot close."""
     text = "\n".join(shorten(line, _WIDTH) for line in lines)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}" if lines else "Its screen is empty."
+    return code_block(text) if lines else "Its screen is empty."

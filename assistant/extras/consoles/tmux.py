@@ -37,7 +37,7 @@ class Pane:
     is_full_screen: bool
     is_dead: bool
     obstacle: str
-    """Why a key would not reach its program, and that alone. It completes "The pane …"."""
+    """Why a key would miss its program or reach others too. It completes "The pane …"."""
 
     @property
     def session(self) -> str:
@@ -79,7 +79,7 @@ class Tmux:
         return list(panes.values())
 
     def named(self, name: str) -> list[Pane]:
-        """At least one."""
+        """Raises UsageError if no pane goes by that name."""
         panes = self.panes()
         if found := [pane for pane in panes if pane.goes_by(name)]:
             return found

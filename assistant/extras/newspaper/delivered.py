@@ -8,7 +8,10 @@ from assistant.domain.value import Json
 from assistant.ledger import Ledger
 
 FEEDBIN = "feedbin"
-"""Its ids stay only until Feedbin has marked them, so a post marked unread there comes again."""
+"""The source whose ids are kept only until Feedbin has marked them read.
+
+A post that the owner marks unread there is therefore printed again.
+"""
 REMEMBERED_PER_SOURCE = 5000
 
 _LAST_EDITION = "newspaper last"

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from html import escape
 
 from assistant.domain.wording import shorten, show_count, show_time
-from assistant.extras.newspaper.markup import printable, web_address
+from assistant.extras.newspaper.markup import web_address, xml_safe
 from assistant.extras.newspaper.naming import MEDIA_TYPE
 from assistant.extras.newspaper.posts import Post
 from assistant.extras.newspaper.xhtml import link
@@ -66,9 +66,9 @@ class Chapter:
         """The most bytes that it adds to the book."""
         post = self.post
         labels = (post.title + post.feed.name) * 4 + post.link + post.author
-        text = zlib.compress(printable("".join([self.body, *self.skipped])).encode())
+        text = zlib.compress(xml_safe("".join([self.body, *self.skipped])).encode())
         images = sum(len(data) + _BYTES_PER_IMAGE for data in self.images.values())
-        return _BYTES_PER_CHAPTER + len(printable(labels).encode()) + len(text) + images
+        return _BYTES_PER_CHAPTER + len(xml_safe(labels).encode()) + len(text) + images
 
 
 @dataclass(frozen=True)
@@ -194,5 +194,5 @@ def _zipped(files: dict[str, str | bytes]) -> bytes:
         archive.writestr("mimetype", MEDIA_TYPE, zipfile.ZIP_STORED)
         archive.writestr("META-INF/container.xml", _XML + _CONTAINER)
         for name, data in files.items():
-            archive.writestr(f"book/{name}", printable(data) if isinstance(data, str) else data)
+            archive.writestr(f"book/{name}", xml_safe(data) if isinstance(data, str) else data)
     return book.getvalue()

@@ -13,7 +13,7 @@ from assistant.domain.codec import decode
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.extras.newspaper.delivered import FEEDBIN, Delivered
-from assistant.extras.newspaper.markup import printable
+from assistant.extras.newspaper.markup import xml_safe
 from assistant.extras.newspaper.posts import Feed, Post, known_moment
 from assistant.web.body import HEADERS, read_body
 
@@ -106,7 +106,7 @@ def _post(entry: _Entry, feed: Feed) -> Post:
         source=FEEDBIN,
         id=str(entry.id),
         feed=feed,
-        title=printable(unescape(entry.title or "")),
+        title=xml_safe(unescape(entry.title or "")),
         html=entry.content or entry.summary or "",
         link=entry.url or "",
         base=entry.url or "",

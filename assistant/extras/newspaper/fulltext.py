@@ -47,7 +47,7 @@ def completed(post: Post, page: Download) -> Post:
     teaser, text = text_of(post.html), text_of(article)
     if len(text) <= len(teaser):
         return post
-    # A comic, or a remark on someone else's page, is not in what the page gives.
+    # Keep the feed's own version where the page lacks it, as with a comic or a link with a remark.
     is_repeated = _letters(teaser)[:60] in _letters(text)
     loses_image = "<img" in post.html and "<img" not in article
     kept = "" if is_repeated and not loses_image else f"<div>{post.html}</div><hr>"
@@ -57,6 +57,7 @@ def completed(post: Post, page: Download) -> Post:
 def _article(page: Download) -> str:
     import trafilatura
 
+    # Read as plain text, the page comes back decoded and with its tags.
     markup = read(replace(page, media_type="text/plain")).text[:_PAGE_CHARACTERS]
     try:
         found: Any = trafilatura.bare_extraction(

@@ -29,9 +29,9 @@ class Gathering:
         self.skipped: list[str] = []
         """One sentence for each source that failed."""
         self.answered = 0
-        """How many sources did not."""
+        """How many sources could be read."""
         self.excluded_by: set[str] = set()
-        """The exclusions that met a feed."""
+        """The entries of newspaper.exclude that matched a feed."""
         self._settings, self._paper, self._delivered, self._now = settings, paper, delivered, now
         self._fetcher = Fetcher(settings.web.allow_hosts)
 

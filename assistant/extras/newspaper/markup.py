@@ -19,7 +19,7 @@ _HOST = re.compile(r"(?:[a-z\d](?:[a-z\d-]*[a-z\d])?\.)*[a-z](?:[a-z\d-]*[a-z\d]
 _STRAY_PERCENT = re.compile(r"%(?![\da-fA-F]{2})")
 
 
-def printable(text: str) -> str:
+def xml_safe(text: str) -> str:
     """Without the characters that XML cannot hold."""
     return _NOT_XML.sub("", text)
 
@@ -30,7 +30,7 @@ def parse(html: str) -> Any:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     # The parser would drop whatever follows a stray </html>.
-    markup = f"<html><body>{_DOCUMENT_TAGS.sub('', printable(html))}"
+    markup = f"<html><body>{_DOCUMENT_TAGS.sub('', xml_safe(html))}"
     body = lxml.html.document_fromstring(markup.encode(), parser).body
     lxml.etree.strip_elements(body, *_UNSEEN, with_tail=False)
     return body
@@ -39,7 +39,7 @@ def parse(html: str) -> Any:
 def text_of(html: str) -> str:
     """On one line."""
     spaced = re.sub(r"<(?:/p|br|/div|/li|/h\d)\b", r" \g<0>", html, flags=re.IGNORECASE)
-    return " ".join(printable(parse(spaced).text_content()).split())
+    return " ".join(xml_safe(parse(spaced).text_content()).split())
 
 
 def web_address(address: str, base: str = "") -> str:

@@ -33,8 +33,8 @@ def read_opml(file: Path) -> list[Feed]:
 
 
 def _forgiven(data: bytes) -> bytes:
-    is_wide = b"\0" in data
-    return data if is_wide else _BARE_AMPERSAND.sub(b"&amp;", data.lstrip())
+    """Mends the two slips that XML does not forgive. The patterns would damage UTF-16."""
+    return data if b"\0" in data else _BARE_AMPERSAND.sub(b"&amp;", data.lstrip())
 
 
 def _feed(outline: Any) -> Feed:

@@ -12,7 +12,7 @@ from typing import Any
 
 import lxml.etree
 
-from assistant.extras.newspaper.markup import parse, printable, web_address
+from assistant.extras.newspaper.markup import parse, web_address, xml_safe
 
 _INLINE = (
     {tag: tag for tag in ("a", "b", "i", "u", "s", "q", "sub", "sup", "code", "small")}
@@ -53,7 +53,7 @@ class Article:
     def xhtml(self, files: Mapping[str, str]) -> str:
         """`files` has the image for each address. Any other image leaves its description."""
         self._files = dict(files)
-        return printable(self._inside(self._body, _Place()))
+        return xml_safe(self._inside(self._body, _Place()))
 
     def _inside(self, element: Any, place: _Place) -> str:
         if place.depth > _DEEPEST:

@@ -39,7 +39,7 @@ def damaged() -> BadRecording:
 class Audio:
     file: Path
     format: str
-    """By its content. Endpoints go by the name, and a decoder must not take it for a playlist."""
+    """Told from the first bytes, and passed on, so that no decoder trusts the file's name."""
     seconds: float | None
     """None where the file does not say, as no webm from a recorder does."""
 
@@ -83,7 +83,7 @@ def words_of(speech: Speech) -> str:
 
 def _stated_seconds(file: Path) -> float | None:
     try:
-        with file.open("rb") as stream:  # Given a name, it would go by that.
+        with file.open("rb") as stream:  # Given a path, TinyTag would trust its ending.
             return TinyTag.get(file_obj=stream, tags=False).duration
     except TinyTagException:
         return None

@@ -21,7 +21,7 @@ def prepared(model: str, home: Path) -> Path:
     local = home / Path(model).expanduser()
     if _holds(local, _READY):
         return local
-    name = f"{local.name}-{digest(str(local) if local.is_dir() else model)[:8]}"
+    name = f"{local.name}-{digest(str(local) if local.is_dir() else model, 8)}"
     kept = platformdirs.user_cache_path("vault-assistant") / "whisper" / name
     if _holds(kept, _READY):
         return kept

@@ -16,7 +16,7 @@ def applied(change: NoteChange, text: str | None) -> str | None:
         return change.after
     if text is None or change.before is None or change.after is None:
         raise Conflict
-    # To make a change is to take back its opposite.
+    # `revert` is our only three-way merge, so the change is applied by reverting its opposite.
     opposite = changes(change.after, change.before)
     merged, kept = revert(text, opposite)
     brought = {line for hunk in opposite for line in contents(hunk["removed"]) if line.strip()}

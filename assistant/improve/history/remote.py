@@ -100,6 +100,6 @@ class Remote:
         return ledger.requests.get(pull.id)
 
     def _has_news_for(self, tip: str) -> bool:
-        """A bare merge is none, or two machines would merge each other's for ever."""
+        """A merge that changes nothing is not pushed, or two machines would trade them for ever."""
         ask = self._repository.ask
         return bool(ask("diff-tree", tip, MAIN) or ask("rev-list", "--no-merges", f"{tip}..{MAIN}"))

@@ -61,7 +61,7 @@ class Repository:
         return (self.folder / "config").exists()
 
     def create(self) -> None:
-        """Harms nothing that is there."""
+        """Safe to repeat, also on a repository that a crash left half made."""
         git(self.folder, "init", "--quiet", "--bare", "--template=", "--initial-branch=main")
 
     def ask(self, *arguments: str) -> str:

@@ -23,6 +23,6 @@ def without_secrets(text: str, secrets: Secrets) -> str:
 
 
 def line_with_secret(text: str, secrets: Secrets) -> int | None:
-    """The number of the first."""
+    """The number of the first line that holds one, counted from 1."""
     pairs = zip(text.split("\n"), without_secrets(text, secrets).split("\n"), strict=False)
     return next((n for n, (line, clean) in enumerate(pairs, 1) if line != clean), None)

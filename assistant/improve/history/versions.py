@@ -16,11 +16,11 @@ from assistant.vault.hunks import exact_lines
 class Version:
     notes: Notes
     writes: Sequence[PastWrite] = ()
-    """Those that led to it, all for one request. None: the owner edited."""
+    """Those that led to it, all for one request. Empty: the owner edited."""
 
 
 def versions(writes: Sequence[PastWrite], present: Notes) -> list[Version]:
-    """Oldest first. The owner gets a turn before and after each request, used or not."""
+    """Oldest first. Around each request's version stand the owner's, which may change nothing."""
     found = [Version(notes := present)]
     for group in reversed(_by_request(writes)):
         last = {write.path: write for write in group}

@@ -47,14 +47,14 @@ class Trigger(Duty):
         return None
 
     def _since(self, last: datetime | None, now: datetime) -> datetime:
-        """The last review, or else the first look. A wrong clock made what lies in the future."""
+        """The last review, or else when we first looked. A time in the future is an error."""
         first = min(self.ledger.marks.get(_FIRST_LOOK) or now.timestamp(), now.timestamp())
         self.ledger.marks.set(_FIRST_LOOK, first)
         start = datetime.fromtimestamp(first, UTC)
         return last if last and start < last <= now else start
 
     def _has_money(self, now: datetime) -> bool:
-        """Half of the day's share, or a review would stop after its first steps."""
+        """Whether half of the reviews' daily share is left. With less, one would stop midway."""
         budget, spent = self.settings.budget, self.ledger.spend.of_reviews(*day_of(now)).spent
         half = DAILY_SHARE / 2
         return spent.dollars < budget.per_day * half and spent.tokens < budget.tokens_per_day * half

@@ -9,7 +9,7 @@ from assistant.vault.memory import read_facts
 from assistant.worker.reading import clean_text
 from assistant.worker.run import Run
 
-# These bind requests that share no word with them.
+# A rule such as "never before 9" matters even to a request that shares no word with it.
 _RULE = re.compile(
     r"\b(?:no|not|don['’]t|never|always|only|must|avoid\w*|prefer\w*|allerg\w*|veg(?:an|et)\w*"
     r"|kein\w*|nicht|nie|niemals|immer|nur|lieber|bevorzug\w*)\b",

@@ -9,8 +9,8 @@ from assistant.domain.effects.notes import Draft
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.finding import key
 
-# These name something that exists, or are approved to the letter. Every other text is disarmed,
-# also that of an effect which is added later.
+# Fields that must stay as they are: they refer to something, or the owner approves them verbatim.
+# Every other text field is disarmed, so a new kind of effect is safe by default.
 _EXACT = frozenset({"ref", "path", "old", "goal", "to", "server", "tool", "arguments"})
 
 

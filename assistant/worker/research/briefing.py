@@ -35,9 +35,9 @@ def without_private_words(run: Run, brief: str) -> str:
 
 
 def _said_earlier(run: Run) -> set[str]:
-    """The words of this conversation's answers, but for those that a standing note can have lent.
+    """The words of this conversation's answers, except those of memory, goals and instructions.
 
-    Had a turn opened any other note, there would be no brief.
+    No other note can have got into them: once one is opened, a tainted run may not research.
     """
     paths = run.settings.paths
     standing = (clean_text(run, path) for path in (paths.memory, paths.goals, paths.instructions))

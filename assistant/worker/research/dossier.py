@@ -38,4 +38,4 @@ def _folder(run: Run) -> RunFolder:
 
 
 def _file_name(brief: str) -> str:
-    return f"research-{digest(brief)[:12]}.json"
+    return f"research-{digest(brief, 12)}.json"

@@ -69,7 +69,7 @@ class Researcher:
             text = self._unfinished(trouble.reason)
         finally:
             await models.close()
-        # Or an address from the brief would come back as one that a tool has seen.
+        # An address that the main model put into the brief must not come back as a link.
         findings.text = Disarmer(self._browser.known, tainted=True)(clip(text, _FINDINGS_BYTES))
         self._run.progress.seen.update(self._dossier.found)
         return findings

@@ -68,7 +68,7 @@ def _is_replayable(run: Run, record: Record) -> bool:
 
 
 def _dossier(run: Run, remark: str, evidence: list[Evidence], notes: dict[str, str]) -> str:
-    # One that foreign text had a hand in would taint every later review.
+    # Quoting a tainted review's rejection would taint this review, and so every later one.
     clean = (each.what for each in rejections(run.ledger, run.vault) if not each.review.tainted)
     rejected = [each for each in clean if each.is_final]
     sections = {

@@ -66,7 +66,7 @@ class Panel:
 
     async def ask(self, seat: str, papers: str, task: str, kind: type[Answer]) -> Answer | None:
         """None: the reply is not of that kind. Raises Halted."""
-        folder = self._folder.part(f"{seat}-{digest(papers)[:8]}")
+        folder = self._folder.part(f"{seat}-{digest(papers, 8)}")
         transcript = folder.load_transcript()
         if not transcript.messages:
             prompt = Prompt(_SETTING, f"{papers}\n\n<request>\n{task}\n</request>", [], [])

@@ -53,7 +53,7 @@ def _loaded_skill(run: Run, record: Record, note: str) -> bool:
 
 
 async def regression(run: Run, folder: RunFolder, record: Record, old: Texts, new: Texts) -> str:
-    """What is worse under the new text, or nothing. It quotes no model. Raises Halted."""
+    """What is worse under the new text, in our own words, or "". Raises Halted."""
     before = await _replay(run, folder, record, old)
     if before.failure:
         return ""
@@ -66,7 +66,7 @@ async def regression(run: Run, folder: RunFolder, record: Record, old: Texts, ne
 
 async def _replay(run: Run, review: RunFolder, record: Record, texts: Texts) -> Outcome:
     """Its folder is named by its input, so the same replay is never paid for twice."""
-    folder = review.part(f"replay-{record.id}-{digest(repr(sorted(texts.items())))[:8]}")
+    folder = review.part(f"replay-{record.id}-{digest(repr(sorted(texts.items())), 8)}")
     transcript = folder.load_transcript()
     rehearsal = _rehearsal(run, folder, record, texts, transcript.progress)
     prompt = build_prompt(rehearsal)
@@ -79,7 +79,10 @@ async def _replay(run: Run, review: RunFolder, record: Record, texts: Texts) -> 
 def _rehearsal(
     run: Run, folder: RunFolder, record: Record, texts: Texts, progress: Progress
 ) -> Run:
-    """At the request's own time, and under the review's id: its own would say "done already"."""
+    """The request at the time it was written, under the review's id.
+
+    Under its own id, the prompt would list its effects as done already.
+    """
     words = read_instructions(texts[record.thread]) if record.thread in texts else record.text
     return _Rehearsal(
         record=replace(record, id=run.record.id, round=run.record.round, text=words, tainted=False),

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from assistant.domain.wording import code_block
+
 _SHOWN_BYTES = 40_000
 _NAMED_FILES = 20
 _BLOCK_BYTES = 4096
@@ -32,7 +34,7 @@ def show(folder: Path) -> str:
         room -= length if text else 0
         label = re.sub(r"[^\w ./+-]", "?", name)
         parts.append(
-            f"`{label}`\n\n{_fence(text, name)}" if text else f"`{label}`, {length:,} bytes"
+            f"`{label}`\n\n{_as_code(text, name)}" if text else f"`{label}`, {length:,} bytes"
         )
     if len(files) > _NAMED_FILES:
         parts.append(f"And {len(files) - _NAMED_FILES} more.")
@@ -59,7 +61,6 @@ def _text(file: Path) -> str | None:
     return None if "\0" in text else text
 
 
-def _fence(text: str, name: str) -> str:
-    marker = "`" * max(map(len, ["``", *re.findall(r"`+", text)])) + "`"
+def _as_code(text: str, name: str) -> str:
     suffix = Path(name).suffix[1:]
-    return f"{marker}{suffix if suffix.isalnum() else 'text'}\n{text.rstrip()}\n{marker}"
+    return code_block(text.rstrip(), suffix if suffix.isalnum() else "text")

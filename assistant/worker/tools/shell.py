@@ -39,7 +39,7 @@ def _private(run: Run) -> list[Path]:
 
 
 def _ends(output: str) -> str:
-    """Errors usually come last."""
+    """The start and the end of a long output, since errors usually come last."""
     if len(output) <= _SHOWN_CHARACTERS:
         return output
     half = _SHOWN_CHARACTERS // 2
