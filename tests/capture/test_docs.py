@@ -1,4 +1,4 @@
-"""Every example in the tables of docs/phrases.md does what its row says."""
+"""Every example in the tables of docs/requests.md does what its row says."""
 
 import re
 from pathlib import Path
@@ -7,28 +7,45 @@ import pytest
 
 from tests.capture.support import effect, reason, stamp
 
-PAGE = Path(__file__).parents[2] / "docs" / "phrases.md"
+PAGE = Path(__file__).parents[2] / "docs" / "requests.md"
+# By the words with which a row's right cell begins.
 KINDS = {
-    "a to-do": "add_todo",
-    "a reminder": "add_event",
-    "an event": "add_event",
-    "the events of the attached .ics file": "import_events",
-    "a memory": "remember",
-    "a tidied list": "tidy_todos",
-    "the status": "show_status",
-    "a command, for the request with that id": "control",
+    "A to-do": "add_todo",
+    "A tidied list": "tidy_todos",
+    "A reminder": "add_event",
+    "A snooze": "snooze",
+    "An event": "add_event",
+    "The events of": "import_events",
+    "A memory": "remember",
+    "A search": "find",
+    "The status": "show_status",
+    "A command": "control",
+    "A routine": "put_routine",
+    "An absence": "set_away",
+    "A run of what the inbox held": "import_inbox",
+    "The history": "show_history",
+    "That change taken back": "revert_change",
+    "A review": "review",
+    "The changes that reviews rejected": "show_rejections",
+    "A newspaper": "make_newspaper",
+    "A survey": "survey_consoles",
+    "A proposal to press": "offer_key",
+    "A watch": "put_watch",
 }
 
 
 def examples(header):
-    table = PAGE.read_text(encoding="utf-8").split(f"{header}\n|---|---|\n")[1].split("\n\n")[0]
-    rows = [row.strip("| ").split(" | ") for row in table.splitlines()]
+    """From every table with this header, with links reduced to their words."""
+    page = re.sub(r"\[([^][]+)\]\(.+?\)", r"\1", PAGE.read_text(encoding="utf-8"))
+    tables = [rest.split("\n\n")[0] for rest in page.split(f"{header}\n|---|---|\n")[1:]]
+    assert tables, header
+    rows = [row.strip("| ").split(" | ") for table in tables for row in table.splitlines()]
     return [(words, right) for left, right in rows for words in re.findall("`(.+?)`", left)]
 
 
 @pytest.mark.parametrize(("words", "gives"), examples("| Write | Gives |"))
 def test_phrases(words, gives):
-    assert effect(words).kind == KINDS[gives]
+    assert [effect(words).kind] == [kind for cell, kind in KINDS.items() if gives.startswith(cell)]
 
 
 @pytest.mark.parametrize(("words", "means"), examples("| Write | Means |"))
@@ -41,7 +58,7 @@ def test_dates(words, means):
 def test_event_forms(words, gives):
     added = effect(f"event: Fair {words}")
     assert added.title == "Fair"
-    assert {"an end": added.end, "a time zone": added.zone, "a recurrence": added.repeat}[gives]
+    assert {"An end": added.end, "A time zone": added.zone, "A series": added.repeat}[gives]
 
 
 @pytest.mark.parametrize("words", [words for words, _ in examples("| Not guessed | Why |")])
