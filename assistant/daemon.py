@@ -112,7 +112,7 @@ def _forget_faults_of_absent(duties: Sequence[Duty], context: Context) -> None:
     names = [duty.name for duty in duties]
     for name in set(context.ledger.marks.get("duties") or ()) - set(names):
         context.ledger.faults.clear(name)
-    context.ledger.marks.set("duties", [*names])
+    context.ledger.marks.set("duties", names)
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def _results(context: Context, since: datetime, now: datetime) -> list[Record]:
         for record in context.ledger.requests.done_since(since, now, -1)
         if record.reply_to is None
         and not is_mailed(record.channel, record.text)
-        and not context.ledger.messages.was_sent(f"{record.id}-{record.round}")  # as an edition is
+        and not context.ledger.messages.was_sent(record.answer_key)  # as an edition is
         and (record.channel == ROUTINE or record.note or _is_an_answer(context, record))
     ]
 

@@ -42,7 +42,11 @@ class Digest(Duty):
         return None
 
     def _before_the_jump(self, last: dict[str, Any], now: datetime) -> dict[str, Any]:
-        """The clock went back. It is not known which time was wrong, so the mark is kept."""
+        """The last digest lies in the future, so the clock has gone back, rightly or wrongly.
+
+        Digests go on from the moment of the jump. The old day stays in the mark, so that none is
+        sent twice if the clock jumps forward again.
+        """
         if last.get("rewound", math.inf) > now.timestamp():
             last["rewound"] = now.timestamp()
             self.ledger.marks.set("digest", last)
@@ -60,7 +64,7 @@ class Digest(Duty):
         sections = contents(self.context, since, now)
         keys = {key for items in sections.values() for key in items}
         is_news = keys - set(self.ledger.marks.get("digest:told") or ())
-        self.ledger.marks.set("digest:told", [*sorted(keys)])
+        self.ledger.marks.set("digest:told", sorted(keys))
         self.ledger.notices.mark_digested()
         if is_news and self.settings.mail:
             lines = [

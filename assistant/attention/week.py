@@ -16,7 +16,7 @@ from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import shorten, show_time
 from assistant.ledger import Ledger
-from assistant.ledger.origins import edit_item, task_items
+from assistant.ledger.origins import task_items
 from assistant.ledger.requests import Record
 from assistant.vault.goals import find_goal, parse_goals
 from assistant.vault.inert import inert_line
@@ -89,7 +89,7 @@ class Week:
 
     def _goals(self, done: list[Task], left: list[Task]) -> list[str]:
         path = self.settings.paths.goals
-        if any(map(self.ledger.origins.is_tainted, (path, edit_item(path)))):
+        if self.ledger.origins.foreign_maker(path):
             return []
         goals = parse_goals(self._read(path), path)
         ticked, waiting = (Counter(find_goal(goals, t.goal) for t in each) for each in (done, left))

@@ -3,7 +3,7 @@
 import re
 from typing import get_args
 
-from assistant.capture.rule import Phrase
+from assistant.capture.rule import ANY, Phrase, alone, just
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.effects.consoles import (
     ALL_PANES,
@@ -26,24 +26,19 @@ _NAME = r"[`\"“„]?[\w%-]+(?::\d+(?:\.\d+)?)?[`\"”“]?"
 _PANE = rf"(?:{_ONE} {_NAME}|`?(?:[\w-]+:\d+(?:\.\d+)?|%\d+)`?)"
 _END = r"[ ?.!]{0,4}"
 _QUOTES = "`\"'“”„"
+_SURVEY = just(SurveyConsoles())
 
 
-def _survey(_words: str, details: tuple[str, ...], _locale: Locale) -> SurveyConsoles | None:
-    return None if details else SurveyConsoles()
-
-
-def _key(words: str, details: tuple[str, ...], _locale: Locale) -> OfferKey | None:
-    if details:
-        return None
+@alone
+def _key(words: str, _locale: Locale) -> OfferKey:
     key, *_, pane = (word.strip(_QUOTES) for word in words.split())
     if key.lower() not in _KEYS:
         raise Doubt("Only y, n, Enter, Tab or one digit can be pressed in a terminal.")
     return OfferKey(pane=pane, key=_KEYS[key.lower()])
 
 
-def _watch(words: str, details: tuple[str, ...], _locale: Locale) -> PutWatch | None:
-    if details:
-        return None
+@alone
+def _watch(words: str, _locale: Locale) -> PutWatch:
     named = re.search(rf"(?:if|when|wenn|falls) ({_PANE}) \w", words, re.IGNORECASE)
     pane = named[1].split()[-1].strip(_QUOTES) if named else None
     return PutWatch(
@@ -56,9 +51,9 @@ def _watch(words: str, details: tuple[str, ...], _locale: Locale) -> PutWatch | 
 
 
 PHRASES: tuple[Phrase, ...] = (
-    ("en", rf"(?:what|how)(?: are|['’]re) (?:my|the) {_ALL} (?:doing|up to){_END}", _survey),
-    ("de", rf"was (?:machen|tun) (?:meine|die) {_ALL}(?: gerade)?{_END}", _survey),
-    ("", rf"{_ALL}{_END}", _survey),
+    ("en", rf"(?:what|how)(?: are|['’]re) (?:my|the) {_ALL} (?:doing|up to){_END}", _SURVEY),
+    ("de", rf"was (?:machen|tun) (?:meine|die) {_ALL}(?: gerade)?{_END}", _SURVEY),
+    (ANY, rf"{_ALL}{_END}", _SURVEY),
     ("en", rf"press (\S+ (?:in|on) {_PANE}){_END}", _key),
     ("de", rf"dr(?:ü|ue)cke? (\S+ (?:in|im) {_PANE}){_END}", _key),
     (

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from assistant.capture.rule import Phrase
+from assistant.capture.rule import Phrase, alone
 from assistant.capture.values import Locale
 from assistant.domain.effects.newspaper import MakeNewspaper
 
@@ -44,10 +44,11 @@ def is_order(words: str) -> bool:
     return re.match(rf"(?:{_ENGLISH}|{_GERMAN})\b", words, re.IGNORECASE) is not None
 
 
-def _newspaper(words: str, details: tuple[str, ...], _locale: Locale) -> MakeNewspaper | None:
+@alone
+def _newspaper(words: str, _locale: Locale) -> MakeNewspaper | None:
     words = re.sub(rf"{_END}$", "", words, flags=re.IGNORECASE)
     head = re.match(f"{_ENGLISH}|{_GERMAN}", words, re.IGNORECASE)
-    if details or not head:
+    if not head:
         return None
     order: MakeNewspaper | None = MakeNewspaper(by_mail=_is("e?maile? .*", head[0]))
     for wish in filter(None, re.split(_BETWEEN_WISHES, words[head.end() :], flags=re.IGNORECASE)):

@@ -1,21 +1,19 @@
 """The phrases that need no model. To add one, write a rule and give it a line in PHRASES."""
 
 import re
-from collections.abc import Callable
 
-from assistant.capture import consoles, history, newspaper, review, routines, snoozing
+from assistant.capture import consoles, control, history, newspaper, review, routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
-from assistant.capture.rule import Phrase, Rule
+from assistant.capture.rule import ANY, END, ID, Phrase, just
 from assistant.capture.todos import pasted_todos, todo
 from assistant.capture.values import Doubt, Locale, Unclear
 from assistant.domain.effects import Effect
-from assistant.domain.effects.conversation import Action, Control, ImportInbox, ShowStatus
+from assistant.domain.effects.conversation import ImportInbox, ShowStatus
 from assistant.domain.effects.events import ImportEvents
 from assistant.domain.effects.finding import Find
 from assistant.domain.effects.steering import Remember
 from assistant.domain.effects.todos import TidyTodos
-from assistant.domain.request import ID_PATTERN
 
 
 def _remember(words: str, details: tuple[str, ...], _locale: Locale) -> Remember:
@@ -30,31 +28,14 @@ def _find(words: str, details: tuple[str, ...], _locale: Locale) -> Find:
     return Find(query=query)
 
 
-def _control(action: Action) -> Rule:
-    return lambda target, details, _: (
-        None if details else Control(action=action, target=target.lower())
-    )
-
-
-def _just(effect: Callable[[], Effect]) -> Rule:
-    return lambda _words, details, _locale: None if details else effect()
-
-
-def _with_id(verbs: str) -> str:
-    return rf"(?:{verbs}):? {_ID}{_END}|{_ID}:? (?:bitte )?(?:{verbs}){_END}"
-
-
-_ID = rf"`?((?a:{ID_PATTERN}))`?"
-_END = r"(?:,? (?:please|bitte|thanks|danke))?[ .!]{0,4}"
 _TODO = r"to[-‑– ]?do"
 _LIST = rf"(?:my |the )?(?:(?:{_TODO}|task)[- ]?list|{_TODO}s?|tasks)"
 _LISTE = rf"(?:meine[rn]? |die |der |den )?(?:(?:{_TODO}|aufgaben)[- ]?liste|{_TODO}s|aufgaben)"
 _FINISHED = rf"(?:my |the |all )?(?:finished|completed|done|ticked) (?:{_TODO}s|tasks)"
 _ERLEDIGTE = rf"(?:meine |die |alle )?erledigten? (?:{_TODO}s|aufgaben)"
-_SORT = _just(lambda: TidyTodos(action="sort"))
-_ARCHIVE = _just(lambda: TidyTodos(action="archive"))
-
-ANY = ""
+_ICS = r"!?(?:\[\[[^\[\]]+\.ics(?:\|[^\[\]]*)?\]\]|\[[^\[\]]*\]\([^():]+\.ics>?\))"
+_SORT = just(TidyTodos(action="sort"))
+_ARCHIVE = just(TidyTodos(action="archive"))
 
 # Language, pattern and rule. A pattern must match the whole line; the first that does decides.
 PHRASES: tuple[Phrase, ...] = (
@@ -68,47 +49,35 @@ PHRASES: tuple[Phrase, ...] = (
     (ANY, rf"(?:\*\*{_TODO}(?::\*\*|\*\*:)|{_TODO} [-–—] |(?-i:TODO) (?!LIST|list))(.+)", todo),
     ("en", rf"(?:add(?: a)?(?: new)?|new) (?:{_TODO}|task) ?:(.+)", todo),
     ("de", r"(?:neue )?aufgabe ?:(.*)", todo),
-    ("en", rf"(?:add|put) (.+) (?:to|on) {_LIST}{_END}", todo),
+    ("en", rf"(?:add|put) (.+) (?:to|on) {_LIST}{END}", todo),
     ("en", rf"add to {_LIST} ?:(.*)", todo),
-    ("de", rf"(?:setze?|schreibe?|packe?) (?:bitte )?(.+) auf {_LISTE}{_END}", todo),
-    ("de", rf"füge? (?:bitte )?(.+?) (?:zu |zur )?{_LISTE} hinzu{_END}", todo),
+    ("de", rf"(?:setze?|schreibe?|packe?) (?:bitte )?(.+) auf {_LISTE}{END}", todo),
+    ("de", rf"füge? (?:bitte )?(.+?) (?:zu |zur )?{_LISTE} hinzu{END}", todo),
     ("en", r"remind me\b[,:]?(?: please\b)?(.*)", reminder),
     ("en", r"(?:set|add) a reminder(?: for\b)?[,:]?(.*)", reminder),
     ("de", r"erinn?e?re? mich\b[,:]?(?: bitte\b)?(.*)", reminder),
     (ANY, r"reminder ?:(.*)", labelled_reminder),
     ("de", r"erinnerung ?:(.*)", labelled_reminder),
-    (ANY, rf"calendar:?{_END}", _just(ImportEvents)),
-    ("de", rf"kalender:?{_END}", _just(ImportEvents)),
+    (ANY, rf"[ck]alend[ae]r:?(?: ?{_ICS})+|(?:{_ICS} ?)+[ck]alend[ae]r", lambda *_: ImportEvents()),
+    (ANY, rf"calendar:?{END}", just(ImportEvents())),
+    ("de", rf"kalender:?{END}", just(ImportEvents())),
     (ANY, r"(?:event|calendar|appointment) ?:(.*)", event),
     ("en", r"add to (?:my |the )?calendar ?:(.+)", event),
-    ("en", rf"(?:add|put) (.+) (?:to|on|in) (?:my |the )?calendar{_END}", event),
+    ("en", rf"(?:add|put) (.+) (?:to|on|in) (?:my |the )?calendar{END}", event),
     ("de", r"(?:termin|kalender) ?:(.*)", event),
-    ("de", rf"trage? (?:bitte )?(.+) (?:in (?:meinen|den)|im) kalender ein{_END}", event),
+    ("de", rf"trage? (?:bitte )?(.+) (?:in (?:meinen|den)|im) kalender ein{END}", event),
     (ANY, r"remember ?:(.*)", _remember),
     ("de", r"(?:merke? dir(?: bitte)?|merken?) ?:(.*)", _remember),
     (ANY, r"find ?:(.*)", _find),
     ("de", r"(?:suche?|finde) ?:(.*)", _find),
-    (ANY, rf"status\??{_END}", _just(ShowStatus)),
-    (ANY, rf"import (?:the |my )?inbox{_END}", _just(ImportInbox)),
-    ("de", rf"(?:inbox|eingang) importieren{_END}", _just(ImportInbox)),
-    (ANY, _with_id("cancel"), _control("cancel")),
-    (ANY, _with_id("retry"), _control("retry")),
-    (ANY, _with_id("undo"), _control("undo")),
-    (ANY, _with_id("approve"), _control("approve")),
-    (ANY, _with_id("reject"), _control("reject")),
-    ("de", _with_id("abbrechen|abbruch|stornieren?|stopp"), _control("cancel")),
-    ("de", _with_id("wiederholen?|nochmal|erneut versuchen"), _control("retry")),
-    ("de", _with_id("r(?:ü|ue)ckg(?:ä|ae)ngig(?: machen)?"), _control("undo")),
-    ("de", _with_id("genehmigen?|freigeben|bestätigen?"), _control("approve")),
-    ("de", _with_id("ablehnen|verwerfen"), _control("reject")),
-    ("de", rf"brich {_ID} ab{_END}", _control("cancel")),
-    ("de", rf"mache? {_ID} rückgängig{_END}", _control("undo")),
-    ("de", rf"gib {_ID} frei{_END}", _control("approve")),
-    ("de", rf"lehne? {_ID} ab{_END}", _control("reject")),
-    ("en", rf"(?:re-?)?sort {_LIST}{_END}", _SORT),
-    ("de", rf"sortiere? (?:bitte )?{_LISTE}{_END}|{_LISTE} sortieren{_END}", _SORT),
-    ("en", rf"archive {_FINISHED}{_END}", _ARCHIVE),
-    ("de", rf"archiviere? (?:bitte )?{_ERLEDIGTE}{_END}|{_ERLEDIGTE} archivieren{_END}", _ARCHIVE),
+    (ANY, rf"status\??{END}", just(ShowStatus())),
+    (ANY, rf"import (?:the |my )?inbox{END}", just(ImportInbox())),
+    ("de", rf"(?:inbox|eingang) importieren{END}", just(ImportInbox())),
+    *control.PHRASES,
+    ("en", rf"(?:re-?)?sort {_LIST}{END}", _SORT),
+    ("de", rf"sortiere? (?:bitte )?{_LISTE}{END}|{_LISTE} sortieren{END}", _SORT),
+    ("en", rf"archive {_FINISHED}{END}", _ARCHIVE),
+    ("de", rf"archiviere? (?:bitte )?{_ERLEDIGTE}{END}|{_ERLEDIGTE} archivieren{END}", _ARCHIVE),
 )
 
 _PLEASE = r"(?:(?:can|could|would) you )?(?:(?:please|pls|bitte),? )?"
@@ -134,7 +103,7 @@ def heads_list(line: str) -> bool:
 
 def follow_up(words: str) -> tuple[str, str] | None:
     """The id and the rest of "k7mq: cheaper". Whether such a request exists is not checked."""
-    found = re.match(rf"{_ID}\s?:(.+)", words.strip(), re.IGNORECASE | re.DOTALL)
+    found = re.match(rf"{ID}\s?:(.+)", words.strip(), re.IGNORECASE | re.DOTALL)
     return (found[1].lower(), found[2].strip()) if found else None
 
 

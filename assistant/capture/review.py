@@ -1,18 +1,15 @@
 """Asking for a review of how the assistant works, and for what reviews have rejected."""
 
-from assistant.capture.rule import Phrase
+from assistant.capture.rule import Phrase, just
 from assistant.capture.values import Locale
 from assistant.domain.effects.review import Review, ShowRejections
 
 _REMARK = r"(?: ?[.!:,](.*))?"
+_REJECTIONS = just(ShowRejections())
 
 
 def _review(words: str, details: tuple[str, ...], _locale: Locale) -> Review:
     return Review(remark="\n".join([words, *details]).strip(" \n.!"))
-
-
-def _rejections(_words: str, details: tuple[str, ...], _locale: Locale) -> ShowRejections | None:
-    return None if details else ShowRejections()
 
 
 PHRASES: tuple[Phrase, ...] = (
@@ -21,7 +18,7 @@ PHRASES: tuple[Phrase, ...] = (
     (
         "en",
         r"(?:(?:show|list) (?:me )?(?:the )?)?(?:rejected changes|rejections)[.!?]*",
-        _rejections,
+        _REJECTIONS,
     ),
-    ("de", r"(?:zeige? (?:mir )?(?:die )?)?abgelehnten? (?:ä|ae)nderungen[.!?]*", _rejections),
+    ("de", r"(?:zeige? (?:mir )?(?:die )?)?abgelehnten? (?:ä|ae)nderungen[.!?]*", _REJECTIONS),
 )

@@ -9,7 +9,7 @@ from assistant.capture import newspaper
 from assistant.capture.dates import read_due
 from assistant.capture.dates.line import WINDOW, Line
 from assistant.capture.events import reminder
-from assistant.capture.rule import Phrase
+from assistant.capture.rule import ANY, Phrase, alone, just
 from assistant.capture.schedules import read_schedule
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.effects import Effect
@@ -70,9 +70,8 @@ def _put(schedule: str, request: str) -> PutRoutine:
     return PutRoutine(name=name[0].upper() + name[1:], schedule=schedule.strip(), request=request)
 
 
-def _away(words: str, details: tuple[str, ...], locale: Locale) -> SetAway | None:
-    if details:
-        return None
+@alone
+def _away(words: str, locale: Locale) -> SetAway:
     try:
         until = _day_of_return(words, locale)
     except Doubt:
@@ -92,21 +91,18 @@ def _day_of_return(words: str, locale: Locale) -> date:
         return read_due(words, replace(locale, now=locale.now + timedelta(days=1)))
 
 
-def _back(_words: str, details: tuple[str, ...], _locale: Locale) -> SetAway | None:
-    return None if details else SetAway(until=None)
-
-
 _I_AM = r"(?:i['’]?m |i am )"
 _ICH_BIN = r"(?:(?:ich )?bin )"
 _WEG = r"(?:weg|abwesend|verreist|im urlaub)"
 _BIS = r"bis (?:zum )?"
+_BACK = just(SetAway(until=None))
 
 PHRASES: tuple[Phrase, ...] = (
-    ("", r"routine ?:(.*)", _routine),
+    (ANY, r"routine ?:(.*)", _routine),
     ("en", r"((?:every|each|daily|(?:on )?weekdays)\b.*)", _plain_routine),
     ("de", r"((?:jede[nrs]?|täglich|werktags)\b.*)", _plain_routine),
     ("en", rf"{_I_AM}?(?:away|on holiday|on vacation) (?:until|till?) (.+)", _away),
     ("de", rf"{_ICH_BIN}?(?:{_WEG} {_BIS}(.+)|{_BIS}(.+) {_WEG}[.!]?)", _away),
-    ("en", rf"{_I_AM}back(?: again| now)?[.!]*", _back),
-    ("de", rf"(?:{_ICH_BIN}(?:wieder )?zurück|{_ICH_BIN}?wieder da)[.!]*", _back),
+    ("en", rf"{_I_AM}back(?: again| now)?[.!]*", _BACK),
+    ("de", rf"(?:{_ICH_BIN}(?:wieder )?zurück|{_ICH_BIN}?wieder da)[.!]*", _BACK),
 )

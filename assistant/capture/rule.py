@@ -4,9 +4,24 @@ from collections.abc import Callable
 
 from assistant.capture.values import Locale
 from assistant.domain.effects import Effect
+from assistant.domain.request import ID_PATTERN
 
 Rule = Callable[[str, tuple[str, ...], Locale], Effect | None]
 """Takes what the pattern's group matched and the nested lines. Raises Doubt rather than guess."""
 
 Phrase = tuple[str, str, Rule]
-"""A language ("" for any), a pattern that must match the whole line, and its rule."""
+"""A language or ANY, a pattern that must match the whole line, and its rule."""
+
+ANY = ""
+ID = rf"`?((?a:{ID_PATTERN}))`?"
+END = r"(?:,? (?:please|bitte|thanks|danke))?[ .!]{0,4}"
+
+
+def alone(read: Callable[[str, Locale], Effect | None]) -> Rule:
+    """For a phrase that takes no nested lines. With any, it is left to a model."""
+    return lambda words, details, locale: None if details else read(words, locale)
+
+
+def just(effect: Effect) -> Rule:
+    """For a phrase that always means the same."""
+    return alone(lambda _words, _locale: effect)

@@ -1,4 +1,4 @@
-"""Phrases about what is already there: a reminder to snooze, a linked .ics file to import."""
+"""Snoozing a reminder that has rung."""
 
 import re
 from contextlib import suppress
@@ -6,10 +6,9 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from assistant.capture.dates import Purpose, find_when
-from assistant.capture.rule import Phrase
+from assistant.capture.rule import ANY, Phrase, alone
 from assistant.capture.values import Doubt, Locale
 from assistant.domain.effects.event_changes import Snooze
-from assistant.domain.effects.events import ImportEvents
 from assistant.domain.request import ID_PATTERN
 
 USUAL_MINUTES = 10
@@ -18,12 +17,10 @@ _VERB = r"(?:snoozen?|schlummern?|schlummere)"
 _ID = rf"`?\b((?a:{ID_PATTERN}))\b`?:?"
 _FILLER = rf"\b(?:{_VERB}|it|that|please|bitte|for|für|noch|another)\b:?|[,!]|\.$"
 _AMOUNT = re.compile(r"(\d{1,4}) ?(?:(h|hrs?|std)|m|mins?)?\.?")
-_ICS = r"!?(?:\[\[[^\[\]]+\.ics(?:\|[^\[\]]*)?\]\]|\[[^\[\]]*\]\([^():]+\.ics>?\))"
 
 
-def _snooze(words: str, details: tuple[str, ...], locale: Locale) -> Snooze | None:
-    if details:
-        return None
+@alone
+def _snooze(words: str, locale: Locale) -> Snooze:
     named = re.search(_ID, words := words.lower())
     rest = " ".join(re.sub(_FILLER, " ", re.sub(_ID, " ", words, count=1)).split())
     return Snooze(until=_until(rest or str(USUAL_MINUTES), locale), request=named and named[1])
@@ -32,9 +29,8 @@ def _snooze(words: str, details: tuple[str, ...], locale: Locale) -> Snooze | No
 def _until(words: str, locale: Locale) -> datetime:
     if (amount := _AMOUNT.fullmatch(words)) and int(amount[1]):
         minutes = int(amount[1]) * (60 if amount[2] else 1)
-        return locale.now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(
-            0, minutes * 60
-        )
+        now = locale.now.astimezone(UTC).replace(second=0, microsecond=0)
+        return now + timedelta(minutes=minutes)
     point = re.sub(r"^(?:until|till?|to|bis|auf) ", "", words)
     at = "um" if words.startswith(("bis ", "auf ")) else "at"
     with_hour = re.sub(r"(?<!\S)\d\d?$", rf"{at} \g<0>", point)
@@ -50,7 +46,6 @@ def _until(words: str, locale: Locale) -> datetime:
 
 
 PHRASES: tuple[Phrase, ...] = (
-    ("", rf"((?:`?(?a:{ID_PATTERN})`?:? )?{_VERB}\b.*)", _snooze),
+    (ANY, rf"((?:`?(?a:{ID_PATTERN})`?:? )?{_VERB}\b.*)", _snooze),
     ("de", r"((?:\S+ ){1,4}schlummern[.!]?)", _snooze),
-    ("", rf"[ck]alend[ae]r:?(?: ?{_ICS})+|(?:{_ICS} ?)+[ck]alend[ae]r", lambda *_: ImportEvents()),
 )

@@ -39,7 +39,8 @@ class Courier(Duty):
 
     def _try(self, message: Message, now: datetime) -> None:
         messages = self.ledger.messages
-        # On a full disk this fails. A send that cannot be marked would be repeated at every try.
+        # Nothing reads this mark. It is written so that a full disk fails before the send does:
+        # a message that is sent but cannot be marked as sent would go out again at every try.
         self.ledger.marks.set(f"{self.channel}:last-try", now.timestamp())
         try:
             self.send(message, now)

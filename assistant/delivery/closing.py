@@ -52,6 +52,7 @@ def close(context: Context, record: Record, now: datetime) -> None:
 
 
 def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Record:
+    """The record as it will be: a proposal outranks a failed effect, and that a question."""
     assert record.ending
     applied = [row for row in rows if row.state == "applied" and row.receipt]
     notes = (
@@ -106,7 +107,10 @@ def _answer(
     problem: str,
     now: datetime,
 ) -> None:
-    """An approval closes the same round again. Its key is taken, so only a failure is sent."""
+    """A round gets one answer, since a known key adds no message.
+
+    So when an approval closes the same round again, the owner hears of it only if it failed.
+    """
     route = _route(context, record)
     if route is None:
         return
@@ -114,7 +118,7 @@ def _answer(
     shown_whole = (WriteReport, Draft, AskOwner)
     heard = tuple(Receipt(text=each.shown) for each in context.ledger.requests.heard(record.id))
     message = Message(
-        key=f"{record.id}-{record.round}" + ("-failed" if record.state == State.FAILED else ""),
+        key=record.answer_key + ("-failed" if record.state == State.FAILED else ""),
         channel=route.channel,
         reply_to=route.reply_to,
         subject="" if route.reply_to is not None else record.subject,

@@ -7,7 +7,7 @@ from assistant.domain.errors import AssistantError
 from assistant.ledger.origins import edit_item
 from assistant.schedule.event_index import calendar_named
 from assistant.schedule.event_notes import event_note, read_event, spliced
-from assistant.vault.names import note_name
+from assistant.vault.names import keyed_name, note_name
 from assistant.vault.places import spelled_as_in
 from calendars import CalendarError, Event
 
@@ -21,7 +21,7 @@ def calendar_folder(writer: Writer, calendar: str) -> str:
 def create_note(writer: Writer, folder: str, event: Event, tag: str, **more: object) -> str:
     """The name holds no date, since notes are never moved and events are."""
     assert writer.request
-    path = f"{folder}/{note_name(event.title)} ({tag.removesuffix('-1')}).md"
+    path = f"{folder}/{keyed_name(event.title, tag)}.md"
     writer.context.ledger.origins.record(writer.request, path)
     writer.create(path, event_note(event, request=writer.request, **more))
     return path

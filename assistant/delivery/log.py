@@ -31,10 +31,12 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
             break
         page += 1
     when = show_time(received, received.date())
-    words = split_lines(_asked(record))
     entry = [
         f"**{when}** · {record.channel} · `{record.id}` · {record.state} {block_id}",
-        *(f"> {inert_line(context.secrets.redact(line))}".rstrip() for line in words),
+        *(
+            f"> {inert_line(context.secrets.redact(line))}".rstrip()
+            for line in logged_words(record)
+        ),
         "",
         *(f"- {_source(heard)}" for heard in context.ledger.requests.heard(record.id)),
         *(f"- {line}" for line in summary_lines(context, record, rows)),
@@ -43,13 +45,13 @@ def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
     context.vault.write(path, append_lines(text or "", entry), expected=text)
 
 
-def _asked(record: Record) -> str:
+def logged_words(record: Record) -> list[str]:
     """After a watch's condition comes our own prompt. A subject often only repeats the text."""
     text = record.text[:MAX_REQUEST_CHARACTERS]
     if record.channel == WATCH:
-        return text.partition("\n\n")[0]
+        return split_lines(text.partition("\n\n")[0])
     repeats = text.casefold().startswith(record.subject.casefold())
-    return (text if repeats else f"{record.subject}\n{text}").strip()
+    return split_lines((text if repeats else f"{record.subject}\n{text}").strip())
 
 
 def _source(heard: Heard) -> str:

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from assistant.config.settings import Settings
+from assistant.delivery.log import logged_words
 from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert_line
-from assistant.vault.lines import BOM, split_lines
+from assistant.vault.lines import BOM
 from assistant.vault.store import UnreadableNote, Vault
 
 _DONE, _UNTIL = "restored:done", "restored:until"
@@ -58,8 +59,8 @@ def pass_over_if_done(ledger: Ledger, record: Record, now: datetime) -> Record:
     can_return = record.channel != "cli" and not (until and record.written.timestamp() > until)
     if not (can_return and (done := ledger.marks.get(_DONE))):
         return record
-    words = split_lines(f"{record.subject}\n{record.text}".strip())
-    if earlier := done.get(_fingerprint(record.channel, " ".join(map(inert_line, words)))):
+    words = " ".join(map(inert_line, logged_words(record)))
+    if earlier := done.get(_fingerprint(record.channel, words)):
         ledger.withdraw(record.id, State.CANCELLED, _reason(record, earlier.pop(0)), now)
         ledger.marks.set(_DONE, done)
     return ledger.requests.get(record.id)

@@ -19,7 +19,11 @@ _DOWNLOAD_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Writer:
-    """Each key writes to each note at most once."""
+    """Each key writes to each note at most once. The key is an effect's, or any unique name.
+
+    `create` and `edit` look for an earlier write themselves. Before `put` and `swap`, a caller
+    that can be repeated asks `has_written`.
+    """
 
     context: Context
     request: str | None

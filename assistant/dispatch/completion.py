@@ -12,7 +12,7 @@ from assistant.domain.effects.review import Review
 from assistant.domain.effects.routines import StaySilent
 from assistant.domain.effects.steering import AddInstruction, SaveSkill
 from assistant.domain.effects.todos import AddTodo
-from assistant.domain.outcome import Outcome
+from assistant.domain.outcome import EMPTY_ANSWER, Outcome
 from assistant.domain.wording import shorten
 from assistant.ledger.requests import Record
 
@@ -20,7 +20,6 @@ RECEIPT_CHARACTERS = 400
 RECEIPT_LINES = 4
 
 
-_EMPTY_ANSWER = "gave an empty answer."
 _TITLE = re.compile(r"#{1,2} +(.+)")
 
 
@@ -55,7 +54,7 @@ def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
     effects = tuple(effect for effect in outcome.effects if not isinstance(effect, StaySilent))
     silent = effects != outcome.effects or not outcome.text.strip()
     went_well = not outcome.caveat and (
-        not outcome.failure or outcome.failure.endswith(_EMPTY_ANSWER)
+        not outcome.failure or outcome.failure.endswith(EMPTY_ANSWER)
     )
     if may_be_silent and silent and went_well and not effects:
         return Outcome(effects=(StaySilent(),), tainted=outcome.tainted, model=outcome.model)

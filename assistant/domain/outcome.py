@@ -6,6 +6,9 @@ from assistant.domain.effects import Effect
 from assistant.domain.recordings import Heard
 from assistant.domain.value import Value
 
+EMPTY_ANSWER = "gave an empty answer."
+"""Ends the failure of a run whose model said nothing. For a routine, that is no failure."""
+
 
 class Outcome(Value):
     text: str = ""

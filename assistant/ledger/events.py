@@ -116,7 +116,10 @@ class Events:
         return uid
 
     def reopen_occurrences(self, now: datetime, too_late: timedelta) -> dict[str, datetime]:
-        """Forgets those still ahead that were skipped or rang too late. Returns each first one."""
+        """After the clock went back: forgets what is ahead again, if it was skipped or rang late.
+
+        Returns the earliest such occurrence of each event, by uid.
+        """
         rows = (
             "FROM occurrences WHERE due > ? AND (ending LIKE 'skipped%' OR at - due > ?)"
             " AND item IN (SELECT uid FROM events)"

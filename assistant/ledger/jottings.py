@@ -1,4 +1,4 @@
-"""Every inbox line and dropped note that was ever read, so that none is taken twice."""
+"""Jottings: every inbox line and dropped file that was ever read, so none is taken twice."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -21,5 +21,6 @@ class Marks:
         return json.loads(self._db.value("SELECT value FROM marks WHERE key = ?", key) or "null")
 
     def set(self, key: str, value: Json) -> None:
+        """An equal value writes nothing, and so starts no turn. Use lists: no tuple is equal."""
         if value != self.get(key):
             self._db.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", key, json.dumps(value))

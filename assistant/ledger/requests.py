@@ -70,6 +70,11 @@ class Record:
     def is_open(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING, State.WAITING)
 
+    @property
+    def answer_key(self) -> str:
+        """Of this round's one answer. A message that takes the key first stands in for it."""
+        return f"{self.id}-{self.round}"
+
 
 class Changes(TypedDict, total=False):
     awaits: Awaits | None
@@ -84,7 +89,8 @@ class Changes(TypedDict, total=False):
 
 _SELECT = f"SELECT {', '.join(field.name for field in fields(Record))} FROM requests"
 
-# What ended under a clock that ran far ahead is old once a request that ended after it is.
+# Ended since ?1. A time after ?2 comes from a clock that ran ahead, and would be recent for ever.
+# Such a request counts only until one that ended after it, by `revision`, is older than ?1.
 _SINCE = (
     "changed >= ?1 AND (changed < ?2 OR revision > coalesce((SELECT revision FROM requests"
     " WHERE state = 'done' AND changed < ?1 ORDER BY changed DESC LIMIT 1), 0))"

@@ -25,7 +25,7 @@ def revoke(ledger: Ledger, name: str) -> None:
     with ledger.transaction():
         current = filenames(ledger)
         if old := current.pop(name, None):
-            ledger.marks.set(_CURRENT, {**current})
+            ledger.marks.set(_CURRENT, current)
             ledger.marks.set(_REVOKED, [*revoked(ledger), old])
 
 

@@ -23,7 +23,7 @@ _TICKS = ("x", "X", "-", "☑", "☒")
 _STRUCK_OUT = re.compile(r"~~[^~]++~~")
 
 
-class Jotting(NamedTuple):
+class ListLine(NamedTuple):
     words: str
     listed: bool
     """It has a bullet, a number or a box."""
@@ -31,13 +31,13 @@ class Jotting(NamedTuple):
     """Done, cancelled or struck out."""
 
 
-def read_jotting(line: str) -> Jotting:
+def read_jotting(line: str) -> ListLine:
     line = trim(line)
     found = _MARKERS.match(line)
     if not found or not found[0]:
-        return Jotting(line, False, bool(_STRUCK_OUT.fullmatch(line)))
+        return ListLine(line, False, bool(_STRUCK_OUT.fullmatch(line)))
     words, mark = trim(line[found.end() :]), found["box"] or found["tight"] or found["sign"]
-    return Jotting(words, True, mark in _TICKS or bool(_STRUCK_OUT.fullmatch(words)))
+    return ListLine(words, True, mark in _TICKS or bool(_STRUCK_OUT.fullmatch(words)))
 
 
 def is_callout(line: str) -> bool:

@@ -9,6 +9,8 @@ _LOOK_ANYWAY_SECONDS = 600.0
 
 
 class Follower:
+    """One duty's interest in some paths. It is stale until the duty has looked at them."""
+
     def __init__(self, concerns: Callable[[str], bool], patience: float) -> None:
         self._patience = patience
         self.concerns = concerns

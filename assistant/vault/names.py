@@ -36,6 +36,11 @@ def note_name(title: str) -> str:
     return sanitize_filename(name, platform="universal") or "Untitled"
 
 
+def keyed_name(title: str, key: str) -> str:
+    """Unique by an effect's key: "Dentist (k7mq)" for the first, and then "Dentist (k7mq-2)"."""
+    return f"{note_name(title)} ({key.removesuffix('-1')})"
+
+
 def wikilink(path: str, label: str | None = None) -> str:
     """A link to the note at `path`. The label may be anyone's text."""
     target = path.removesuffix(".md")

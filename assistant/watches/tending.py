@@ -126,4 +126,4 @@ class Watches(Duty):
             for path, life in self._lives.items()
             if not (life.is_done or life.state.expired) and path == life.state.path
         ]
-        self.ledger.marks.set(WATCH_LINES, [*lines] or None)
+        self.ledger.marks.set(WATCH_LINES, lines or None)

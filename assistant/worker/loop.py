@@ -4,7 +4,7 @@ import asyncio
 
 from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
-from assistant.domain.outcome import Outcome, Setback
+from assistant.domain.outcome import EMPTY_ANSWER, Outcome, Setback
 from assistant.worker import history
 from assistant.worker.conclusion import conclude
 from assistant.worker.context.prompt import Prompt
@@ -78,7 +78,7 @@ class Conversation:
         text = history.answer(self._messages)
         if text or self._has_results:
             return self._outcome(text)
-        return self._stop("The model gave an empty answer.")
+        return self._stop(f"The model {EMPTY_ANSWER}")
 
     async def _call_all(self, calls: list[ToolCallPart]) -> list[ToolReturnPart]:
         """Side by side. If one raises, the others end first, so that none is cut off mid-call."""

@@ -52,13 +52,14 @@ def with_attachment(context, key, state):
 
 
 def test_what_was_done_after_a_backup_is_not_done_again(owner, imap, smtp):
+    owner.run_once(now=None)  # so that the backup surely knows the mailbox
     with owner.daemon():
         owner.jot("todo: before")
         eventually(lambda: owner.titles() == ["before"])
         file = Path(owner.command("backup").stdout.strip())
         assert "Stop it first" in owner.command("restore", file, exits=1).stderr
         owner.jot("todo: between #home <b>")
-        imap.deliver(letter("between", "todo: mailed"))
+        imap.deliver(letter("between", subject="todo: mailed"))
         eventually(lambda: answered(smtp) == ["between"] and len(owner.titles()) == 3)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     with ZipFile(file) as zipped:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from dateutil.easter import easter
 
+from assistant.capture.dates.days import next_weekday
 from assistant.capture.dates.german import declined
 from assistant.capture.dates.lexicon import Meaning
 
@@ -24,12 +25,7 @@ def _easter(days: int) -> Holiday:
 
 def _first(weekday: int, month: int, day: int) -> Holiday:
     """The first such weekday on or after that date."""
-
-    def in_year(year: int) -> date:
-        earliest = date(year, month, day)
-        return earliest + timedelta((weekday - earliest.weekday()) % 7)
-
-    return in_year
+    return lambda year: next_weekday(weekday, date(year, month, day))
 
 
 def _numbered(number: int, stem: str, *nouns: str) -> str:

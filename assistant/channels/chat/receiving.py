@@ -20,7 +20,7 @@ from assistant.ledger.refusals import Refusal
 from assistant.ledger.requests import Record
 from assistant.web.api import check_size
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 
 STRANGER = "It is not from the owner's id in the private chat."
 _DOWNLOAD_TRIES = 5
@@ -43,7 +43,7 @@ class Arrival:
 
     keys: list[str]
     stamp: float
-    reply_to: Json
+    reply_to: JsonObject
     parent: str | None = None
     words: list[str] = field(default_factory=list)
     matter: list[Matter] = field(default_factory=list)
@@ -81,8 +81,8 @@ class ChatReceiver(Duty):
     def fetch(self, source: str) -> bytes: ...
 
     @abstractmethod
-    def react(self, reply_to: Json) -> None:
-        """The receipt."""
+    def react(self, reply_to: JsonObject) -> None:
+        """Shows the owner that their message was taken."""
 
     def tend(self, now: datetime) -> float | None:
         if time.monotonic() >= self._next_poll:
@@ -129,7 +129,7 @@ class ChatReceiver(Duty):
         self.ledger.refusals.add(key, Refusal(self.channel, self.context.clock.now(), *texts))
 
     def hand_over(self) -> None:
-        """Starts the work on what was taken. Receipts are optional: one failure ends them."""
+        """Starts the work on what was taken. If one reaction fails, the rest are left out."""
         taken, self._taken = self._taken, []
         if len(taken) > MAX_AT_ONCE:
             self._hold(taken)

@@ -50,7 +50,7 @@ class ChatCourier(Courier):
         return self.ledger.marks.get(f"{self.channel}:parts") or {}
 
     def _note(self, progress: dict[str, int]) -> None:
-        self.ledger.marks.set(f"{self.channel}:parts", {**progress})
+        self.ledger.marks.set(f"{self.channel}:parts", progress)
 
 
 def patience(*, once: bool) -> float:

@@ -10,7 +10,7 @@ from assistant.channels.chat.receiving import (
     Arrival,
     ChatReceiver,
     File,
-    Json,
+    JsonObject,
 )
 from assistant.channels.chat.slack import bot_of, open_chat
 from assistant.context import Context
@@ -65,7 +65,7 @@ class SlackReceiver(ChatReceiver):
             raise AssistantError("Slack does not hold it.")
         return download(source, token)
 
-    def react(self, reply_to: Json) -> None:
+    def react(self, reply_to: JsonObject) -> None:
         where = {"channel": self._chat, "timestamp": reply_to["ts"]}
         slack.call(*bot_of(self.context), "reactions.add", name="eyes", **where)
 
@@ -101,11 +101,11 @@ class SlackReceiver(ChatReceiver):
                 self._judge(message, parent)
             parent = self.ledger.requests.linked(self._key(message)) or parent
 
-    def _is_unseen(self, message: Json) -> bool:
+    def _is_unseen(self, message: JsonObject) -> bool:
         is_written = "bot_id" not in message and message.get("subtype") in _WRITTEN
         return is_written and self.is_new(self._key(message))
 
-    def _judge(self, message: Json, parent: str | None) -> None:
+    def _judge(self, message: JsonObject, parent: str | None) -> None:
         if not self._is_unseen(message):
             return
         if (user := message.get("user")) == self._owner:
@@ -113,7 +113,7 @@ class SlackReceiver(ChatReceiver):
         else:
             self.refuse(self._key(message), str(user), message.get("text", ""), STRANGER)
 
-    def _read(self, message: Json, parent: str | None) -> Arrival:
+    def _read(self, message: JsonObject, parent: str | None) -> Arrival:
         ts: str = message["ts"]
         thread: str = message.get("thread_ts", ts)
         reply_to = {"channel": self._chat, "ts": ts, "thread": thread}
@@ -141,16 +141,16 @@ class SlackReceiver(ChatReceiver):
 
     def _follow(self, thread: str) -> None:
         threads = [*dict.fromkeys([thread, *self._followed()])]
-        self.ledger.marks.set(f"slack:{self._chat}:threads", [*threads[:_FOLLOWED_THREADS]])
+        self.ledger.marks.set(f"slack:{self._chat}:threads", threads[:_FOLLOWED_THREADS])
 
     def _followed(self) -> list[str]:
         return self.ledger.marks.get(f"slack:{self._chat}:threads") or []
 
-    def _messages(self, method: str, **params: str) -> list[Json]:
+    def _messages(self, method: str, **params: str) -> list[JsonObject]:
         bot = bot_of(self.context)
         return slack.messages(*bot, method, patience=self.patience, channel=self._chat, **params)
 
-    def _key(self, message: Json) -> str:
+    def _key(self, message: JsonObject) -> str:
         return f"slack:{self._chat}:{message['ts']}"
 
     @cached_property
@@ -158,7 +158,7 @@ class SlackReceiver(ChatReceiver):
         return patiently(partial(open_chat, *bot_of(self.context), self._owner), self.patience)
 
 
-def _file(entry: Json) -> File:
+def _file(entry: JsonObject) -> File:
     source = entry.get("url_private_download") or entry.get("url_private", "")
     media_type = entry.get("mimetype", "application/octet-stream")
     return File(entry.get("name") or "file", media_type, entry.get("size", 0), source)

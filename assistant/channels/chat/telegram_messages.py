@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from assistant.channels.chat.receiving import Arrival, File, Json
+from assistant.channels.chat.receiving import Arrival, File, JsonObject
 
 _FOREIGN = ("forward_origin", "forward_date", "forward_from", "forward_sender_name", "via_bot")
 # With the media type of a file that names none.
@@ -20,8 +20,8 @@ _CARDS = ("location", "venue", "contact", "poll")
 _SLASH = re.compile(r"\A/(status|cancel|retry|undo|approve|reject|snooze)(?:@\w+)?(?!\S)", re.I)
 
 
-def grouped(messages: Iterable[Json]) -> list[list[Json]]:
-    groups: list[list[Json]] = []
+def grouped(messages: Iterable[JsonObject]) -> list[list[JsonObject]]:
+    groups: list[list[JsonObject]] = []
     for message in messages:
         if groups and _continues(groups[-1][-1], message):
             groups[-1].append(message)
@@ -30,14 +30,14 @@ def grouped(messages: Iterable[Json]) -> list[list[Json]]:
     return groups
 
 
-def _continues(last: Json, message: Json) -> bool:
+def _continues(last: JsonObject, message: JsonObject) -> bool:
     """An album comes as one message to a photo, and a forward's comment just ahead of it."""
     if (album := message.get("media_group_id")) and album == last.get("media_group_id"):
         return True
     return _is_foreign(message) and 0 <= message.get("date", 0) - last.get("date", 0) <= 1
 
 
-def add_message(arrival: Arrival, message: Json) -> None:
+def add_message(arrival: Arrival, message: JsonObject) -> None:
     if _is_foreign(message):
         arrival.add_foreign("Forwarded message", _text(message))
     else:
@@ -54,16 +54,16 @@ def add_message(arrival: Arrival, message: Json) -> None:
     arrival.files += [replace(file, own=not _is_foreign(message)) for file in files]
 
 
-def _is_foreign(message: Json) -> bool:
+def _is_foreign(message: JsonObject) -> bool:
     return any(field in message for field in _FOREIGN)
 
 
-def _file(entry: Json, name: str, media_type: str) -> File:
+def _file(entry: JsonObject, name: str, media_type: str) -> File:
     name, media_type = entry.get("file_name", name), entry.get("mime_type", media_type)
     return File(name, media_type, entry.get("file_size", 0), entry["file_id"])
 
 
-def _text(message: Json) -> str:
+def _text(message: JsonObject) -> str:
     """With quotations behind ">", and hidden links written out at the end."""
     units = (message.get("text") or message.get("caption") or "").encode("utf-16-le", "replace")
     entities = message.get("entities") or message.get("caption_entities") or []

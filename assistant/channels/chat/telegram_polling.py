@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from assistant.channels.chat.receiving import STRANGER, Arrival, ChatReceiver, Json
+from assistant.channels.chat.receiving import STRANGER, Arrival, ChatReceiver, JsonObject
 from assistant.channels.chat.sending import token_of
 from assistant.channels.chat.telegram import PAGE, SETUP_MARK, call, key_of
 from assistant.channels.chat.telegram_messages import add_message, grouped
@@ -45,7 +45,7 @@ class TelegramReceiver(ChatReceiver):
         url = f"{self._telegram.api_url.rstrip('/')}/file/bot{self._token}/{path}"
         return download(url)
 
-    def react(self, reply_to: Json) -> None:
+    def react(self, reply_to: JsonObject) -> None:
         body = {
             "chat_id": self._telegram.owner_id,
             "message_id": reply_to["message_id"],
@@ -53,7 +53,7 @@ class TelegramReceiver(ChatReceiver):
         }
         call(self._telegram.api_url, self._token, "setMessageReaction", body)
 
-    def _whole(self, updates: list[Json]) -> list[Json]:
+    def _whole(self, updates: list[JsonObject]) -> list[JsonObject]:
         """Waits for the rest of an album, or leaves one that the page cuts for the next page."""
         if len(updates) < PAGE and not self.once:
             time.sleep(_SETTLE_SECONDS)
@@ -63,7 +63,7 @@ class TelegramReceiver(ChatReceiver):
             return updates[: messages.index(groups[-1][0])] or updates
         return updates
 
-    def _store(self, updates: list[Json]) -> None:
+    def _store(self, updates: list[JsonObject]) -> None:
         messages = [update["message"] for update in updates if "message" in update]
         for message in messages:
             if not self._is_owners(message):
@@ -78,18 +78,18 @@ class TelegramReceiver(ChatReceiver):
             if self._is_owners(edit) and (text := edit.get("text") or edit.get("caption")):
                 self.refuse(f"{self._key(edit)}:{edit.get('edit_date')}", "you", text, _EDITED)
 
-    def _is_owners(self, message: Json) -> bool:
+    def _is_owners(self, message: JsonObject) -> bool:
         is_private = message.get("chat", {}).get("type") == "private"
         sender: int | None = message.get("from", {}).get("id")
         return is_private and sender == self._telegram.owner_id
 
-    def _is_request(self, message: Json) -> bool:
+    def _is_request(self, message: JsonObject) -> bool:
         words = message.get("text", "").split()
         codes = (self.ledger.marks.get(SETUP_MARK) or {}).get("codes", ())
         is_greeting = words[:1] == ["/start"] or " ".join(words) in codes
         return self._is_owners(message) and not is_greeting and self.is_new(self._key(message))
 
-    def _read(self, group: list[Json]) -> Arrival:
+    def _read(self, group: list[JsonObject]) -> Arrival:
         first = group[0]
         stamp, reply_to = first.get("date", time.time()), {"message_id": first["message_id"]}
         arrival = Arrival([*map(self._key, group)], stamp, reply_to)
@@ -112,7 +112,7 @@ class TelegramReceiver(ChatReceiver):
         if not noted or abs(now - last) > _NOTED_EVERY:
             self.ledger.marks.set("telegram:read", now.isoformat())
 
-    def _key(self, message: Json) -> str:
+    def _key(self, message: JsonObject) -> str:
         return key_of(self._token, message["chat"]["id"], message["message_id"])
 
     def _call(self, method: str, **body: Any) -> Any:

@@ -16,7 +16,10 @@ from assistant.vault.scanning import copies_of
 
 
 def note_what_is_there(context: Context) -> int:
-    """Acts once for each place, as later lines are requests. Returns how much it found."""
+    """Returns how many jottings it found.
+
+    Each configured path is noted only once: at a second `init`, new lines are requests.
+    """
     ledger, paths = context.ledger, context.settings.paths
     with ledger.transaction():
         before, noted = ledger.jottings.count_untaken(), ledger.marks.get("inbox:places") or []

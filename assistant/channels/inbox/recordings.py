@@ -11,7 +11,7 @@ from assistant.domain.recordings import IN_VAULT, MAX_RECORDING_BYTES, names_rec
 from assistant.domain.request import Matter
 from assistant.vault.links import embedded_recordings, resolve
 
-# Every start reads every file again, and two recordings differ long before this.
+# Only this much is hashed: every start reads every file, and recordings differ long before it.
 _TELLING_BYTES = 2**18
 
 

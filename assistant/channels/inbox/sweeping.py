@@ -14,7 +14,7 @@ from assistant.duty import Duty
 from assistant.ledger.jottings import Jotting
 from assistant.vault.inbox import remove_items
 from assistant.vault.lines import split_lines
-from assistant.vault.store import NoteChanged, UnreadableNote
+from assistant.vault.store import NoteChanged, UnreadableNote, check_properties
 
 # A failed line stays, where the owner can correct it.
 _FINISHED = (State.DONE, State.CANCELLED, State.SUPERSEDED)
@@ -81,6 +81,8 @@ class Sweep(Duty):
         text = read_note(self.vault, self._path)
         if digest(text) != self.ledger.marks.get("inbox:quiet")[0]:
             return
+        # Before the mark is set: a failure after it would start turn upon turn.
+        check_properties(self._path, text)
         lines, source = lines_of(text), split_lines(text)
         present: dict[str, list[Jotting]] = {}
         for jotting in reversed(self.ledger.jottings.present(self._path)):

@@ -3,19 +3,19 @@
 import re
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import PurePosixPath
 from uuid import uuid4
 
 from assistant.channels.inbox.dropped import is_known, is_known_recording
 from assistant.channels.inbox.reading import Jot
 from assistant.channels.inbox.recordings import as_matter, embedded_files, identity_of, is_embedded
+from assistant.channels.inbox.returning import returned_lines
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.context import Context
 from assistant.delivery.superseding import has_dates, supersede
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Request
-from assistant.domain.wording import shorten
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.requests import Record
 from assistant.vault.links import embedded_recordings
@@ -25,10 +25,6 @@ from assistant.vault.revisions import Revision, revision
 _MOST_HELD = 10_000
 # Beyond this many pairs the note was rewritten rather than corrected.
 _MOST_COMPARISONS = 20_000
-# Lines that were jotted further apart than this never stood in the note together.
-_NEIGHBOURS = 10
-# Lines that are added at the end after this long are a habit, such as the weekly shopping.
-_HABIT = timedelta(days=3)
 _UNNAMED = re.compile(r"(?:untitled|unbenannt|ohne titel|note|notiz)?[\W\d]*", re.IGNORECASE)
 
 
@@ -46,7 +42,7 @@ class Taking:
     def inbox(self, path: str, jots: list[Jot], written: datetime) -> None:
         known, vanished = _match(jots, self._ledger.jottings.present(path))
         _refuse_deluge(path, known.count(None))
-        returned = self._returned(path, jots, known, vanished)
+        returned = returned_lines(self._ledger, path, jots, known, vanished, self.now)
         for jotting in returned.values():
             self._ledger.jottings.move(jotting, "present")
         new = [jot for n, jot in enumerate(jots) if not known[n] and n not in returned]
@@ -58,15 +54,15 @@ class Taking:
 
     def conflict_copy(self, path: str, jots: list[Jot], written: datetime) -> None:
         """Only lines that we never saw are news. They are filed under the inbox at `path`."""
-        # A line that the copy holds too was not revised there, however like it a new one is.
-        present = _match(jots, self._ledger.jottings.present(path))[1]
+        # A new line in the copy can only be a revision of a line that the copy lacks.
+        lacking = _match(jots, self._ledger.jottings.present(path))[1]
         unseen = [jot for jot in jots if not self._ledger.jottings.latest_with(jot.identity)]
         _refuse_deluge(f"A conflict copy of {path}", len(unseen))
-        if len(unseen) * len(present) > _MOST_COMPARISONS:
-            present = []
+        if len(unseen) * len(lacking) > _MOST_COMPARISONS:
+            lacking = []
         for jot in unseen:
-            if not any(revision(jot.identity, line.text) == "extended" for line in present):
-                self._take(path, jot, written, present, in_copy=True)
+            if not any(revision(jot.identity, line.text) == "extended" for line in lacking):
+                self._take(path, jot, written, lacking, in_copy=True)
 
     def dropped_note(self, path: str, jot: Jot, written: datetime) -> None:
         if is_known(self.context, path, jot):
@@ -98,64 +94,6 @@ class Taking:
     def finish(self) -> None:
         if len(self._taken) > MAX_AT_ONCE:
             hold_flood(self._ledger, self._taken, self.now)
-
-    def _returned(
-        self, path: str, jots: list[Jot], known: list[Jotting | None], vanished: list[Jotting]
-    ) -> dict[int, Jotting]:
-        """Old lines that sync brought back, by position. One line typed again is not among them."""
-        texts = {jot.identity for jot, present in zip(jots, known, strict=True) if not present}
-        absent = {text: self._ledger.jottings.absent(path, text) for text in texts}
-        old = {
-            position: absent[jot.identity].pop()
-            for position, jot in enumerate(jots)
-            if not known[position] and absent[jot.identity]
-        }
-        numbers = {jotting.seq for jotting in old.values()}
-        order = _with_continued(jots, known, vanished)
-        # A stale version of the note takes newer lines away, or has its old ones above them.
-        end = (
-            len(jots) if vanished else max((n for n, line in enumerate(known) if line), default=-1)
-        )
-        together = {n: jotting for n, jotting in old.items() if _has_neighbour(jotting, numbers)}
-        surely = {
-            position: jotting
-            for position, jotting in old.items()
-            if jotting.place == "copy"
-            or (position in together and position < end)
-            or _is_in_old_place(jotting, order[position + 1 :])
-        }
-        appended = {n: line for n, line in together.items() if n not in surely}
-        if len(appended) < len(together):  # sync is at work
-            return surely | {n: line for n, line in appended.items() if self._is_recent(line)}
-        return surely | self._unless_typed_again(appended)
-
-    def _unless_typed_again(self, appended: dict[int, Jotting]) -> dict[int, Jotting]:
-        """Old neighbours at the very end may be sync's work or the owner's, so the owner is told.
-
-        Sync keeps their order, and an owner who was told and writes them once more means it.
-        """
-        told = self._ledger.marks.get("inbox:doubted") or []
-        doubted = {
-            position: line
-            for position, line in appended.items()
-            if self._is_recent(line) and line.seq not in told
-        }
-        numbers = [line.seq for line in doubted.values()]
-        if not doubted or numbers != sorted(numbers):
-            return {}
-        self._ledger.marks.set("inbox:doubted", numbers)
-        first = shorten(doubted[min(doubted)].text, 60)
-        text = (
-            f"Old inbox lines are back, from “{first}” on. Sync can do that, so they were not run"
-            " again. If you meant them, write them once more."
-        )
-        self._ledger.notices.add(f"returned-{uuid4().hex}", "trouble", text, self.now)
-        return doubted
-
-    def _is_recent(self, jotting: Jotting) -> bool:
-        """A line from before `init` has no age, and is never run unasked."""
-        record = self._ledger.requests.get(jotting.request) if jotting.request else None
-        return record is None or self.now - record.received < _HABIT
 
     def _take(
         self,
@@ -213,26 +151,6 @@ def _match(jots: list[Jot], present: list[Jotting]) -> tuple[list[Jotting | None
         waiting[jotting.text].append(jotting)
     known = [queue.popleft() if (queue := waiting.get(jot.identity)) else None for jot in jots]
     return known, sorted((j for queue in waiting.values() for j in queue), key=lambda j: j.seq)
-
-
-def _with_continued(
-    jots: list[Jot], known: list[Jotting | None], vanished: list[Jotting]
-) -> list[Jotting | None]:
-    """The newest line keeps its place among the others while the owner types on in it."""
-    for position in reversed(range(len(jots) if vanished else 0)):
-        if not known[position] and revision(vanished[-1].text, jots[position].identity):
-            return [*known[:position], vanished[-1], *known[position + 1 :]]
-    return known
-
-
-def _has_neighbour(jotting: Jotting, numbers: set[int]) -> bool:
-    near = range(jotting.seq - _NEIGHBOURS, jotting.seq + _NEIGHBOURS + 1)
-    return len(numbers.intersection(near)) > 1
-
-
-def _is_in_old_place(jotting: Jotting, below: list[Jotting | None]) -> bool:
-    """A swept line that is back above one that was written after it was not typed there again."""
-    return jotting.place == "swept" and any(line and line.seq > jotting.seq for line in below)
 
 
 def _revised(jot: Jot, candidates: list[Jotting]) -> tuple[Jotting | None, Revision | None]:

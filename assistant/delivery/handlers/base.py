@@ -19,7 +19,7 @@ HANDLERS: dict[type, type["Handler[Any]"]] = {}
 
 
 class Handler(ABC, Generic[E]):
-    """A subclass of `Handler[AddTodo]` is the one that handles AddTodo."""
+    """Defining a subclass of `Handler[AddTodo]` registers it as the one that handles AddTodo."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

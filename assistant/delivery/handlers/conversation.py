@@ -43,7 +43,7 @@ class AskOwnerHandler(Handler[AskOwner]):
 
 class ControlHandler(Handler[Control]):
     def apply(self, writer: Writer) -> Receipt:
-        """The mark commits with the action, which could not tell a repeat from a mistake."""
+        """A repeat finds its answer in the mark. Done twice, "approve" would find no proposal."""
         with self.ledger.transaction():
             mark = f"control:{writer.key}"
             said = self.ledger.marks.get(mark)

@@ -71,7 +71,7 @@ class DeliverEditionHandler(Handler[DeliverEdition]):
         feeds = tuple(f"{name}: {number}" for name, number in edition.contents.items())
         name = file_name(edition.day, edition.number)
         return Message(
-            key=f"{record.id}-{record.round}" if is_answer else f"edition-{writer.key}",
+            key=record.answer_key if is_answer else f"edition-{writer.key}",
             channel="mail",
             reply_to=record.reply_to if is_answer else None,
             request=record.id,

@@ -9,7 +9,7 @@ from assistant.templates import template
 from assistant.vault.goals import parse_goals
 from assistant.vault.inert import inert, inert_line
 from assistant.vault.lines import append_lines
-from assistant.vault.names import mailto_url, note_name, wikilink
+from assistant.vault.names import keyed_name, mailto_url, wikilink
 from assistant.vault.properties import with_properties
 
 
@@ -54,7 +54,7 @@ def _write_report(
     record, ledger = handler.record, handler.ledger
     # Not today's date: a repeat after midnight must arrive at the same name.
     received = record.received.astimezone(handler.context.settings.zone)
-    name = f"{received:%Y-%m-%d} {note_name(title)} ({writer.key.removesuffix('-1')})"
+    name = f"{received:%Y-%m-%d} {keyed_name(title, writer.key)}"
     path = f"{handler.paths.reports}/{name}.md"
     earlier = [other.note for other in ledger.requests.thread_before(record) if other.note]
     properties = {

@@ -9,7 +9,7 @@ from assistant.domain.effects.watches import PutWatch, WatchMet
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.vault.inert import inert_line
-from assistant.vault.names import note_name
+from assistant.vault.names import keyed_name
 from assistant.vault.properties import with_properties
 from assistant.watches.notes import LIFE, Watch, pace, show_pace
 from assistant.watches.sources import source_of
@@ -20,9 +20,9 @@ class PutWatchHandler(Handler[PutWatch]):
     def apply(self, writer: Writer) -> Receipt:
         if self.record.channel == WATCH:
             raise AssistantError("A watch cannot make watches.")
-        watch, name = self._watch(), note_name(self.effect.title)
+        watch = self._watch()
         receipt = f"Watching {self._terms()}"  # first, as it refuses what no source knows
-        path = f"{self.paths.watches}/{name} ({writer.key.removesuffix('-1')}).md"
+        path = f"{self.paths.watches}/{keyed_name(self.effect.title, writer.key)}.md"
         properties = {
             "watch": watch.address,
             "condition": inert_line(watch.condition),

@@ -7,7 +7,7 @@ from pydantic_ai import exceptions as errors
 from assistant.config.providers import KEY_NAMES
 from assistant.config.secrets import Secrets
 from assistant.config.settings import Model
-from assistant.domain.outcome import Setback
+from assistant.domain.outcome import EMPTY_ANSWER, Setback
 from assistant.domain.wording import shorten
 
 Cause = Literal["model", "key", "budget", "request cap", "rejected"]
@@ -51,7 +51,7 @@ def explain(error: errors.ModelAPIError, model: Model, secrets: Secrets) -> Trou
     if status or isinstance(error, errors.ModelRequestRejectedError):
         return Trouble("rejected", f"The model {name} rejected the request {said}.")
     if isinstance(error, errors.ModelEmptyResponseError):
-        return Trouble("rejected", f"The model {name} gave an empty answer.")
+        return Trouble("rejected", f"The model {name} {EMPTY_ANSWER}")
     return Trouble("rejected", f"The reply of {name} could not be read {said}. Check its base_url.")
 
 
