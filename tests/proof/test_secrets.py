@@ -170,6 +170,8 @@ def test_no_secret_that_a_failing_server_repeats_is_kept_or_shown(owner, mail, t
         owner.jot(f"![[{hour}.m4a]]", f"remind me at {hour}:30 to wave", "Make me a newspaper")
         printed.append(owner.run_once(f"2027-01-11T{hour}:00"))
         kept |= {f"{name} at {hour}": text for name, text in files_of(owner).items()}
+    printed.append(owner.run_once("2027-01-11T11:05"))  # sends what the refused login held back
+    kept |= files_of(owner)
     requests = owner.requests()
     printed += [owner.command("status"), owner.command("doctor", exits=1)]
     printed += [owner.command("show", each["id"]) for each in requests if each["channel"] == "mail"]
