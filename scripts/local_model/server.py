@@ -41,6 +41,8 @@ def serving(program: Path, weights: Path, threads: int, log: Path) -> Iterator[S
     command = [
         *("nice", "-n", 19, program, "--model", weights, "--host", HOST, "--port", port),
         *("--threads", threads, "--parallel", 1, "--ctx-size", 4096, "--temp", 0),
+        # With the default half floats, the conda-forge build is several times slower.
+        *("--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"),
         *("--metrics", "--jinja", "--chat-template-file", TEMPLATE),
     ]
     with log.open("w") as output:
