@@ -8,15 +8,20 @@ from benchmarks.lab import PACKAGES, Lab
 from tests.rig.mail_servers import owner_mail
 from tests.rig.model import ScriptedModel, call, say
 from tests.rig.owner import Owner
+from tests.rig.slack import Slack
 from tests.rig.telegram import Telegram
+from tests.rig.webdav import free_port
 
 
 def measure(lab: Lab) -> list[Figure]:
     usual, uncompiled = _used(lab, lab.owner()), _used(lab, _owner_without_bytecode(lab))
+    full = _used(lab, _owner_with_everything(lab))
     return [
         Figure("Idle memory", lambda: usual.memory, "MiB", at_most=50),
         Figure("Idle memory, no .pyc files", lambda: uncompiled.memory, "MiB", at_most=50),
         Figure("Idle CPU a minute", lambda: usual.cpu, "s", at_most=0.03),
+        Figure("Idle memory, everything switched on", lambda: full.memory, "MiB", at_most=50),
+        Figure("Idle CPU a minute, everything switched on", lambda: full.cpu, "s"),
     ]
 
 
@@ -30,6 +35,22 @@ def _used(lab: Lab, owner: Owner) -> Idle:
     owner.jot("remind me in 1 minute to stretch")
     imap.deliver(owner_mail("could you put milk on my list?"))
     return idle
+
+
+def _owner_with_everything(lab: Lab) -> Owner:
+    """Its CPU has no target: Slack has no long polling, and is asked every few seconds."""
+    owner = lab.owner()
+    lab.start(Slack()).serve(owner)
+    owner.configure(
+        telegram={"accept_requests": True},
+        calendar={"serve": f"127.0.0.1:{free_port()}"},
+        newspaper={"feeds": ["http://127.0.0.1/never-fetched"]},
+        consoles={"socket": str(lab.folder() / "tmux")},
+        review={},
+        voice={},
+        shell={},
+    )
+    return owner
 
 
 def _owner_without_bytecode(lab: Lab) -> Owner:
