@@ -6,7 +6,8 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class Attachment:
-    """In a `Letter`, `name` is never empty and holds no directory."""
+    """In a `Letter`, `name` is never empty and holds no directory, and text that named its
+    charset is UTF-8."""
 
     name: str
     media_type: str

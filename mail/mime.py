@@ -157,7 +157,10 @@ class Unpacker:
         if not name:
             extension = mimetypes.guess_extension(media_type) or ""
             name = f"attachment-{len(self.attachments) + 1}{extension}"
-        self.attachments.append(Attachment(name, media_type, bytes(self._decode(part))))
+        content, charset = bytes(self._decode(part)), part.parameter("charset").lower()
+        if part.media_type.startswith("text/") and charset not in ("", "utf-8", "us-ascii"):
+            content = decode_text(content, charset).encode(errors="replace")
+        self.attachments.append(Attachment(name, media_type, content))
 
     def _decode(self, part: Part) -> bytes | memoryview:
         decoded = part.decoded()

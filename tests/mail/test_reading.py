@@ -194,3 +194,9 @@ def test_a_reply_that_lists_a_failed_envelope_is_a_bounce_but_a_question_about_o
     text = "550 No such user\n  MAIL FROM: a@example.org\n  RCPT TO: b@example.org"
     assert robot(owner_mail(text, "Re: Plans")) == "It is a delivery report."
     assert robot(owner_mail(text, "What does this mean?")) is None
+
+
+def test_attached_text_is_read_in_the_charset_that_it_names():
+    part = b"Content-Type: text/csv; charset=ISO-8859-1\r\n\r\nM\xfcll;3 \x80"
+    [attachment] = read(multipart(b"\r\nSee the list.", part)).attachments
+    assert attachment.content.decode() == "Müll;3 €"
