@@ -28,20 +28,21 @@ class TodayNote(Duty):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         paths = self.settings.paths
-        self._sources = (paths.todo, paths.goals, paths.today)
+        self._sources = (paths.todo, paths.goals)
         context.changes.follow(lambda rel: rel in (paths.todo, paths.goals))
         self._basis: object = None
 
     def tend(self, now: datetime) -> None:
-        if self._basis == (basis := self._current_basis(now)):
+        basis, today = self._current_basis(now), self.settings.paths.today
+        if self._basis == (basis, self.vault.signature(today)):
             return
         problems: dict[str, str] = {}
-        todo, goals = (self._read(path, problems) for path in self._sources[:2])
+        todo, goals = (self._read(path, problems) for path in self._sources)
         self.ledger.faults.replace("today", problems, now)
         text = "\n".join(today_lines(self.context, now, todo, goals))
-        if text != (old := self.vault.read(self.settings.paths.today)):
-            self.vault.write(self.settings.paths.today, text, expected=old)
-        self._basis = basis
+        if text != (old := self.vault.read(today)):
+            self.vault.write(today, text, expected=old)
+        self._basis = basis, self.vault.signature(today)
 
     def _read(self, path: str, problems: dict[str, str]) -> str:
         text = ""

@@ -65,7 +65,7 @@ class Journal:
             " (request, key, path, at, state, after_digest, hunks, created, before)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(request, write.key, write.path, now, write.state, write.after_digest),
-            *(json.dumps(write.hunks), write.created, before and zlib.compress(before.encode())),
+            *(json.dumps(write.hunks), write.created, before and zlib.compress(before.encode(), 1)),
         )
 
     def settle(self, write: Write, state: WriteState) -> None:
