@@ -54,19 +54,17 @@ class TodoWatch(Duty):
                 if path == self._path:
                     observe(self.context, text, now)
                     if text and not in_conflict and not problems:
-                        self._note_agreement(text, now)
+                        self._note_agreement(text)
                 else:
                     in_conflict |= not text or self._merge(text, now)
             except UnreadableNote as error:
                 problems[path] = str(error)
         self.ledger.faults.replace("todo", problems, now)
 
-    def _note_agreement(self, text: str, now: datetime) -> None:
+    def _note_agreement(self, text: str) -> None:
         """The owner's version came without a conflict, so what it lacks of ours was deleted."""
         if not is_our_latest(self.context, text):
-            history = self.ledger.task_history
-            lines = history.lines().items()
-            history.note_owners({raw: line.ref for raw, line in lines if not line.shared}, now)
+            self.ledger.task_history.note_all_shared()
 
     def _merge(self, copy: str, now: datetime) -> bool:
         """Returns whether the copy was new."""

@@ -125,6 +125,7 @@ MIGRATIONS = (
         shared FLAG NOT NULL,
         since MOMENT NOT NULL
     ) WITHOUT ROWID;
+    CREATE INDEX task_lines_unshared ON task_lines (line) WHERE NOT shared;
 
     CREATE TABLE ticks (
         seq INTEGER PRIMARY KEY,

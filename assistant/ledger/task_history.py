@@ -35,7 +35,11 @@ class TaskHistory:
             *(now, json.dumps(dict(refs_by_line), ensure_ascii=False)),
         )
 
+    def note_all_shared(self) -> None:
+        self._db.run("UPDATE task_lines SET shared = 1 WHERE NOT shared")
+
     def lines(self) -> dict[str, KnownLine]:
+        """All that there ever were, which only a conflict is worth."""
         sql = "SELECT line, ref, ours, shared, since FROM task_lines"
         return {line: KnownLine(*rest) for line, *rest in self._db.rows(sql)}
 
