@@ -1,15 +1,17 @@
 """Today.md: the agenda, the ranked to-dos, and what happened since yesterday. No model helps."""
 
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 from assistant.attention.summary import entry, section
+from assistant.config.settings import Paths
 from assistant.context import Context
 from assistant.domain.effects.conversation import Control
 from assistant.domain.effects.todos import AddTodo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
 from assistant.ledger.requests import Record
-from assistant.vault.goals import Goal, find_goal, parse_goals
+from assistant.vault.goals import find_goal, parse_goals
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
 from assistant.vault.store import UnreadableNote, check_properties
@@ -66,14 +68,13 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
     finished = (entry(context, r, 3, with_cost=False) for r in done if _adds_more(context, r))
     ticks = ledger.task_history.ticks_since(yesterday)
     held = [notice for notice in ledger.notices.since(since) if notice.state == "held"]
-    tasks = [task for task in parse_tasks(todo, paths.goals) if task.is_open]
     return [
         f"**{today:%A}, {today.day} {today:%B %Y}**",
         "",
         *section("Kept quiet", [stamped(notice.at, notice.text, now) for notice in held]),
         *section("Agenda", agenda(context, _midnight(today, now)) or ["Nothing today."]),
         *section("Tomorrow", agenda(context, tomorrow)),
-        *section("To do", _ranked(tasks, parse_goals(goals, paths.goals), today, paths.todo)),
+        *section("To do", [*_ranked(todo, goals, today, paths)]),
         *section("Finished", [line for lines in finished for line in lines]),
         *section("Ticked since yesterday", [stamped(*tick, now) for tick in ticks]),
     ]
@@ -120,8 +121,11 @@ def agenda(context: Context, now: datetime, *, reminders: bool = True) -> list[s
     return sorted(lines, key=lambda line: (line[2].isdigit(), line))
 
 
-def _ranked(tasks: list[Task], goals: list[Goal], today: date, note: str) -> list[str]:
+@lru_cache(maxsize=1)  # Today.md is made anew at every step of a request, the list far less often.
+def _ranked(todo_text: str, goals_text: str, today: date, paths: Paths) -> list[str]:
     """What is due within a week comes first. A far deadline does not outrank a high priority."""
+    tasks = [task for task in parse_tasks(todo_text, paths.goals) if task.is_open]
+    goals = parse_goals(goals_text, paths.goals)
     ranks = {link: find_goal(goals, link) for link in {task.goal for task in tasks}}
 
     def rank(task: Task) -> tuple[date, int, date, int]:
@@ -143,7 +147,7 @@ def _ranked(tasks: list[Task], goals: list[Goal], today: date, note: str) -> lis
         parts += ["high"] if task.priority == "high" else []
         lines.append(" · ".join([*parts, goal.link] if goal else parts))
     rest = f"{len(tasks) - _TODOS_SHOWN:,} more" if len(tasks) > _TODOS_SHOWN else "Tick them"
-    return [*lines, "", f"{rest} in {wikilink(note)}."] if lines else ["Nothing open."]
+    return [*lines, "", f"{rest} in {wikilink(paths.todo)}."] if lines else ["Nothing open."]
 
 
 def show_due(due: date, today: date) -> str:
