@@ -37,7 +37,9 @@ class Days:
         """Each after a restart. A request that was made ends at once."""
         for hour in hours:
             with closing(Context.open(self.home, START + timedelta(hours=hour))) as context:
-                duty, now, ledger = Watches(context, 0), context.clock.now(), context.ledger
+                duty, ledger = Watches(context, 0), context.ledger
+                # The clock runs on, which could leave two steps a hair less than an hour apart.
+                now = context.clock.now().replace(second=0, microsecond=0)
                 duty.tend(now)
                 for record in ledger.requests.queued(None):
                     ledger.requests.move(record.id, self.ending, now, **self.verdict)
