@@ -1,7 +1,6 @@
 """One handler for each kind of effect. A module here is loaded when its first effect comes."""
 
 from datetime import datetime
-from importlib import import_module
 from typing import Any
 
 from assistant.context import Context
@@ -11,5 +10,5 @@ from assistant.ledger.requests import Record
 
 
 def handler_for(context: Context, record: Record, effect: Effect, now: datetime) -> Handler[Any]:
-    import_module(f"{__name__}.{type(effect).__module__.rpartition('.')[2]}")
+    effect.module_in(__name__)  # which registers its handlers
     return HANDLERS[type(effect)](context, record, effect, now)

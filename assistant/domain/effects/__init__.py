@@ -6,6 +6,7 @@ The handlers of a module here stand in the module of the same name in `delivery.
 import pkgutil
 from dataclasses import dataclass
 from importlib import import_module
+from types import ModuleType
 from typing import Any, ClassVar, dataclass_transform
 
 _KINDS: dict[str, type["Effect"]] = {}
@@ -25,6 +26,11 @@ class Effect:
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             _KINDS[cls.kind] = dataclass(frozen=True, kw_only=True)(cls)
+
+    @classmethod
+    def module_in(cls, package: str) -> ModuleType:
+        """Loads the package's module that has the same name as the one defining this effect."""
+        return import_module(f"{package}.{cls.__module__.rpartition('.')[2]}")
 
 
 class Chore(Effect):

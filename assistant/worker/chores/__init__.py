@@ -4,8 +4,6 @@ Each has the name of its chore's module in `domain.effects`, and offers
 `async def do(run, chore, folder) -> Outcome | Setback`. A restart may call that a second time.
 """
 
-from importlib import import_module
-
 from assistant.domain.effects import Chore
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome, Setback
@@ -16,7 +14,7 @@ from assistant.worker.run import Run
 async def do_chore(run: Run, chore: Chore, folder: RunFolder) -> Outcome | Setback:
     if _was_taken_back(run):
         return Outcome(failure=f"{run.record.parent} was taken back, so this was not done.")
-    module = import_module(f"{__name__}.{type(chore).__module__.rpartition('.')[2]}")
+    module = chore.module_in(__name__)
     try:
         ending: Outcome | Setback = await module.do(run, chore, folder)
     except AssistantError as error:
