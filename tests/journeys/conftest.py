@@ -4,6 +4,7 @@ from tests.rig.mail_servers import Pymap, SmtpServer
 from tests.rig.model import ScriptedModel, say
 from tests.rig.owner import Owner
 from tests.rig.telegram import Telegram
+from tests.rig.web import Site
 
 
 @pytest.fixture
@@ -29,6 +30,13 @@ def telegram(owner):
     with Telegram() as stand_in:
         owner.use_telegram(stand_in)
         yield stand_in
+
+
+@pytest.fixture
+def site(owner):
+    with Site() as running:
+        owner.configure(web=running.settings)
+        yield running
 
 
 @pytest.fixture

@@ -1,17 +1,7 @@
 """`doctor` on the search provider, outside servers and the sandbox."""
 
-import pytest
-
 from tests.rig.mcp_server import Library
 from tests.rig.sandbox import needs_bubblewrap
-from tests.rig.web import Site
-
-
-@pytest.fixture
-def site(owner):
-    with Site() as running:
-        owner.configure(web=running.settings)
-        yield running
 
 
 def rows(owner, part, exits):

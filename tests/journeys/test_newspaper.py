@@ -1,22 +1,12 @@
 import threading
 
-import pytest
-
 from tests.journeys.mail_support import answer_to, letter, text_of
 from tests.rig.feedbin import PASSWORD, Feedbin
 from tests.rig.model import call, say
 from tests.rig.newsstand import PROSE, Book, item, picture, rss
 from tests.rig.owner import eventually
-from tests.rig.web import Site
 
 STATUS = "Assistant/Status.md"
-
-
-@pytest.fixture
-def site(owner):
-    with Site() as site:
-        owner.configure(web=site.settings)
-        yield site
 
 
 def editions(smtp):

@@ -9,17 +9,12 @@ from assistant.vault.properties import read_properties
 from tests.rig.mail_letters import owner_mail
 from tests.rig.model import Gate, call, reacting, say
 from tests.rig.owner import eventually
-from tests.rig.web import Site
 
 SEARCH = call("web_search", query="reviews")
 MARKER = "heron4711"
 
 
-@pytest.fixture(autouse=True)
-def site(owner):
-    with Site() as running:
-        owner.configure(web=running.settings)
-        yield running
+pytestmark = pytest.mark.usefixtures("site")
 
 
 def fetch(*urls):

@@ -16,13 +16,6 @@ from tests.rig.web import Site
 NOTE = "Assistant/Watches/Kettle.md"
 
 
-@pytest.fixture
-def site(owner):
-    with Site() as served:
-        owner.configure(web=served.settings)
-        yield served
-
-
 def shop(site, price, token="a1"):
     html = f"Kettle <b>{price} €</b><script>t='{token}'</script><p>Session {token * 12}"
     return site.page("/kettle", "Shop", html)
