@@ -39,7 +39,7 @@ class Days:
             with closing(Context.open(self.home, START + timedelta(hours=hour))) as context:
                 duty, ledger = Watches(context, 0), context.ledger
                 # The clock runs on, which could leave two steps a hair less than an hour apart.
-                now = context.clock.now().replace(second=0, microsecond=0)
+                now = (START + timedelta(hours=hour)).replace(tzinfo=context.clock.zone)
                 duty.tend(now)
                 for record in ledger.requests.queued(None):
                     ledger.requests.move(record.id, self.ending, now, **self.verdict)
