@@ -1,18 +1,19 @@
+"""The manual agrees with the code. Its phrases are tried in capture/, its notes in journeys/."""
+
 import re
+import shlex
 import tomllib
+from typing import get_type_hints
 
 import pytest
+import typer.main
 
-from assistant.config.reading import settings_from
-from scripts.reference import DOCS, PAGES
-
-ROOT = DOCS.parent
-README = ROOT / "README.md"
-MANUAL = sorted(DOCS.rglob("*.md"))
-
-
-def prose(page):
-    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+from assistant.cli import app
+from assistant.config.reading import section_of, settings_from
+from assistant.config.secrets import SECRETS
+from assistant.config.settings import Settings
+from scripts import reference
+from tests.manual import DOCS, MANUAL, PAGES, README, ROOT, blocks, prose, spans
 
 
 def links(page):
@@ -26,10 +27,18 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("file", PAGES)
+def commands(program):
+    """The words of each command whose program matches, from the shell blocks and the prose."""
+    lines = [*"".join(blocks("sh", *PAGES)).splitlines(), *spans(*PAGES)]
+    found = [shlex.split(line, comments=True) for line in lines if re.match(program, line)]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("file", reference.PAGES)
 def test_the_reference_matches_the_code(file):
     written = (DOCS / file).read_text(encoding="utf-8")
-    assert written == PAGES[file](), "Run `python -m scripts.reference`."
+    assert written == reference.PAGES[file](), "Run `python -m scripts.reference`."
 
 
 def test_the_readme_lists_every_page():
@@ -39,7 +48,7 @@ def test_the_readme_lists_every_page():
 def test_no_link_or_anchor_is_dead():
     dead = [
         f"{page.name}: {target.name}#{anchor}"
-        for page in (README, *MANUAL)
+        for page in PAGES
         for target, anchor in links(page)
         if not target.exists() or (anchor and anchor not in anchors(target))
     ]
@@ -54,8 +63,37 @@ def test_the_pages_that_messages_name_exist():
 
 
 def test_the_settings_in_the_manual_are_accepted(tmp_path):
-    manual = "".join(page.read_text(encoding="utf-8") for page in MANUAL)
-    examples = re.findall(r"(?s)```toml\n(.*?)```", manual)
-    assert examples
-    for example in examples:
+    for example in blocks("toml", *PAGES):
         settings_from({"vault": str(tmp_path), **tomllib.loads(example)}, tmp_path)
+
+
+def test_the_settings_and_secrets_that_the_prose_names_exist():
+    sections = {name: section_of(kind) for name, kind in get_type_hints(Settings).items()}
+    for span in spans(*(page for page in PAGES if "library" not in page.name)):
+        name, _, key = span.partition(".")
+        if sections.get(name) and key.isidentifier() and key not in ("py", "md", "git"):
+            assert key in get_type_hints(sections[name]), span
+        if re.fullmatch(r"[A-Z_]+_(KEY|TOKEN|PASSWORD|SECRET)", span):
+            assert span in SECRETS
+
+
+@pytest.mark.parametrize("words", commands("assistant "), ids=" ".join)
+def test_the_command_line_accepts(words):
+    command = typer.main.get_command(app)
+    name, *arguments = words
+    while hasattr(command, "commands"):
+        name, *arguments = arguments
+        command = command.commands[name]
+    # The prose may name a command without its arguments.
+    command.make_context(name, arguments, resilient_parsing=not arguments)
+
+
+def test_the_scripts_and_source_files_that_are_named_exist():
+    scripts = [words[0] for words in commands(r"scripts/|\.ci/")]
+    sources = [span for span in spans(*PAGES) if re.fullmatch(r"[a-z_/]+/[a-z_]+\.py", span)]
+    missing = [
+        path
+        for path in scripts + sources
+        if not ((ROOT / path).exists() or (ROOT / "assistant" / path).exists())
+    ]
+    assert missing == []

@@ -1,4 +1,7 @@
-"""One tiny call to each model. Unlike a listing, it also proves that the account has credit."""
+"""One tiny call to each model. Unlike a listing, it also proves that the account has credit.
+
+The budget does not count it.
+"""
 
 import shutil
 from collections.abc import Iterator

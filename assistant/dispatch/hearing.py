@@ -30,7 +30,10 @@ def unheard(context: Context, record: Record, locale: Locale) -> tuple[Matter, .
 def take_transcripts(
     context: Context, record: Record, heard: tuple[Heard, ...], now: datetime
 ) -> None:
-    """Sends the request back to triage, as if the owner had typed what they said."""
+    """Sends the request back to triage, as if the owner had typed what they said.
+
+    It stays the same request, so that it keeps one id, one answer and one undo.
+    """
     requests = context.ledger.requests
     matter = [each for each in requests.matter(record.id) if not is_recording(each)]
     matter += [Matter(name=f"Transcript of {h.name}", text=h.text) for h in heard if not h.own]

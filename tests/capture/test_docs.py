@@ -1,13 +1,12 @@
-"""Every example in the tables of docs/requests.md does what its row says."""
+"""Every example in the manual's tables does what its row says."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from tests.capture.support import effect, reason, stamp
+from tests.manual import MANUAL, text
 
-PAGE = Path(__file__).parents[2] / "docs" / "requests.md"
 # By the words with which a row's right cell begins.
 KINDS = {
     "A to-do": "add_todo",
@@ -36,7 +35,7 @@ KINDS = {
 
 def examples(header):
     """From every table with this header, with links reduced to their words."""
-    page = re.sub(r"\[([^][]+)\]\(.+?\)", r"\1", PAGE.read_text(encoding="utf-8"))
+    page = re.sub(r"\[([^][]+)\]\(.+?\)", r"\1", text(*MANUAL))
     tables = [rest.split("\n\n")[0] for rest in page.split(f"{header}\n|---|---|\n")[1:]]
     assert tables, header
     rows = [row.strip("| ").split(" | ") for table in tables for row in table.splitlines()]

@@ -51,6 +51,30 @@ def test_a_place_may_follow_the_date_and_details_the_line():
 
 
 @pytest.mark.parametrize(
+    "phrase",
+    [
+        *("at 9", "morgen um 6 Uhr", "Friday 11", "Friday at midnight", "Friday at 3 EST"),
+        *("on Wednesday", "Friday or Saturday", "on Mother's Day", "10-20 January"),
+        *("Friday 15:00-14:00", "every third Tuesday", "every month on the 31st"),
+    ],
+)
+def test_a_date_with_two_readings_is_handed_on(phrase):
+    assert reason(f"event: Fair {phrase}")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "rule"),
+    [
+        ("every week, 5 times", "COUNT=5"),
+        ("jeden zweiten Dienstag", "INTERVAL=2"),
+        ("montags 18 Uhr", "BYDAY=MO"),
+    ],
+)
+def test_a_series_in_other_words(phrase, rule):
+    assert rule in effect(f"event: Fair {phrase}").repeat
+
+
+@pytest.mark.parametrize(
     ("phrase", "start", "end"),
     [
         ("Friday 9-11", "2027-01-15 09:00", "2027-01-15 11:00"),

@@ -31,6 +31,32 @@ def test_phrases(words, expected):
 
 
 @pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("todo: buy milk", "task: buy milk"),
+        ("todo: buy milk", "TODO buy milk"),
+        ("todo: Milch", "setze Milch auf meine To-do-Liste"),
+        ("todo: call Ben by 20 January", "todo: call Ben [due:: 2027-01-20]"),
+        ("sort my to-do list", "sortiere meine Aufgaben"),
+        ("archive finished to-dos", "erledigte Aufgaben archivieren"),
+        ("remind me Friday to call Ben", "set a reminder for Friday to call Ben"),
+        ("snooze", "schlummern"),
+        ("event: Yoga on Monday", "add Yoga on Monday to my calendar"),
+        ("calendar", "Kalender"),
+        ("away until Monday", "bis Montag weg"),
+        ("I'm back", "wieder da"),
+        ("import inbox", "Inbox importieren"),
+        ("revert 3f9a2c1", "nimm 3f9a2c1 zurück"),
+        ("review yourself", "überprüfe dich"),
+        ("show rejected changes", "abgelehnte Änderungen"),
+        ("tell me when a terminal stalls", "sag mir, wenn ein Terminal hängt"),
+    ],
+)
+def test_other_wordings_give_the_same(usual, other):
+    assert effect(other) == effect(usual)
+
+
+@pytest.mark.parametrize(
     "words",
     [
         *("", "buy milk", "cancel gym", "approve k7mq if it is cheap", "do not approve k7mq"),

@@ -25,6 +25,7 @@ class Audit:
     press: PressKey
 
     def add(self, step: Step, **facts: str | None) -> None:
+        """`before` and `after` are SHA-256 of the blanked screen, or None once the pane is gone."""
         target = self.press.target
         entry = {
             "at": self.clock.now().isoformat(timespec="seconds"),
