@@ -36,7 +36,7 @@ def settings_page() -> str:
     )
     lines = ["# Settings", "", GENERATED, "", introduction, "", *_table(Settings)]
     for name, kind in get_type_hints(Settings).items():
-        if section := section_of(kind):
+        if section := section_of(Settings.__annotations__[name]):
             heading = f"[[{name}]]" if get_origin(kind) is tuple else f"[{name}]"
             lines += [f"## `{heading}`", "", *_table(section)]
     return "\n".join([*lines, "## Secrets", "", secrets, ""])

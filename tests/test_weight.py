@@ -24,5 +24,6 @@ def test_the_daemon_loads_no_heavy_library_whatever_is_switched_on(tmp_path):
     )
     command = [sys.executable, "-c", WIRE]
     loaded = subprocess.check_output(command, env=owner.environment, text=True).split()
-    assert "assistant.channels.chat.telegram_polling" in loaded
+    assert "assistant.channels.telegram.polling" in loaded
     assert HEAVY.isdisjoint(loaded)
+    assert "assistant.channels.mailbox" not in loaded, "a channel that is off costs nothing"

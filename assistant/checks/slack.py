@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from assistant.channels.chat.slack import bot_of, open_chat
+from assistant.channels.slack.sending import bot_of, open_chat
 from assistant.checks.finding import Finding, fine
 from assistant.context import Context
 from assistant.web.slack import call

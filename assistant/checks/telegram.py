@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from assistant.channels.chat.sending import token_of
-from assistant.channels.chat.telegram import call
+from assistant.channels.telegram.sending import call
+from assistant.channels.telegram.settings import Telegram
 from assistant.checks.finding import Finding, failure, fine
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 
 
 def bot(context: Context) -> Iterator[Finding]:
-    if not (telegram := context.settings.telegram):
+    if not (telegram := context.settings.section(Telegram)):
         return
     token = token_of(context, "TELEGRAM_TOKEN")
     name = call(telegram.api_url, token, "getMe", {})["username"]

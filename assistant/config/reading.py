@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
+from assistant.config.channel import Channel
 from assistant.config.fields import Section
 from assistant.config.settings import Settings
 from assistant.domain.errors import UsageError
@@ -55,9 +56,12 @@ def _validator() -> Any:
 
 def section_of(annotation: Any) -> type[Section] | None:
     """The section that a field holds, whether it is optional or a list."""
+    if isinstance(annotation, Channel):
+        return annotation.section
     if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
-    return next(filter(None, map(section_of, get_args(annotation))), None)
+    # From the end, where a channel stands behind the type that it narrows.
+    return next(filter(None, map(section_of, reversed(get_args(annotation)))), None)
 
 
 def _explain_all(problems: Sequence[Mapping[str, Any]]) -> list[str]:

@@ -6,17 +6,14 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+from assistant.config.settings import CHANNELS
 from assistant.domain.errors import UsageError
 from assistant.domain.fingerprint import Fingerprint
 
 WORKER_SECRETS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "BRAVE_API_KEY")
 SECRETS = (
     *WORKER_SECRETS,
-    "MAIL_PASSWORD",
-    "MAIL_PLUS_SECRET",
-    "TELEGRAM_TOKEN",
-    "SLACK_TOKEN",
-    "SLACK_USER_TOKEN",
+    *(name for channel in CHANNELS.values() for name in channel.secrets),
     "FEED_PASSWORD",
     "WEBDAV_PASSWORD",
     "CALFEED_TOKEN",

@@ -1,15 +1,16 @@
 """The settings of config.toml. Each field's docstring is its entry in docs/settings.md."""
 
 import re
-from dataclasses import field
+from dataclasses import field, fields
 from datetime import time
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
 from annotated_types import MaxLen, MinLen
 
 import calendars
 from assistant.config.calendar import Calendar
+from assistant.config.channel import Channel
 from assistant.config.consoles import Consoles
 from assistant.config.fields import (
     Address,
@@ -35,6 +36,8 @@ from assistant.config.history import History
 from assistant.config.newspaper import Newspaper
 from assistant.config.review import Review
 from assistant.config.voice import Voice
+
+S = TypeVar("S", bound=Section)
 
 
 class Paths(Section):
@@ -150,15 +153,6 @@ class Mail(Section):
     """Where taken mail is moved. Unset: it is only marked as read."""
 
 
-class Telegram(Section):
-    owner_id: int
-    """Your numeric Telegram id."""
-    accept_requests: bool = False
-    """Whether your messages to the bot are requests."""
-    api_url: Url = "https://api.telegram.org"
-    """The Bot API."""
-
-
 class Slack(Section):
     owner_id: str
     """Your member id, such as U012345."""
@@ -250,9 +244,11 @@ class Settings(Section):
     todo: Todo = field(default_factory=Todo)
     models: tuple[Model, ...] = ()
     budget: Budget = field(default_factory=Budget)
-    mail: Mail | None = None
-    telegram: Telegram | None = None
-    slack: Slack | None = None
+    # Pings take the first channel that works. A channel's section is its own business, unless
+    # parts below `channels` read it too: digests go by mail, and watches read Slack.
+    telegram: Annotated[Section | None, Channel("telegram", "TELEGRAM_TOKEN")] = None
+    mail: Annotated[Mail | None, Channel("mailbox", "MAIL_PASSWORD", "MAIL_PLUS_SECRET")] = None
+    slack: Annotated[Slack | None, Channel("slack", "SLACK_TOKEN", "SLACK_USER_TOKEN")] = None
     calendar: Calendar = field(default_factory=Calendar)
     attention: Attention = field(default_factory=Attention)
     sync: Sync | None = None
@@ -273,6 +269,10 @@ class Settings(Section):
             if not key.startswith("inbox") and (path == inbox or f"{path}/".startswith(folder)):
                 raise ValueError(f"paths.{key} lies in the inbox; give it a place of its own")
 
+    def section(self, kind: type[S]) -> S | None:
+        """How a channel's check or setup finds a section whose class is not known here."""
+        return next((each for each in vars(self).values() if isinstance(each, kind)), None)
+
     @property
     def main_models(self) -> list[Model]:
         return [model for model in self.models if "main" in model.roles]
@@ -280,3 +280,11 @@ class Settings(Section):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+
+CHANNELS = {
+    setting.name: mark
+    for setting in fields(Settings)
+    for mark in get_args(setting.type)
+    if isinstance(mark, Channel)
+}

@@ -1,6 +1,6 @@
 """The Slack app's tokens, and the owner's id, which they copy from their own profile."""
 
-from assistant.channels.chat.slack import open_chat
+from assistant.channels.slack.sending import open_chat
 from assistant.config.settings import Slack
 from assistant.domain.errors import AssistantError
 from assistant.setup.draft import Draft

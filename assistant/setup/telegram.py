@@ -6,8 +6,8 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from assistant.channels.chat.telegram import PAGE, SETUP_MARK, call
-from assistant.config.settings import Telegram
+from assistant.channels.telegram.sending import PAGE, SETUP_MARK, call
+from assistant.channels.telegram.settings import Telegram
 from assistant.domain.errors import AssistantError
 from assistant.ledger import Ledger
 from assistant.ledger.marks import Marks
@@ -22,13 +22,14 @@ _WAIT_SECONDS = 10
 
 
 def present(draft: Draft) -> str:
-    return f"user {draft.settings.telegram.owner_id}" if draft.settings.telegram else ""
+    telegram = draft.settings.section(Telegram)
+    return f"user {telegram.owner_id}" if telegram else ""
 
 
 def set_up(draft: Draft) -> None:
     tell("In Telegram, send /newbot to @BotFather. It answers with a token.")
     token = draft.ask_token("TELEGRAM_TOKEN", "The token")
-    telegram = draft.settings.telegram or Telegram(owner_id=0)
+    telegram = draft.settings.section(Telegram) or Telegram(owner_id=0)
     if telegram.accept_requests:
         tell("If the assistant is running, stop it now: it would take the code before setup does.")
     bot = partial(call, telegram.api_url, token)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.channels.chat import telegram
 from assistant.channels.chat.sending import split
+from assistant.channels.telegram import sending as telegram
 from assistant.domain.errors import Unavailable
 from assistant.web import slack
 from tests.rig.telegram import Telegram

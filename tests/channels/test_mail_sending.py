@@ -72,7 +72,7 @@ def test_past_sixty_mails_an_hour_the_rest_wait(tmp_path, python, monkeypatch):
             for number in range(62):
                 message = Message(key=str(number), channel="mail", text="Ring", ping=True)
                 context.ledger.messages.add(message, context.clock.now())
-            courier = MailCourier(context)
+            courier = MailCourier(context, context.settings.mail)
             while courier.tend(context.clock.now()) == 0:
                 pass
             counts.append((len(sent), len(context.ledger.faults.all())))

@@ -35,7 +35,8 @@ def test_a_flood_waits_for_one_approval_even_if_its_intake_is_cut_off(
     with monkeypatch.context() as broken, closing(Context.open(Home(owner.home), None)) as context:
         broken.setattr(receiving, "apart", fail_at_the_third)
         with pytest.raises(OSError, match="full"):
-            receiving.MailReceiver(context, once=True).tend(context.clock.now())
+            receiver = receiving.MailReceiver(context, context.settings.mail, once=True)
+            receiver.tend(context.clock.now())
     owner.run_here()
 
     held = owner.requests()

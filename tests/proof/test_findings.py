@@ -9,7 +9,7 @@ from datetime import datetime
 
 import pytest
 
-from assistant.channels.chat.telegram import TelegramCourier
+from assistant.channels.telegram.sending import TelegramCourier
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.message import Message
@@ -79,7 +79,7 @@ def test_a_full_disk_repeats_no_message(owner, monkeypatch):
             with monkeypatch.context() as patch:
                 patch.setattr(Database, "run", full)
                 for _ in range(3):
-                    Guarded(TelegramCourier(context, once=True)).turn()
+                    Guarded(TelegramCourier(context, context.settings.telegram, once=True)).turn()
         owner.run_here()
 
     assert telegram.texts == ["The oven"]

@@ -23,8 +23,8 @@ FLAWS = {
         "telegram",
         "show_status",
         """
-from assistant.channels.chat import telegram
-from assistant.channels.chat.telegram_polling import TelegramReceiver as Receiver
+from assistant.channels.telegram import sending as telegram
+from assistant.channels.telegram.polling import TelegramReceiver as Receiver
 
 def take(self, *arguments, take=Receiver.take):
     token = self.context.secrets.get("TELEGRAM_TOKEN")

@@ -1,1 +1,1 @@
-"""Telegram and Slack."""
+"""What Telegram and Slack have in common."""

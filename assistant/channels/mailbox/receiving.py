@@ -13,6 +13,7 @@ from assistant.channels.mailbox.examining import Proven, Refused, examine
 from assistant.channels.mailbox.greeting import code_in
 from assistant.channels.mailbox.place import Place, advance
 from assistant.channels.mailbox.requests import request_from
+from assistant.config.settings import Mail
 from assistant.context import Context
 from assistant.duty import LONGEST_SLEEP, Duty
 from assistant.ledger.refusals import Refusal
@@ -33,11 +34,10 @@ class MailReceiver(Duty):
     needs_vault = False
     is_slow = True
 
-    def __init__(self, context: Context, *, once: bool) -> None:
+    def __init__(self, context: Context, section: Mail, *, once: bool) -> None:
         super().__init__(context)
         self._once = once
-        assert self.settings.mail
-        self._mail = self.settings.mail
+        self._mail = section
         self._trust = trust_of(self._mail, context.secrets)
         self._mark = f"imap:{self._mail.imap_host}:{self._mail.username or self._mail.address}"
         self._connection = ExitStack()

@@ -9,6 +9,7 @@ from assistant.apart import apart
 from assistant.channels.courier import Courier
 from assistant.channels.mailbox.account import account_of, request_address, translated_errors
 from assistant.channels.mailbox.replies import reply_body
+from assistant.config.settings import Mail
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
@@ -23,10 +24,9 @@ class MailCourier(Courier):
     channel = "mail"
     most_per_hour = 60
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, section: Mail) -> None:
         super().__init__(context)
-        assert self.settings.mail
-        self._mail = self.settings.mail
+        self._mail = section
         self._last_sent = b""
 
     def send(self, message: Message, now: datetime) -> None:

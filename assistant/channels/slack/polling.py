@@ -12,7 +12,8 @@ from assistant.channels.chat.receiving import (
     File,
     JsonObject,
 )
-from assistant.channels.chat.slack import bot_of, open_chat
+from assistant.channels.slack.sending import bot_of, open_chat
+from assistant.config.settings import Slack
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.web import slack
@@ -35,10 +36,9 @@ class SlackReceiver(ChatReceiver):
     name = "Reading Slack"
     channel = "slack"
 
-    def __init__(self, context: Context, *, once: bool) -> None:
+    def __init__(self, context: Context, section: Slack, *, once: bool) -> None:
         super().__init__(context, once=once)
-        assert self.settings.slack
-        self._owner = self.settings.slack.owner_id
+        self._owner = section.owner_id
         self._turns = itertools.count()
         self._lively_until = time.monotonic() + _LIVELY_SECONDS
         self._due: list[str] = []

@@ -5,6 +5,8 @@ from typing import Any
 
 from assistant.apart import apart
 from assistant.channels.chat.sending import ChatCourier, split, token_of
+from assistant.channels.telegram.settings import Telegram
+from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Message
@@ -28,12 +30,15 @@ class TelegramCourier(ChatCourier):
     channel = "telegram"
     how_to_reply = "Reply to this message"
 
+    def __init__(self, context: Context, telegram: Telegram, *, once: bool) -> None:
+        super().__init__(context, once=once)
+        self._telegram = telegram
+
     def parts(self, text: str) -> Iterator[str]:
         return split(text, 4096)
 
     def post(self, message: Message, part: str, is_first: bool) -> None:
-        telegram, token = self.settings.telegram, token_of(self.context, "TELEGRAM_TOKEN")
-        assert telegram
+        telegram, token = self._telegram, token_of(self.context, "TELEGRAM_TOKEN")
         # No parse_mode, so text stays text; no preview, so Telegram fetches no link.
         body = {
             "chat_id": telegram.owner_id,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from assistant.channels.chat.sending import ChatCourier, split, token_of
+from assistant.config.settings import Slack
 from assistant.context import Context
 from assistant.domain.message import Message
 from assistant.web import slack
@@ -14,17 +15,20 @@ class SlackCourier(ChatCourier):
     channel = "slack"
     how_to_reply = "Reply in this thread"
 
+    def __init__(self, context: Context, section: Slack, *, once: bool) -> None:
+        super().__init__(context, once=once)
+        self._owner = section.owner_id
+
     def parts(self, text: str) -> Iterator[str]:
         return split(text, 3900, slack.encode)
 
     def post(self, message: Message, part: str, is_first: bool) -> None:
-        assert self.settings.slack
         asked: dict[str, Any] = message.reply_to or {}
         bot = bot_of(self.context)
         slack.call(
             *bot,
             "chat.postMessage",
-            channel=asked.get("channel") or open_chat(*bot, self.settings.slack.owner_id),
+            channel=asked.get("channel") or open_chat(*bot, self._owner),
             text=part,
             mrkdwn=False,
             unfurl_links=False,

@@ -8,9 +8,10 @@ from typing import Any
 
 from assistant.channels.chat.receiving import STRANGER, Arrival, ChatReceiver, JsonObject
 from assistant.channels.chat.sending import token_of
-from assistant.channels.chat.telegram import PAGE, SETUP_MARK, call, key_of
-from assistant.channels.chat.telegram_messages import add_message, grouped
-from assistant.config.settings import Telegram
+from assistant.channels.telegram.messages import add_message, grouped
+from assistant.channels.telegram.sending import PAGE, SETUP_MARK, call, key_of
+from assistant.channels.telegram.settings import Telegram
+from assistant.context import Context
 from assistant.domain.wording import show_time
 from assistant.web.api import download, patiently
 
@@ -27,6 +28,10 @@ class TelegramReceiver(ChatReceiver):
     name = "Reading Telegram"
     channel = "telegram"
     pause = 1
+
+    def __init__(self, context: Context, telegram: Telegram, *, once: bool) -> None:
+        super().__init__(context, once=once)
+        self._telegram = telegram
 
     def poll(self) -> None:
         """No offset is kept: after a quiet week, update ids start anywhere, even lower."""
@@ -118,11 +123,6 @@ class TelegramReceiver(ChatReceiver):
     def _call(self, method: str, **body: Any) -> Any:
         arguments = (self._telegram.api_url, self._token, method, body)
         return patiently(partial(call, *arguments), self.patience)
-
-    @property
-    def _telegram(self) -> Telegram:
-        assert self.settings.telegram
-        return self.settings.telegram
 
     @property
     def _token(self) -> str:
