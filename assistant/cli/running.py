@@ -28,13 +28,21 @@ def run(
     except ValueError:
         raise UsageError(f"--now {now} is not a time.", fix="Write 2027-01-11T08:00.") from None
     if not once:
-        # With one arena, the daemon's threads do not each keep a heap of their own.
-        # With a fixed threshold, the memory that a large mail took goes back to the system.
-        environment = {"MALLOC_ARENA_MAX": "1", "MALLOC_TRIM_THRESHOLD_": "131072", **os.environ}
-        os.execve(sys.executable, [sys.executable, "-P", "-m", "assistant.serve", now], environment)
+        _become_daemon(now)
 
     from assistant import daemon
 
     context = Context.open(Home.locate(), set_to)
     start_logging(context, logging.WARNING)
     daemon.run(context, once=True)
+
+
+def _become_daemon(now: str) -> None:
+    thrift = {
+        "MALLOC_ARENA_MAX": "1",  # the threads do not each keep a heap of their own
+        "MALLOC_TRIM_THRESHOLD_": "131072",  # what a large mail took goes back to the system
+    }
+    environment = {**thrift, **os.environ, "ASSISTANT_HOME": str(Home.locate().root)}
+    # Tracebacks keep their lines, and lose only the marks under the columns.
+    python = [sys.executable, "-Xno_debug_ranges", "-P"]
+    os.execve(sys.executable, [*python, "-m", "assistant.serve", now], environment)

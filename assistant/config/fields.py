@@ -6,8 +6,6 @@ from datetime import time
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, ClassVar, Literal
 
-from annotated_types import Ge, Gt, Interval, MinLen
-
 from assistant.domain.value import Value
 
 
@@ -24,6 +22,16 @@ class Check:
 
         validator = (BeforeValidator if self.first else AfterValidator)(self.function)
         return validator.__get_pydantic_core_schema__(source, handler)
+
+
+class Limit:
+    """Bounds under pydantic's names, such as `ge` and `min_length`. It imports nothing either."""
+
+    def __init__(self, **bounds: int) -> None:
+        self._bounds = bounds
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return handler(source) | self._bounds
 
 
 def _beside_settings(path: Path, info: Any) -> Path:
@@ -74,17 +82,19 @@ def machine_zone() -> str:
     return tzlocal.get_localzone_name() or "UTC"
 
 
+NOT_EMPTY = Limit(min_length=1)
+
 LocalPath = Annotated[Path, Check(_beside_settings)]
 Folder = Annotated[str, Check(_inside_vault)]
 Note = Annotated[Folder, Check(_note)]
 Address = Annotated[str, Check(_address)]
 Url = Annotated[str, Check(_url)]
-Port = Annotated[int, Interval(ge=1, le=65535)]
-PositiveInt = Annotated[int, Gt(0)]
-NonNegativeInt = Annotated[int, Ge(0)]
-PositiveFloat = Annotated[float, Gt(0)]
-NonNegativeFloat = Annotated[float, Ge(0)]
-Command = Annotated[tuple[str, ...], MinLen(1)]
+Port = Annotated[int, Limit(ge=1, le=65535)]
+PositiveInt = Annotated[int, Limit(gt=0)]
+NonNegativeInt = Annotated[int, Limit(ge=0)]
+PositiveFloat = Annotated[float, Limit(gt=0)]
+NonNegativeFloat = Annotated[float, Limit(ge=0)]
+Command = Annotated[tuple[str, ...], NOT_EMPTY]
 TimeOfDay = Annotated[time, Check(_time_of_day, first=True)]
 Security = Literal["tls", "starttls"]
 Role = Literal["main", "research"]

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 
 @dataclass(frozen=True)
 class Home:
@@ -16,7 +14,10 @@ class Home:
 
     @classmethod
     def locate(cls) -> "Home":
-        root = os.environ.get("ASSISTANT_HOME") or platformdirs.user_data_dir("vault-assistant")
+        if not (root := os.environ.get("ASSISTANT_HOME")):
+            import platformdirs  # not above: the daemon is always told its home
+
+            root = platformdirs.user_data_dir("vault-assistant")
         return cls(Path(root).expanduser().absolute())
 
     @property

@@ -37,8 +37,9 @@ def fold(word: str) -> str:
 def vocabulary(languages: tuple[str, ...]) -> Vocabulary:
     known = Vocabulary({",": {"comma": True}}, {})
     for tag, value, spellings in _meanings(languages):
+        tags = _implied(tag, value)  # shared by its spellings, of which there are thousands
         for spelling in map(str.strip, fold(spellings).split(",")):
-            known.tags.setdefault(spelling, {}).update(_implied(tag, value))
+            known.tags[spelling] = known.tags[spelling] | tags if spelling in known.tags else tags
             first, *others = spelling.split()
             if others:
                 known.longest[first] = max(known.longest.get(first, 0), 1 + len(others))
