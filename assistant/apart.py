@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from assistant.config.environment import child_environment
@@ -24,18 +25,23 @@ class ChildFailed(Exception):
 
 def apart(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Returns or raises what the function does. It, its arguments and its result must pickle."""
+    return call(partial(function, *args, **kwargs), seconds=TIME_LIMIT_SECONDS, detached=True)
+
+
+def call(function: Callable[[], R], *, seconds: float | None, detached: bool) -> R:
+    """Unless it is `detached`, the child is in our process group, and gets the group's signals."""
     try:
         child = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
-            input=pickle.dumps((function, args, kwargs)),
+            input=pickle.dumps(function),
             capture_output=True,
             env=child_environment(),
-            timeout=TIME_LIMIT_SECONDS,
-            start_new_session=True,
+            timeout=seconds,
+            start_new_session=detached,
             check=True,
         )
     except subprocess.TimeoutExpired:
-        raise ChildFailed(f"it took more than {TIME_LIMIT_SECONDS} seconds") from None
+        raise ChildFailed(f"it took more than {seconds} seconds") from None
     except subprocess.CalledProcessError as error:
         last_words = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise ChildFailed(last_words or f"it ended with status {error.returncode}") from None
@@ -47,9 +53,9 @@ def apart(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
 
 def _serve() -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
-    function, args, kwargs = pickle.load(sys.stdin.buffer)
+    function = pickle.load(sys.stdin.buffer)
     try:
-        reply = (True, function(*args, **kwargs))
+        reply = (True, function())
     except Exception as error:
         reply = (False, error)
     pickle.dump(reply, results)

@@ -1,18 +1,16 @@
 """Transcribing on this machine. Whisper runs in a child, which gives its memory back."""
 
-import pickle
-import subprocess
-import sys
+import os
+from functools import partial
 from importlib.util import find_spec
 
-from assistant.config.environment import child_environment
+from assistant import apart
 from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.errors import AssistantError
+from assistant.domain.wording import shorten
 from assistant.extras.voice.audio import Audio, Speech
 from assistant.extras.voice.errors import NotSetUp
-
-_NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 def transcribe(audio: Audio, settings: Settings, home: Home) -> Speech:
@@ -22,19 +20,21 @@ def transcribe(audio: Audio, settings: Settings, home: Home) -> Speech:
             "Whisper is not installed.", fix="Run `scripts/install voice`, or set voice.base_url."
         )
     with home.lock("voice", wait=True):
-        # It stays in our process group, and so ends with a worker that is cancelled.
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", f"{__package__}.whisper"],
-            input=pickle.dumps((audio, settings.voice, settings.languages, home.root)),
-            capture_output=True,
-            env=child_environment() | _NO_TELEMETRY,
-            check=False,
-        )
-    if child.returncode:
-        last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        cause = f"Whisper stopped ({last_words[:200] or f'status {child.returncode}'})."
-        raise AssistantError(cause, fix="If memory ran out, choose a smaller voice.model.")
-    result: Speech | AssistantError = pickle.loads(child.stdout)
-    if isinstance(result, AssistantError):
-        raise result
-    return result
+        try:
+            # Not detached, so that it ends with a worker that is cancelled.
+            return apart.call(partial(_listen, audio, settings, home), seconds=None, detached=False)
+        except AssistantError:
+            raise
+        except Exception as error:
+            raise AssistantError(
+                f"Whisper stopped ({shorten(str(error) or repr(error), 200)}).",
+                fix="If memory ran out, choose a smaller voice.model.",
+            ) from None
+
+
+def _listen(audio: Audio, settings: Settings, home: Home) -> Speech:
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+    from assistant.extras.voice import whisper
+
+    assert settings.voice
+    return whisper.transcribe(audio, settings.voice, settings.languages, home.root)

@@ -1,7 +1,5 @@
-"""The child process that runs Whisper. It needs the extra `voice`."""
+"""Running Whisper. Only a child process imports this, and it needs the extra `voice`."""
 
-import pickle
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,6 @@ from faster_whisper import WhisperModel
 from faster_whisper.vad import get_speech_timestamps
 
 from assistant.config.voice import Voice
-from assistant.domain.errors import AssistantError
 from assistant.extras.voice.audio import Audio, Speech, check_length, damaged
 from assistant.extras.voice.errors import NotSetUp
 from assistant.extras.voice.weights import prepared
@@ -71,12 +68,3 @@ def _language(model: Any, samples: Any, expected: tuple[str, ...]) -> str:
         return "en"
     _, _, ranked = model.detect_language(samples)
     return str(next(code for code, chance in ranked if code in expected or chance > _SURE))
-
-
-if __name__ == "__main__":
-    results, sys.stdout = sys.stdout.buffer, sys.stderr
-    try:
-        pickle.dump(transcribe(*pickle.load(sys.stdin.buffer)), results)
-    except AssistantError as refusal:
-        pickle.dump(refusal, results)
-    results.flush()
