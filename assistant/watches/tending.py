@@ -51,7 +51,7 @@ class Watches(Duty):
                     self._scan(paths, now)
         try:
             for path, life in self._lives.items():
-                life.advance(self.context.clock.now())
+                life.advance(now)
                 if life.is_done:
                     self._tick(path)
         except Exception:
@@ -89,7 +89,7 @@ class Watches(Duty):
             return watch.id if watch else None
         if watch.condition and is_private(settings, path):
             raise AssistantError("It is private, so no model may judge its condition.")
-        state = states.get(watch.id) or WatchState(self._asked(path), watch.address)
+        state = states.get(watch.id) or WatchState(self._asked(path, now), watch.address)
         if state.until_words != watch.until:
             until = last_day(watch, Locale.of(settings, now))
             state.until_words, state.until = watch.until, until.isoformat()
@@ -98,13 +98,13 @@ class Watches(Duty):
         lives[watch.id] = Life(self.context, watch, state)
         return watch.id
 
-    def _asked(self, path: str) -> float:
+    def _asked(self, path: str, now: datetime) -> float:
         """A reply or mail that came between the asking and the first look is new."""
         asked: float | None = self.ledger.marks.get(ASKED + path)
         self.ledger.marks.set(ASKED + path, None)
         clock, saved = self.context.clock, self.vault.saved_at(path)
         age = min(max(datetime.now(UTC) - saved, timedelta()), _SYNC_LAG)
-        return asked or min(clock.written_at(saved), clock.now() - age).timestamp()
+        return asked or min(clock.written_at(saved), now - age).timestamp()
 
     def _forget(self, id: str, state: WatchState, now: datetime) -> None:
         if state.request and self.ledger.requests.get(state.request).is_open:

@@ -38,9 +38,7 @@ class Days:
         for hour in hours:
             with closing(Context.open(self.home, START + timedelta(hours=hour))) as context:
                 duty, ledger = Watches(context, 0), context.ledger
-                # The clock runs on, which could leave two steps a hair less than an hour apart.
                 now = (START + timedelta(hours=hour)).replace(tzinfo=context.clock.zone)
-                context.clock.now = lambda now=now: now  # The duty reads it anew for each watch.
                 duty.tend(now)
                 for record in ledger.requests.queued(None):
                     ledger.requests.move(record.id, self.ending, now, **self.verdict)
