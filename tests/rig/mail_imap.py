@@ -10,6 +10,7 @@ import ssl
 import subprocess
 import tempfile
 import time
+from abc import abstractmethod
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -81,8 +82,9 @@ class ImapServer(ProxiedServer):
             found = client.fetch(client.search("ALL"), [item])
         return {uid: found[uid][key] for uid in sorted(found)}
 
+    @abstractmethod
     def _renumber(self) -> None:
-        raise NotImplementedError
+        """Give the inbox another UIDVALIDITY."""
 
 
 class Pymap(ImapServer):

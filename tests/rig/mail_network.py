@@ -5,6 +5,7 @@ import socket
 import ssl
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -145,7 +146,7 @@ class Proxy:
         writer.close()
 
 
-class ProxiedServer:
+class ProxiedServer(ABC):
     """A server that clients reach through a `Proxy`, which is what stops, drops and freezes.
 
     The server behind it keeps running, so it keeps its mail and can be inspected meanwhile.
@@ -177,6 +178,6 @@ class ProxiedServer:
     def start(self) -> None:
         self.proxy.start()
 
+    @abstractmethod
     def _launch(self, stack: ExitStack) -> None:
         """Listen on `_own_port` until `stack` closes."""
-        raise NotImplementedError
