@@ -3,22 +3,21 @@
 The budget does not count it.
 """
 
+import asyncio
 import shutil
 from collections.abc import Iterator
-from typing import Any
-
-import httpx
 
 from assistant.checks.finding import Finding, failure, fine, warning
-from assistant.config.providers import KEY_NAMES, api_key, api_url
 from assistant.config.secrets import Secrets
 from assistant.config.settings import Model
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
-from assistant.domain.wording import shorten
 
-_MAX_TOKENS = 16
-_LONGEST_WAIT_SECONDS = 90
+# For the troubles whose own words name no next step, because a worker would wait or give up.
+_FIXES = {
+    "model": "Check the network and that the server runs, or try again later.",
+    "rejected": "The address often ends in /v1, and the name must be the server's own.",
+}
 
 
 def each_model(context: Context) -> Iterator[Finding]:
@@ -44,60 +43,11 @@ def _program(model: Model) -> Finding:
 
 
 def try_model(model: Model, secrets: Secrets) -> None:
-    base_url = api_url(model)
+    """Calls it as a worker would. The libraries for that take seconds to load."""
+    from assistant.worker.models.api import probe
+    from assistant.worker.models.trouble import Trouble
+
     try:
-        response = _call(model, base_url, api_key(model, secrets.get))
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise AssistantError(
-            f"{base_url} gave no answer for {model.name} ({type(error).__name__}).",
-            fix="Check the network, the address and that the server runs.",
-        ) from None
-    if not response.is_success:
-        # Blanked before it is shortened, or half a key would be left.
-        said = shorten(secrets.redact(_server_words(response)), 200).rstrip(".")
-        cause = f"The call to {model.name} was refused (HTTP {response.status_code}: {said})."
-        raise AssistantError(cause, fix=_fix(model, response.status_code, said))
-    if not {"choices", "content"} & _json(response).keys():
-        raise AssistantError(
-            f"What {base_url} sent is no model's reply.", fix="Check the address (base_url)."
-        )
-
-
-def _call(model: Model, base_url: str, key: str) -> httpx.Response:
-    if model.provider == "anthropic":
-        path, headers = "/v1/messages", {"x-api-key": key, "anthropic-version": "2023-06-01"}
-    else:
-        path, headers = "/chat/completions", {"authorization": f"Bearer {key}"}
-    is_openai = httpx.URL(base_url).host == "api.openai.com"
-    body = {
-        "model": model.name,
-        "messages": [{"role": "user", "content": "Say OK."}],
-        "max_completion_tokens" if is_openai else "max_tokens": _MAX_TOKENS,
-    }
-    timeout = httpx.Timeout(min(model.timeout_seconds, _LONGEST_WAIT_SECONDS), connect=10)
-    return httpx.post(base_url + path, json=body, headers=headers, timeout=timeout)
-
-
-def _fix(model: Model, status: int, said: str) -> str:
-    if status == 402 or any(word in said.lower() for word in ("credit", "quota")):
-        return "Top up the account."
-    if status in (401, 403):
-        return f"Check the key, {KEY_NAMES[model.provider]}."
-    if status == 429 or status >= 500:
-        return "The server is busy or down. Try again later."
-    return "Check the model's name and the address (base_url), which often ends in /v1."
-
-
-def _server_words(response: httpx.Response) -> str:
-    words: Any = _json(response)
-    while isinstance(words, dict):
-        words = words.get("error") or words.get("message")
-    return str(words or response.reason_phrase)
-
-
-def _json(response: httpx.Response) -> dict[str, Any]:
-    try:
-        body = response.json()
-    except ValueError:
-        return {}
-    return body if isinstance(body, dict) else {}
+        asyncio.run(probe(model, secrets.for_worker()))
+    except Trouble as trouble:
+        raise AssistantError(trouble.reason, fix=_FIXES.get(trouble.cause, "")) from None

@@ -1,4 +1,4 @@
-"""Where a model's API is, and which key it takes. Workers and `doctor` must agree on both."""
+"""Where a model's API is, and which key it takes."""
 
 from collections.abc import Callable
 

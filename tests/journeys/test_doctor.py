@@ -9,6 +9,7 @@ import pytest
 from assistant.checks import models, registry, slack, sync
 from assistant.checks.telegram import bot
 from assistant.config.home import Home
+from assistant.config.providers import KEY_NAMES
 from assistant.context import Context
 from tests.rig.model import fail, raw
 from tests.rig.ob import Ob
@@ -32,7 +33,7 @@ def rows(output, level):
 @pytest.fixture
 def failures(owner, monkeypatch):
     """Of some checks only, without a new interpreter."""
-    for name in models.KEY_NAMES.values():
+    for name in KEY_NAMES.values():
         monkeypatch.delenv(name, raising=False)
 
     def run(*checks):
@@ -102,10 +103,10 @@ def test_a_missing_vault_and_a_damaged_ledger(owner):
 @pytest.mark.parametrize(
     ("step", "fix"),
     [
-        (fail(400, "Your credit balance is too low"), "Top up"),
-        (fail(404), "model's name"),
+        (fail(400, "Your credit balance is too low"), "Top it up"),
+        (fail(404), "Check name and base_url"),
         (raw("<html>Log in to the guest network</html>"), "base_url"),
-        (raw(""), "that the server runs"),
+        (fail(503), "that the server runs"),
     ],
 )
 def test_a_model_that_does_not_answer(model, failures, step, fix):

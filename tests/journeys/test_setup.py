@@ -110,7 +110,7 @@ def test_a_model_is_tried_saved_and_can_be_set_up_again(owner):
         done = owner.command("setup", "model", input=first + typed("y", "", "", "", "second-key"))
         saved = files(owner)
         owner.command("setup", "model", input=typed("", "", "", ""))
-    assert "Check the key" in done.stdout and "-key" not in done.stdout
+    assert "Check OPENAI_API_KEY" in done.stdout and "-key" not in done.stdout
     assert model.calls[-1].headers["authorization"] == "Bearer second-key"
     assert settings(owner)["models"] == [{"provider": "openai", "name": "small", "base_url": url}]
     assert (owner.home / "config.toml").read_text().startswith(template)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ModelAPIError, ModelInvalidResponseError
+from pydantic_ai.exceptions import ModelAPIError, ModelEmptyResponseError, ModelInvalidResponseError
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
@@ -18,6 +18,8 @@ from assistant.worker.models.question import Question, Reply, text_of, tokens_in
 from assistant.worker.models.trouble import Trouble, cost_nothing, explain, may_be_about_files
 from assistant.worker.money.purse import Purse
 from assistant.worker.tools.tool import Tool
+
+_PROBE_TOKENS, _PROBE_SECONDS = 16, 90
 
 
 class ApiModel:
@@ -63,6 +65,20 @@ class ApiModel:
             raise Trouble("budget", reservation.limit)
         limit = {"limit": reservation.limit, "capped": reservation.cap is not None}
         return replace(response, metadata={**(response.metadata or {}), **limit})
+
+
+async def probe(model: Model, keys: Mapping[str, str]) -> None:
+    """One call that is too small to be charged to a budget. Raises Trouble."""
+    model = replace(model, timeout_seconds=min(model.timeout_seconds, _PROBE_SECONDS))
+    question = Question(Prompt("Be brief.", "Say OK.", pictures=[], unread=[]), (), (), ())
+    async with clients.http_client() as http:
+        client = clients.connect(model, keys, http)
+        try:
+            await _request(client, question, clients.call_settings(model, _PROBE_TOKENS))
+        except ModelEmptyResponseError:
+            pass  # A model that thinks first has no tokens left for words.
+        except ModelAPIError as error:
+            raise explain(error, model, Secrets(keys)) from None
 
 
 async def _request(client: Client, question: Question, settings: ModelSettings) -> ModelResponse:
