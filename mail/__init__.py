@@ -1,8 +1,7 @@
 """Mail for programs that take orders by mail: fetch it, prove its sender, read it, answer it.
 
-Importing this package loads only the standard library. imapclient, dkimpy, dnspython and lxml
-load on first use, and so does the half that proves and reads, which a process that only fetches
-and sends never needs.
+Importing this package loads only the standard library. Its dependencies load on first use, and
+so does the half that proves and reads, which a process that only fetches and sends never needs.
 """
 
 from importlib import import_module

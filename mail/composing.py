@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from typing import Literal
 
 from mail.addresses import checked_address
-from mail.charsets import one_line, printable
+from mail.cleaning import one_line, printable
 from mail.errors import PermanentError
 from mail.headers import MESSAGE_ID
 from mail.letter import Attachment

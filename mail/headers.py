@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from mail.addresses import Address, parse_addresses
-from mail.charsets import decode_text, one_line
+from mail.cleaning import one_line
 from mail.errors import Unreadable
 from mail.limits import MAX_HEADER_BYTES
 
@@ -92,5 +92,5 @@ def decode_words(value: str) -> str:
 
 
 def _field(match: re.Match[bytes]) -> Field:
-    value = decode_text(match[2].replace(b"\r\n", b"").replace(b"\n", b""), None)
+    value = match[2].replace(b"\r\n", b"").replace(b"\n", b"").decode(errors="replace")
     return Field(match[1].decode().lower(), value.strip(" \t"), match[0])

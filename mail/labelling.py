@@ -1,6 +1,6 @@
 """Naming a mail without reading it."""
 
-from mail.charsets import one_line
+from mail.cleaning import one_line
 from mail.headers import split_mail
 from mail.letter import Label
 from mail.limits import MAX_HEADER_BYTES

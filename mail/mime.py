@@ -12,8 +12,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 
+from w3lib.encoding import resolve_encoding, to_unicode
+
 from mail import limits
-from mail.charsets import decode_text, printable
+from mail.cleaning import printable
 from mail.errors import Unreadable
 from mail.flowed import unflow
 from mail.headers import Headers, decode_words, split_mail
@@ -59,8 +61,14 @@ class Part:
         except (TypeError, ValueError):  # RFC 2231 continuations that cannot be put in order
             return ""
         if isinstance(value, tuple):
-            return decode_text(email.utils.unquote(value[2]).encode("latin-1", "replace"), value[0])
+            return _text_of(email.utils.unquote(value[2]).encode("latin-1", "replace"), value[0])
         return value
+
+    @property
+    def charset(self) -> str:
+        """MIME's default is ASCII, which UTF-8 includes."""
+        named = self.parameter("charset").lower()
+        return "utf-8" if named in ("", "us-ascii") else named
 
     @property
     def name(self) -> str:
@@ -138,7 +146,7 @@ class Unpacker:
         return [self._text(part)] if wants_text and not children else texts
 
     def _text(self, part: Part) -> str:
-        text = decode_text(bytes(self._decode(part)), part.parameter("charset"))
+        text = _text_of(bytes(self._decode(part)), part.charset)
         if part.media_type == "text/html":
             self._use("characters of HTML", len(text), limits.MAX_HTML_CHARACTERS)
             text = html_to_text(printable(text))
@@ -157,9 +165,9 @@ class Unpacker:
         if not name:
             extension = mimetypes.guess_extension(media_type) or ""
             name = f"attachment-{len(self.attachments) + 1}{extension}"
-        content, charset = bytes(self._decode(part)), part.parameter("charset").lower()
-        if part.media_type.startswith("text/") and charset not in ("", "utf-8", "us-ascii"):
-            content = decode_text(content, charset).encode(errors="replace")
+        content = bytes(self._decode(part))
+        if part.media_type.startswith("text/") and part.charset != "utf-8":
+            content = _text_of(content, part.charset).encode(errors="replace")
         self.attachments.append(Attachment(name, media_type, content))
 
     def _decode(self, part: Part) -> bytes | memoryview:
@@ -172,6 +180,10 @@ class Unpacker:
         self._used[what] = self._used.get(what, 0) + amount
         if self._used[what] > limit:
             raise Unreadable(f"The mail has more than {limit:,} {what}.", _SMALLER)
+
+
+def _text_of(content: bytes, charset: str | None) -> str:
+    return to_unicode(content, resolve_encoding(charset or "") or "utf-8")
 
 
 def _header_size(part: Part) -> int:

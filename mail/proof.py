@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mail.addresses import domain_of, fold, without_tag
-from mail.charsets import one_line
+from mail.cleaning import one_line
 from mail.dkim_proof import (
     Dns,
     Signature,

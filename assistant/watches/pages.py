@@ -3,7 +3,6 @@
 import difflib
 import io
 import re
-from dataclasses import replace
 from typing import Any
 
 import feedparser
@@ -54,7 +53,7 @@ def visible_text(download: Download) -> str:
     """All of it: extracting only the article, as research does, would drop a shop's price."""
     if "html" not in (download.media_type or "html") or download.data.startswith(b"%PDF-"):
         return read(download).text[:MAX_CHARACTERS]
-    tree = _tree(read(replace(download, media_type="text/plain")).text)
+    tree = _tree(download.text())
     offers, text = _offers(tree), _text(tree)
     if not (offers or _text(tree.find("body"))):
         raise WebError("It has no text. It may need JavaScript.")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import httpx
+from w3lib.encoding import html_to_unicode
 
 from assistant.web.body import HEADERS, read_body
 from assistant.web.destinations import Resolver, look_up, permitted
@@ -25,6 +26,10 @@ class Download:
     media_type: str
     charset: str | None
     data: bytes
+
+    def text(self) -> str:
+        """Decoded as a browser would."""
+        return html_to_unicode(f"charset={self.charset or ''}", self.data, url=self.url)[1]
 
 
 async def fetch(

@@ -1,6 +1,5 @@
 """The readable text and the links of a page or a PDF. Each parser loads on first use."""
 
-import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +10,6 @@ from assistant.domain.wording import shorten
 from assistant.web.errors import WebError
 from assistant.web.fetching import Download
 
-PDF_PAGES = 100
 _HTML_CHARACTERS = 3_000_000
 _HTML_ELEMENTS = 15_000
 """Finding the main text takes time and memory for each. A long article has a few thousand."""
@@ -48,27 +46,24 @@ def read(download: Download) -> Page:
 
 
 def _read_text(download: Download) -> Page:
-    return Page(download.url, "", _decoded(download))
+    return Page(download.url, "", download.text())
 
 
 def _read_pdf(download: Download) -> Page:
-    from pypdf import PdfReader
+    from assistant.web.pdf import MAX_PAGES, read_pdf
 
-    pdf = PdfReader(io.BytesIO(download.data))
-    text = "\n\n".join(page.extract_text().strip() for page in pdf.pages[:PDF_PAGES])
-    if text.strip() and len(pdf.pages) > PDF_PAGES:
-        text += f"\n\n[Only {PDF_PAGES} of {len(pdf.pages)} pages were read.]"
-    title = pdf.metadata.title if pdf.metadata else None
-    return Page(
-        download.url, shorten(str(title or ""), 120), text.encode(errors="replace").decode()
-    )
+    title, text, pages = read_pdf(download.data)
+    if text and pages > MAX_PAGES:
+        text += f"\n\n[Only {MAX_PAGES} of {pages} pages were read.]"
+    return Page(download.url, shorten(title, 120), text)
 
 
 def _read_html(download: Download) -> Page:
     import lxml.html
-    import trafilatura
 
-    markup = _decoded(download)[:_HTML_CHARACTERS].encode(errors="replace")
+    from assistant.web.extractor import trafilatura
+
+    markup = download.text()[:_HTML_CHARACTERS].encode(errors="replace")
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
     tree = lxml.html.document_fromstring(markup.strip() or b"<p>", parser)
     title, links = shorten(tree.findtext(".//title") or "", 120), _links(tree, download.url)
@@ -88,12 +83,3 @@ def _links(tree: Any, url: str) -> dict[str, str]:
             if target.startswith(("http://", "https://")) and target != url:
                 links.setdefault(target, shorten(anchor.text_content(), 60))
     return links
-
-
-def _decoded(download: Download) -> str:
-    declared = re.search(rb"""<meta[^>]{0,200}charset=["']?([\w-]+)""", download.data[:4096], re.I)
-    charset = download.charset or (declared[1].decode() if declared else "utf-8-sig")
-    try:
-        return download.data.decode(charset, errors="replace")
-    except (LookupError, ValueError):
-        return download.data.decode(errors="replace")

@@ -10,7 +10,6 @@ from assistant.extras.newspaper.markup import text_of, web_address
 from assistant.extras.newspaper.posts import Post
 from assistant.web.errors import WebError
 from assistant.web.fetching import Download
-from assistant.web.reading import read
 
 _TEASER_CHARACTERS = 600
 _ENDING_CHARACTERS = 250
@@ -55,13 +54,11 @@ def completed(post: Post, page: Download) -> Post:
 
 
 def _article(page: Download) -> str:
-    import trafilatura
+    from assistant.web.extractor import trafilatura
 
-    # Read as plain text, the page comes back decoded and with its tags.
-    markup = read(replace(page, media_type="text/plain")).text[:_PAGE_CHARACTERS]
     try:
         found: Any = trafilatura.bare_extraction(
-            markup,
+            page.text()[:_PAGE_CHARACTERS],
             url=page.url,
             include_comments=False,
             include_formatting=True,

@@ -1,13 +1,11 @@
 """Turning foreign matter into what a model can take, and naming what cannot be turned."""
 
-import io
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pypdf import PdfReader
-
 from assistant.domain.request import Matter
 from assistant.domain.wording import shorten
+from assistant.web.pdf import MAX_PAGES, read_pdf
 from assistant.worker.context.fence import clip, fenced
 
 TEXT_BYTES = 60_000
@@ -17,7 +15,6 @@ IMAGE_BYTES = 3_750_000
 ALL_PICTURE_BYTES = 20_000_000
 MAX_PICTURES = 20
 _FILE_BYTES = 30_000_000
-_PDF_PAGES = 100
 _SCANNED_PAGES = 20
 
 _PDF = "application/pdf"
@@ -87,9 +84,12 @@ class Attachments:
             raise _Unreadable("send it as PDF, text, JPEG or PNG")
 
     def _add_pdf(self, name: str, data: bytes) -> None:
-        text, pages = _read_pdf(data)
-        if text.strip():
-            self._add_text(name, text, whole=pages <= _PDF_PAGES)
+        try:
+            _, text, pages = read_pdf(data, enough=TEXT_BYTES)
+        except Exception:
+            raise _Unreadable("a damaged or locked PDF") from None
+        if text:
+            self._add_text(name, text, whole=pages <= MAX_PAGES)
         elif 0 < pages <= _SCANNED_PAGES:
             self._add_picture(Picture(name, _PDF, data, pages), ALL_PICTURE_BYTES)
         else:
@@ -135,16 +135,3 @@ def _decode(data: bytes) -> str:
     if b"\0" in data:
         raise _Unreadable("not UTF-8 text")
     return data.decode("utf-8-sig", errors="replace")
-
-
-def _read_pdf(data: bytes) -> tuple[str, int]:
-    """The text, for as long as there is room for it, and the number of pages."""
-    try:
-        pages, text = PdfReader(io.BytesIO(data)).pages, ""
-        for page in pages[:_PDF_PAGES]:
-            text += f"{page.extract_text().strip()}\n\n"
-            if len(text) > TEXT_BYTES:
-                break
-        return text, len(pages)
-    except Exception:  # pypdf raises nearly anything on a damaged file.
-        raise _Unreadable("a damaged or locked PDF") from None

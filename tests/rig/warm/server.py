@@ -17,7 +17,7 @@ from contextlib import suppress
 LOADED = (
     *("assistant.cli", "assistant.daemon", "assistant.worker.main", "calendars.importing.reader"),
     *("calendars.feed", "mail.reading", "mail.composing", "mail.dkim_proof"),
-    *("httpx", "feedparser", "pypdf", "trafilatura"),
+    *("httpx", "feedparser", "assistant.web.pdf", "assistant.web.extractor"),
 )
 
 
