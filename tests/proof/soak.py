@@ -17,6 +17,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from tests.proof.disk import Disk, enter_namespace
+from tests.proof.repeats import Repeats
 from tests.proof.rows import EVENTS, MEMORY, OWNERS, REPORTS, TODO, tool
 from tests.proof.tripwire import Tripwire
 from tests.proof.world import ANSWERING, World, hush_servers
@@ -62,6 +63,7 @@ class Soak(World):
 
     def play(self, count, batch):
         self.set_up()
+        self._repeats = Repeats(self)
         self.owner.configure(budget={"per_day": 1000.0, "per_month": 10000.0})
         self.owner.write(MEMORY, "")
         self.slack.page_size = 100
@@ -124,10 +126,12 @@ class Soak(World):
         self.tally["outages"] += 1
         self.telegram.refuse(502, "Bad Gateway", after=self.random.randrange(3))
         self.slack.refuse("chat.postMessage", "service_unavailable")
+        self._repeats.hang_up_once(self.random.choice(ANSWERING))
         self._live(size // 2)
+        servers = {"imap": self.imap, "mail": self.smtp, "model": self.model}
         with ExitStack() as mending:
-            for server in self.random.sample([self.imap, self.smtp, self.model], 2):
-                server.stop()
+            for name, server in self.random.sample(list(servers.items()), 2):
+                self._repeats.drop(name, server.stop)
                 mending.callback(server.start)
             self._live(size - size // 2)
 
@@ -200,6 +204,7 @@ class Soak(World):
         status = self.owner.status()
         yield from self._of_requests(status["requests"])
         yield from self._of_edits()
+        yield from self._repeats.problems()
         yield from (f"a fault stays: {fault}" for fault in status["health"])
         yield from (f"in the log: {bug}" for bug in set(self.bugs()))
         if "Traceback" in (errors := Path(self._errors.name).read_text()):
@@ -239,7 +244,7 @@ class Soak(World):
 
     def summary(self):
         counts = {"requests": len(self._asked), **self.tally}
-        counts |= {"edits": len(self._written) + len(self._ticked), "repeats": self.repeats()}
+        counts |= {"edits": len(self._written) + len(self._ticked), **self._repeats.tally}
         return ", ".join(f"{count} {name}" for name, count in counts.items())
 
 

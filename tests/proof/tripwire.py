@@ -13,6 +13,7 @@ import re
 import signal
 import sqlite3
 import sys
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
@@ -40,6 +41,15 @@ class Kill(NamedTuple):
     """The kind that was being applied, or done as a chore, if any."""
     cut_off_send: bool
     """A courier had reached its server, and had not yet recorded the result."""
+
+
+class Send(NamedTuple):
+    key: str
+    channel: str
+    began: float
+    """By time.monotonic(), which all processes share."""
+    ended: float | None
+    """When its result was recorded, or it raised. None: a kill came first."""
 
 
 class Tripwire:
@@ -72,11 +82,25 @@ class Tripwire:
         """Takes effect at once, also in a daemon that is running."""
         self._tell("clock", offset.total_seconds())
 
+    def record_sends(self):
+        (self.folder / "sends").touch()
+
     @property
     def kills(self):
-        file = self.folder / "kills"
-        lines = file.read_text().splitlines() if file.exists() else []
-        return [Kill(*json.loads(line)) for line in lines]
+        return [Kill(*line) for line in self._lines("kills")]
+
+    @property
+    def sends(self):
+        begun, ends = {}, {}
+        for key, channel, began, ended in self._lines("sends"):
+            begun[began] = key, channel
+            if ended:
+                ends.setdefault(began, ended)
+        return [Send(*send, began, ends.get(began)) for began, send in begun.items()]
+
+    def _lines(self, name):
+        file = self.folder / name
+        return map(json.loads, file.read_text().splitlines() if file.exists() else [])
 
     def _tell(self, name, value):
         (self.folder / "new").write_text(json.dumps(value))
@@ -192,8 +216,36 @@ def _shift_clock(file):
     Clock.now = lambda clock: now(clock) + timedelta(seconds=json.loads(file.read_text()))
 
 
+def _record_sends(file):
+    from assistant.channels.courier import Courier
+
+    attempt = Courier._try
+
+    def recorded(courier, message, now):
+        send = message.key, courier.channel, time.monotonic()
+
+        def note(ended):
+            with file.open("a") as sends:
+                sends.write(json.dumps([*send, ended]) + "\n")
+
+        def after_sending(*arguments):
+            note(time.monotonic())
+            type(courier).after_sending(courier, *arguments)
+
+        courier.after_sending = after_sending
+        note(None)
+        try:
+            attempt(courier, message, now)
+        finally:
+            note(time.monotonic())
+
+    Courier._try = recorded
+
+
 if __name__ == "prelude":
     folder = Path(os.environ["PYTHON_TRIPWIRE"])
     _Trap(folder).set()
     if "ASSISTANT_HOME" in os.environ:  # A worker is told the time with its job.
         _shift_clock(folder / "clock")
+        if (folder / "sends").exists():
+            _record_sends(folder / "sends")

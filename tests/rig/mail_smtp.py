@@ -39,6 +39,8 @@ class SmtpServer(ProxiedServer):
     ) -> None:
         super().__init__(security, username, password)
         self.received: list[Received] = []
+        self.on_accepted = lambda _: None
+        """Called with each message. To hang up unanswered, it raises ConnectionAbortedError."""
         self._excluded = {"PLAIN", "LOGIN", "XOAUTH2"} - set(mechanisms)
         self._refusals: dict[str, list[str]] = defaultdict(list)
         self._arrival = threading.Condition()
@@ -103,10 +105,14 @@ class SmtpServer(ProxiedServer):
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
-    async def handle_DATA(self, _server, _session, envelope) -> str:
+    async def handle_DATA(self, server, _session, envelope) -> str:
         if reply := self._refusal("DATA"):
             return reply
         with self._arrival:
             self.received.append(Received(envelope.mail_from, envelope.rcpt_tos, envelope.content))
             self._arrival.notify_all()
+        try:
+            self.on_accepted(self.received[-1])
+        except ConnectionAbortedError:
+            server.transport.abort()
         return "250 OK"

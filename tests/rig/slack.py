@@ -21,6 +21,8 @@ class Slack:
         """The parameters of each accepted post and reaction, and the name of every call."""
         self.page_size = 3
         self.files = {}
+        self.on_accepted = lambda _: None
+        """Called with each message. To hang up unanswered, it raises ConnectionAbortedError."""
         self._refusals = {}
         self._latest = 0
         self._lock = threading.RLock()
@@ -115,6 +117,7 @@ class Slack:
             return {"error": "missing_scope", "needed": "chat:write"}
         self.sent.append(params)
         ts = self.receive(params["text"], BOT_ID, thread=params.get("thread_ts"), bot_id="B0BOT")
+        self.on_accepted(params)
         return {"channel": DM, "ts": ts}
 
     def _reactions_add(self, _token, params):

@@ -25,6 +25,8 @@ class Telegram:
         self.update_ids = itertools.count(700)
         self.before_confirming = lambda: True
         """Called before an offset discards updates. If it returns False, they stay."""
+        self.on_accepted = lambda _: None
+        """Called with each message. To hang up unanswered, it raises ConnectionAbortedError."""
         self._message_ids = itertools.count(1)
         self._refusals = []
         self._arrived = threading.Condition()
@@ -136,4 +138,5 @@ class Telegram:
             return 400, {"error_code": 400, "description": "Bad Request: message is too long"}
         self.last_sent_id = next(self._message_ids)
         self.sent.append(body)
+        self.on_accepted(body)
         return 200, {"result": {"message_id": self.last_sent_id}}
