@@ -88,7 +88,8 @@ def _approve(context: Context, record: Record, now: datetime) -> str:
         flood = requests.awaiting("flood")
         for each in flood:
             requests.move(each.id, State.QUEUED, now)
-        return f"Queued {show_count(len(flood), 'request')}."
+        rest = context.ledger.jottings.decide_held(context.settings.paths.inbox, "approved")
+        return f"Queued {show_count(len(flood) + rest, 'request')}."
     _require_proposal(record)
     context.ledger.effects.move(record.id, "held", "pending")
     requests.move(record.id, State.RUNNING, now, ending=State.DONE)
@@ -101,7 +102,8 @@ def _reject(context: Context, record: Record, now: datetime) -> str:
         for each in flood:
             # Not logged, and so never swept: the lines stay where the owner put them.
             context.ledger.requests.move(each.id, State.FAILED, now, reason="Rejected by you.")
-        return f"Rejected {show_count(len(flood), 'request')}."
+        rest = context.ledger.jottings.decide_held(context.settings.paths.inbox, "rejected")
+        return f"Rejected {show_count(len(flood) + rest, 'request')}."
     _require_proposal(record)
     context.ledger.effects.move(record.id, "held", "dropped")
     reason = "You rejected its proposal."

@@ -6,8 +6,16 @@ from typing import Literal
 from assistant.domain.digest import digest
 from assistant.ledger.database import Database
 
-Place = Literal["present", "swept", "gone", "copy"]
-"""In its note, taken out by us, taken out by the owner, or seen only in a conflict copy."""
+Place = Literal[
+    "present",  # in its note
+    "swept",  # taken out by us
+    "gone",  # taken out by the owner
+    "copy",  # seen only in a conflict copy
+    # In its note, as the rest of a flood too large to make a request of each line at once:
+    "held",
+    "approved",
+    "rejected",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,10 +25,12 @@ class Jotting:
     text: str
     place: Place
     request: str | None
-    """None: it was there before `init`, and is neither run nor swept."""
+    """None: it is neither run nor swept, as with what was there before `init`."""
 
 
 _SELECT = "SELECT seq, path, text, place, request FROM jottings"
+_OF_FLOOD = "'held', 'approved', 'rejected'"
+_IN_NOTE = f"place IN ('present', {_OF_FLOOD})"
 
 
 class Jottings:
@@ -38,7 +48,7 @@ class Jottings:
         self._db.run(sql, place, path or jotting.path, jotting.seq)
 
     def present(self, path: str) -> list[Jotting]:
-        sql = f"{_SELECT} WHERE path = ? AND place = 'present' ORDER BY seq"
+        sql = f"{_SELECT} WHERE path = ? AND {_IN_NOTE} ORDER BY seq"
         return [Jotting(*row) for row in self._db.rows(sql, path)]
 
     def latest_with(self, text: str) -> Jotting | None:
@@ -47,7 +57,7 @@ class Jottings:
 
     def absent(self, path: str, text: str) -> list[Jotting]:
         """The times that this line stood in the note and left it, oldest first."""
-        sql = f"{_SELECT} WHERE digest = ? AND +path = ? AND place != 'present' ORDER BY seq"
+        sql = f"{_SELECT} WHERE digest = ? AND +path = ? AND NOT {_IN_NOTE} ORDER BY seq"
         return [Jotting(*row) for row in self._db.rows(sql, digest(text), path)]
 
     def paths(self) -> list[str]:
@@ -57,6 +67,15 @@ class Jottings:
     def forget_note(self, path: str) -> None:
         self._db.run("UPDATE jottings SET place = 'gone' WHERE path = ? AND place != 'gone'", path)
 
+    def decide_held(self, path: str, verdict: Literal["approved", "rejected"]) -> int:
+        sql = "UPDATE jottings SET place = ? WHERE path = ? AND place = 'held'"
+        return self._db.run(sql, verdict, path)
+
+    def next_approved(self, path: str) -> int | None:
+        sql = "SELECT min(seq) FROM jottings WHERE path = ? AND place = 'approved'"
+        seq: int | None = self._db.value(sql, path)
+        return seq
+
     def count_untaken(self) -> int:
         count: int = self._db.value(
             "SELECT count(*) FROM jottings WHERE request IS NULL AND place = 'present'"
@@ -65,4 +84,4 @@ class Jottings:
 
     def forget_untaken(self) -> None:
         """They count as new at the next reading."""
-        self._db.run("DELETE FROM jottings WHERE request IS NULL")
+        self._db.run(f"DELETE FROM jottings WHERE request IS NULL AND place NOT IN ({_OF_FLOOD})")

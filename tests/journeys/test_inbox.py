@@ -194,11 +194,18 @@ def test_an_overlong_line_is_refused_and_a_flood_waits(owner):
     assert owner.read(STATUS).count("More than 500 requests") == 1
 
 
-def test_one_approval_runs_the_whole_flood(owner, monkeypatch):
-    monkeypatch.setattr("assistant.channels.inbox.taking.MAX_AT_ONCE", 5)
-    owner.jot(*(f"errand number {number}" for number in range(6)))
-    owner.run_here()
-    assert not owner.todos()
-    owner.jot(f"approve {owner.requests()[0]['id']}")
-    owner.run_here()
-    assert len(owner.todos()) == 6
+def test_one_answer_decides_a_whole_flood_however_many_parts_it_takes(owner, monkeypatch):
+    monkeypatch.setattr("assistant.channels.inbox.taking.MAX_AT_ONCE", 2)
+    monkeypatch.setattr("assistant.channels.inbox.taking._MOST_TAKEN", 3)
+    for verdict, thing, told in (("reject", "chore", "Rejected"), ("approve", "errand", "Queued")):
+        owner.jot(*(f"{thing} number {number}" for number in range(11)))
+        owner.run_here()
+        assert not owner.todos()
+        owner.jot(f"{verdict} {owner.request(thing)['id']}")
+        owner.run_here()
+        assert f"{told} 11 requests" in owner.read(STATUS)
+    assert owner.titles() == [f"errand number {number}" for number in range(11)]
+
+    owner.run_here(TUESDAY)
+    inbox = owner.read("Inbox.md")
+    assert (inbox.count("chore"), inbox.count("errand"), len(owner.todos())) == (11, 0, 11)

@@ -41,8 +41,8 @@ def test_an_inbox_past_its_limits(owner):
     assert "over the limit of 2,097,152" in status
 
     owner.write("Inbox.md", "".join(f"errand {number}\n" for number in range(140_000)))
-    assert "The limit is 500 at once" in run_capped(owner, seconds=15)
-    assert len(owner.asked()) == 1
+    assert "More than 500 requests came at once" in run_capped(owner, seconds=30)
+    assert not owner.todos()
 
 
 def test_an_inbox_at_its_limits(owner):

@@ -5,6 +5,7 @@ old place. An owner adds a line at the end.
 """
 
 from datetime import datetime, timedelta
+from itertools import accumulate
 from uuid import uuid4
 
 from assistant.channels.inbox.reading import Jot
@@ -40,7 +41,7 @@ def returned_lines(
         if not known[position] and absent[jot.identity]
     }
     numbers = {jotting.seq for jotting in old.values()}
-    order = _with_continued(jots, known, vanished)
+    newest = _newest_from(_with_continued(jots, known, vanished))
     # A stale version of the note takes newer lines away, or has its old ones above them.
     end = len(jots) if vanished else max((n for n, line in enumerate(known) if line), default=-1)
     together = {n: jotting for n, jotting in old.items() if _has_neighbour(jotting, numbers)}
@@ -49,7 +50,8 @@ def returned_lines(
         for position, jotting in old.items()
         if jotting.place == "copy"
         or (position in together and position < end)
-        or _is_in_old_place(jotting, order[position + 1 :])
+        # Back above a line that was written after it, so it was not typed there again.
+        or (jotting.place == "swept" and newest[position + 1] > jotting.seq)
     }
     appended = {n: line for n, line in together.items() if n not in surely}
     if len(appended) < len(together):  # some came by sync, so recent others will have too
@@ -104,6 +106,8 @@ def _has_neighbour(jotting: Jotting, numbers: set[int]) -> bool:
     return len(numbers.intersection(near)) > 1
 
 
-def _is_in_old_place(jotting: Jotting, below: list[Jotting | None]) -> bool:
-    """A swept line that is back above one that was written after it was not typed there again."""
-    return jotting.place == "swept" and any(line and line.seq > jotting.seq for line in below)
+def _newest_from(lines: list[Jotting | None]) -> list[int]:
+    """For each position, and the one after the last: the highest `seq` from there to the end."""
+    return [*accumulate((line.seq if line else 0 for line in reversed(lines)), max, initial=0)][
+        ::-1
+    ]

@@ -1,9 +1,10 @@
 """Comparing what a note holds with what it held, and turning the difference into requests."""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from pathlib import PurePosixPath
 from uuid import uuid4
 
@@ -21,8 +22,10 @@ from assistant.ledger.requests import Record
 from assistant.vault.links import embedded_recordings
 from assistant.vault.revisions import Revision, revision
 
-# Holding a request takes several writes, so more than these are refused and stay in the note.
-_MOST_HELD = 10_000
+# A request takes several writes. Further lines are only noted, and taken once they are approved.
+_MOST_TAKEN = 10_000
+# Only lines of a few letters can be so many in 2 MB, and every later reading would load them all.
+_MOST_HELD = 250_000
 # Beyond this many pairs the note was rewritten rather than corrected.
 _MOST_COMPARISONS = 20_000
 _UNNAMED = re.compile(r"(?:untitled|unbenannt|ohne titel|note|notiz)?[\W\d]*", re.IGNORECASE)
@@ -37,11 +40,11 @@ class Taking:
 
     def __post_init__(self) -> None:
         self._ledger = self.context.ledger
-        self._taken: list[Record] = []
+        self._taken: list[Record | None] = []
 
     def inbox(self, path: str, jots: list[Jot], written: datetime) -> None:
         known, vanished = _match(jots, self._ledger.jottings.present(path))
-        _refuse_deluge(path, known.count(None))
+        _refuse_deluge(path, known.count(None), _MOST_HELD)
         returned = returned_lines(self._ledger, path, jots, known, vanished, self.now)
         for jotting in returned.values():
             self._ledger.jottings.move(jotting, "present")
@@ -49,27 +52,34 @@ class Taking:
         revisable = list(vanished) if len(new) * len(vanished) <= _MOST_COMPARISONS else []
         for jotting in vanished:
             self._ledger.jottings.move(jotting, "gone")
-        for jot in new:
-            self._take(path, jot, written, revisable)
+        for jot in new[:_MOST_TAKEN]:
+            self._taken.append(self._take(path, jot, written, revisable))
+        for jot in new[_MOST_TAKEN:]:
+            self._ledger.jottings.add(path, jot.identity, None, "held")
+        pairs = zip(jots, known, strict=True)
+        approved = ((jot, line) for jot, line in pairs if line and line.place == "approved")
+        for jot, line in islice(approved, _MOST_TAKEN):
+            self._ledger.jottings.move(line, "gone")
+            self._take(path, jot, written, [])
 
     def conflict_copy(self, path: str, jots: list[Jot], written: datetime) -> None:
         """Only lines that we never saw are news. They are filed under the inbox at `path`."""
         # A new line in the copy can only be a revision of a line that the copy lacks.
         lacking = _match(jots, self._ledger.jottings.present(path))[1]
         unseen = [jot for jot in jots if not self._ledger.jottings.latest_with(jot.identity)]
-        _refuse_deluge(f"A conflict copy of {path}", len(unseen))
+        _refuse_deluge(f"A conflict copy of {path}", len(unseen), _MOST_TAKEN)
         if len(unseen) * len(lacking) > _MOST_COMPARISONS:
             lacking = []
         for jot in unseen:
             if not any(revision(jot.identity, line.text) == "extended" for line in lacking):
-                self._take(path, jot, written, lacking, in_copy=True)
+                self._taken.append(self._take(path, jot, written, lacking, in_copy=True))
 
     def dropped_note(self, path: str, jot: Jot, written: datetime) -> None:
         if is_known(self.context, path, jot):
             return
         earlier = self._ledger.jottings.present(path)
         self._ledger.jottings.forget_note(path)
-        self._take(path, jot, written, earlier)
+        self._taken.append(self._take(path, jot, written, earlier))
 
     def dropped_recording(self, path: str, written: datetime) -> None:
         jottings = self._ledger.jottings
@@ -88,12 +98,13 @@ class Taking:
             written=written,
             matter=(as_matter(self.context, path),),
         )
-        self._taken.append(accept(self.context, request, self.now))
-        jottings.add(path, identity, self._taken[-1].id)
+        self._taken.append(record := accept(self.context, request, self.now))
+        jottings.add(path, identity, record.id)
 
     def finish(self) -> None:
-        if len(self._taken) > MAX_AT_ONCE:
-            hold_flood(self._ledger, self._taken, self.now)
+        taken = [record for record in self._taken if record]
+        if len(taken) > MAX_AT_ONCE:
+            hold_flood(self._ledger, taken, self.now)
 
     def _take(
         self,
@@ -102,12 +113,12 @@ class Taking:
         written: datetime,
         candidates: list[Jotting],
         in_copy: bool = False,
-    ) -> None:
+    ) -> Record | None:
         old, how = _revised(jot, candidates)
         replaced = self._ledger.requests.get(old.request) if old and old.request else None
         if how == "corrected" and not replaced:  # tidying a line from before `init` asks nothing
             self._ledger.jottings.add(path, jot.identity, None, "copy" if in_copy else "present")
-            return
+            return None
         if replaced and (how == "corrected" or has_dates(self._ledger, replaced.id)):
             written = replaced.written  # its "tomorrow" still means the same day
         request = Request(
@@ -120,10 +131,10 @@ class Taking:
         )
         record = accept(self.context, request, self.now)
         self._ledger.jottings.add(path, jot.identity, record.id, "copy" if in_copy else "present")
-        self._taken.append(record)
         if replaced:
             supersede(self._ledger, replaced, record, self.now)
         self._take_over_recordings(record)
+        return record
 
     def _take_over_recordings(self, record: Record) -> None:
         """A recording that synced ahead of the note that embeds it was taken for a request."""
@@ -135,21 +146,21 @@ class Taking:
                     supersede(self._ledger, old, record, self.now)
 
 
-def _refuse_deluge(note: str, count: int) -> None:
-    if count > _MOST_HELD:
+def _refuse_deluge(note: str, count: int, most: int) -> None:
+    if count > most:
         raise AssistantError(
             f"{note} has {count:,} new lines. The limit is {MAX_AT_ONCE} at once, and more than"
-            f" {_MOST_HELD:,} cannot be held for approval.",
+            f" {most:,} cannot be held for approval.",
             fix="None was taken. Move them to another note.",
         )
 
 
 def _match(jots: list[Jot], present: list[Jotting]) -> tuple[list[Jotting | None], list[Jotting]]:
     """The known jotting for each jot, if there is one, and the jottings that are left over."""
-    waiting: dict[str, deque[Jotting]] = defaultdict(deque)
-    for jotting in present:
+    waiting: dict[str, list[Jotting]] = defaultdict(list)
+    for jotting in reversed(present):
         waiting[jotting.text].append(jotting)
-    known = [queue.popleft() if (queue := waiting.get(jot.identity)) else None for jot in jots]
+    known = [queue.pop() if (queue := waiting.get(jot.identity)) else None for jot in jots]
     return known, sorted((j for queue in waiting.values() for j in queue), key=lambda j: j.seq)
 
 

@@ -37,11 +37,16 @@ class Inbox(Duty):
         )
         self._settling = Settling(settle_seconds)
         self._untaken = 0
+        self._approved: int | None = None
 
     def tend(self, now: datetime) -> float | None:
         if self._untaken > (untaken := self.ledger.jottings.count_untaken()):
             self._settling.reopen()  # "import inbox"
         self._untaken = untaken
+        approved = self.ledger.jottings.next_approved(self._note)
+        if approved and approved != self._approved:
+            self._settling.reopen()  # the next part of a flood
+        self._approved = approved
         if self._changes.is_stale or self._settling.has_missed(self._note, self.vault):
             with self._changes.looking():
                 self._notice_changes(now)
