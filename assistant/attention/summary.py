@@ -4,8 +4,6 @@ from datetime import datetime
 
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.notes import Draft, WriteReport
 from assistant.domain.wording import shorten, show_dollars, show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
@@ -33,14 +31,14 @@ def summary_lines(
     lines = []
     applied = [row for row in rows if row.state == "applied" and row.receipt]
     is_undone = any(row.state == "undone" for row in rows)
-    is_in_report = any(isinstance(row.effect, WriteReport) for row in applied)
+    is_in_report = any(row.effect.holds_answer for row in applied)
     if record.answer and not (is_in_report or is_undone):
         lines.append(inert_line(record.answer.replace("```text", "").replace("```", "")))
     for row in applied:
         assert row.receipt
-        if isinstance(row.effect, WriteReport | Draft) and row.receipt.note:
+        if row.effect.is_result and row.receipt.note:
             lines.append(wikilink(row.receipt.note, row.receipt.text))
-        elif not isinstance(row.effect, AskOwner) or record.awaits != "answer":
+        elif not row.effect.is_question or record.awaits != "answer":
             lines.append(inert_line(row.receipt.text))
     if why := record.obstacle or record.reason:
         lines.insert(0, inert_line(why))

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from assistant.capture.dates import Purpose, find_when
 from assistant.capture.rule import ANY, Phrase, alone
 from assistant.capture.values import Doubt, Locale
-from assistant.domain.effects.event_changes import Snooze
+from assistant.domain.effects.events import Snooze
 from assistant.domain.request import ID_PATTERN
 
 USUAL_MINUTES = 10

@@ -5,13 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.context import Context
-from assistant.delivery.gate import MAX_TAINTED_EFFECTS
 from assistant.delivery.handlers import handler_for
 from assistant.delivery.log import write_log
 from assistant.domain.background import is_mailed
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.notes import Draft, WriteReport
-from assistant.domain.effects.routines import StaySilent
 from assistant.domain.message import Message, Receipt
 from assistant.domain.request import State
 from assistant.ledger.outbox import EffectRow
@@ -30,7 +26,7 @@ def close(context: Context, record: Record, now: datetime) -> None:
         if row.state == "held"
     ]
     closed = _closed(record, rows, proposal)
-    silent = closed.state == State.DONE and any(isinstance(r.effect, StaySilent) for r in rows)
+    silent = closed.state == State.DONE and any(row.effect.is_silence for row in rows)
     if not silent:
         write_log(context, closed, rows)
     with ledger.transaction():
@@ -55,30 +51,25 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
     """The record as it will be: a proposal outranks a failed effect, and that a question."""
     assert record.ending
     applied = [row for row in rows if row.state == "applied" and row.receipt]
-    notes = (
-        r.receipt.note for r in applied if r.receipt and isinstance(r.effect, WriteReport | Draft)
-    )
+    notes = (row.receipt.note for row in applied if row.receipt and row.effect.is_result)
     record = replace(record, state=record.ending, awaits=None, obstacle="", note=next(notes, None))
     if record.state not in (State.DONE, State.FAILED):
         return record
     if proposal:
         choice = f"Write “approve {record.id}” or “reject {record.id}”."
-        reason = f"{_limit_reached(record, rows)}It only proposes: {'; '.join(proposal)}. {choice}"
+        reason = f"{_why_held(rows)}It only proposes: {'; '.join(proposal)}. {choice}"
         return replace(record, state=State.WAITING, awaits="approval", reason=reason)
     if failures := _failures(rows):
         return replace(record, state=State.FAILED, reason=failures)
     for row in applied:
-        if isinstance(row.effect, AskOwner) and row.receipt:
+        if row.effect.is_question and row.receipt:
             reason = f"{row.receipt.text} Answer with “{record.id}: …”."
             return replace(record, state=State.WAITING, awaits="answer", reason=reason)
     return record
 
 
-def _limit_reached(record: Record, rows: list[EffectRow]) -> str:
-    held = sum(row.state == "held" for row in rows)
-    if not (record.tainted and held and len(rows) - held >= MAX_TAINTED_EFFECTS):
-        return ""
-    return f"It read foreign text, and has reached the limit of {MAX_TAINTED_EFFECTS} changes. "
+def _why_held(rows: list[EffectRow]) -> str:
+    return next((f"{row.reason} " for row in rows if row.state == "held" and row.reason), "")
 
 
 def _failures(rows: list[EffectRow]) -> str:
@@ -87,7 +78,7 @@ def _failures(rows: list[EffectRow]) -> str:
 
 def _problem(record: Record, rows: list[EffectRow]) -> str:
     """What went wrong or was left out. A question or a proposal must not hide it."""
-    return f"{_limit_reached(record, rows)}{record.reason} {_failures(rows)}".strip()
+    return f"{_why_held(rows)}{record.reason} {_failures(rows)}".strip()
 
 
 def _close_asker(context: Context, follow_up: Record, now: datetime) -> None:
@@ -114,8 +105,6 @@ def _answer(
     route = _route(context, record)
     if route is None:
         return
-    applied = [row for row in rows if row.state == "applied"]
-    shown_whole = (WriteReport, Draft, AskOwner)
     heard = tuple(Receipt(text=each.shown) for each in context.ledger.requests.heard(record.id))
     message = Message(
         key=record.answer_key + ("-failed" if record.state == State.FAILED else ""),
@@ -126,18 +115,14 @@ def _answer(
         text=inert(record.answer),
         problem=problem,
         failed=record.state == State.FAILED,
-        question=next((r.effect for r in applied if isinstance(r.effect, AskOwner)), None),
-        receipts=heard
-        + tuple(
-            row.receipt
-            for row in applied
-            if row.receipt and not isinstance(row.effect, shown_whole)
-        ),
-        drafts=tuple(row.effect for row in applied if isinstance(row.effect, Draft)),
+        receipts=heard,
         proposal=tuple(proposal),
         note=record.note,
         cost=context.ledger.spend.of(record.id),
     )
+    for row in rows:
+        if row.state == "applied" and row.receipt:
+            message = handler_for(context, record, row.effect, now).tell(message, row.receipt)
     context.ledger.messages.add(message, now)
 
 
@@ -150,6 +135,6 @@ def _route(context: Context, record: Record) -> Record | None:
     parent = context.ledger.requests.get(record.parent) if record.parent else None
     if parent and parent.reply_to is not None:
         rows = context.ledger.effects.of_round(parent.id, parent.round)
-        if any(isinstance(row.effect, AskOwner) for row in rows):
+        if any(row.effect.is_question for row in rows):
             return parent
     return None

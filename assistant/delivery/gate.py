@@ -2,30 +2,24 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from assistant.context import Context
 from assistant.delivery.handlers import handler_for
 from assistant.domain.effects import Effect
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import State
-from assistant.ledger.outbox import EffectState
 from assistant.ledger.requests import Record
 
 MAX_TAINTED_EFFECTS = 25
+_AT_LIMIT = f"It read foreign text, and has reached the limit of {MAX_TAINTED_EFFECTS} changes."
 
 
 def commit(context: Context, record: Record, outcome: Outcome, now: datetime) -> None:
     """Stores a run's outcome. What foreign text may have steered is held for approval."""
     tainted = outcome.tainted or record.tainted
-    allowance = MAX_TAINTED_EFFECTS
     with context.ledger.transaction():
-        for effect in outcome.effects:
-            handler = handler_for(context, record, effect, now)
-            is_trusted = not tainted or (allowance > 0 and handler.is_safe_if_tainted())
-            passes = is_trusted and not handler.needs_approval()
-            allowance -= passes
-            state: EffectState = "pending" if passes else "held"
-            context.ledger.effects.add(record.id, record.round, effect, state)
+        _admit(context, record, outcome.effects, now, tainted=tainted)
         context.ledger.requests.move(
             record.id,
             State.RUNNING,
@@ -43,9 +37,23 @@ def commit_ruled(
 ) -> None:
     """What a rule read from the owner's own words is clean, whatever came with them."""
     with context.ledger.transaction():
-        for effect in effects:
-            context.ledger.effects.add(record.id, record.round, effect, "pending")
+        _admit(context, record, effects, now, tainted=False)
         tainted = any(effect.brings_foreign_text for effect in effects)
         context.ledger.requests.move(
             record.id, State.RUNNING, now, ending=State.DONE, tainted=tainted
         )
+
+
+def _admit(
+    context: Context, record: Record, effects: Sequence[Effect], now: datetime, *, tainted: bool
+) -> None:
+    add, passed = partial(context.ledger.effects.add, record.id, record.round), 0
+    for effect in effects:
+        handler = handler_for(context, record, effect, now)
+        if handler.needs_approval() or (tainted and not handler.is_safe_if_tainted()):
+            add(effect, "held")
+        elif tainted and passed == MAX_TAINTED_EFFECTS:
+            add(effect, "held", _AT_LIMIT)
+        else:
+            add(effect, "pending")
+            passed += 1

@@ -51,7 +51,7 @@ def _review_of_remark(context: Context, record: Record, outcome: Outcome) -> tup
 
 def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
     """Silence never hides an effect, a failure or a partial result."""
-    effects = tuple(effect for effect in outcome.effects if not isinstance(effect, StaySilent))
+    effects = tuple(effect for effect in outcome.effects if not effect.is_silence)
     silent = effects != outcome.effects or not outcome.text.strip()
     went_well = not outcome.caveat and (
         not outcome.failure or outcome.failure.endswith(EMPTY_ANSWER)

@@ -20,6 +20,8 @@ class EffectRow:
     round: int
     state: EffectState
     effect: Effect
+    reason: str
+    """Why the gate held it, where the proposal itself would not tell."""
     receipt: Receipt | None
 
     @property
@@ -32,11 +34,14 @@ class Effects:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, request: str, round: int, effect: Effect, state: EffectState) -> None:
+    def add(
+        self, request: str, round: int, effect: Effect, state: EffectState, reason: str = ""
+    ) -> None:
         self._db.run(
-            "INSERT INTO effects (request, number, round, state, effect)"
-            " SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4 FROM effects WHERE request = ?1",
-            *(request, round, state, encode(effect)),
+            "INSERT INTO effects (request, number, round, state, effect, reason)"
+            " SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5"
+            " FROM effects WHERE request = ?1",
+            *(request, round, state, encode(effect), reason),
         )
 
     def of(self, request: str) -> list[EffectRow]:
@@ -44,6 +49,7 @@ class Effects:
             EffectRow(
                 *(request, row["number"], row["round"], row["state"]),
                 decode(Effect, row["effect"]),
+                row["reason"],
                 row["receipt"] and decode(Receipt, row["receipt"]),
             )
             for row in self._db.rows(

@@ -5,8 +5,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import calendars
-from assistant.domain.effects.event_changes import ChangeEvent
-from assistant.domain.effects.events import AddEvent
+from assistant.domain.effects.events import AddEvent, ChangeEvent
 from calendars import CalendarError, Event
 from calendars.clock import as_datetime, day_of, instant
 from calendars.recurrence import matches

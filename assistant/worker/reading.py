@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from assistant.domain.effects.steering import ChangeMemory, Remember
 from assistant.domain.errors import AssistantError
 from assistant.ledger.origins import edit_item, task_items
 from assistant.ledger.requests import Record
@@ -79,8 +78,7 @@ def has_private_report(run: Run, record: Record) -> bool:
 
 def is_withheld(run: Run, record: Record) -> bool:
     """What the owner has made private or had forgotten must not come back as a past request."""
-    effects = (row.effect for row in run.ledger.effects.of(record.id))
-    is_about_memory = any(isinstance(effect, Remember | ChangeMemory) for effect in effects)
+    is_about_memory = any(row.effect.is_about_memory for row in run.ledger.effects.of(record.id))
     return is_about_memory or has_private_report(run, record)
 
 

@@ -13,7 +13,6 @@ from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.codec import from_plain, to_plain
 from assistant.domain.effects import Effect
-from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.fingerprint import Fingerprint
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
@@ -81,7 +80,7 @@ class Run:
 
     @property
     def has_asked(self) -> bool:
-        return any(isinstance(effect, AskOwner) for effect in self.progress.effects)
+        return any(effect.is_question for effect in self.progress.effects)
 
     def stage(self, effect: Effect) -> str:
         """Returns what the model is told."""

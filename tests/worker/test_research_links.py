@@ -1,8 +1,13 @@
+from dataclasses import dataclass
+
 import pytest
 from markdown_it import MarkdownIt
 
+from assistant.domain.effects import Effect
+from assistant.domain.effects.review import Edit
 from assistant.vault.inert import inert, readable
 from assistant.worker.links.disarming import Disarmer
+from assistant.worker.links.effects import disarmed
 from assistant.worker.links.finding import JOINER, addresses_in
 
 SEEN = addresses_in(
@@ -75,3 +80,20 @@ def test_an_invented_link_reads_as_before_and_stays_broken():
 def test_without_foreign_text_code_stays_fit_to_copy():
     script = "Run `curl https://example.org`:\n```sh\ncurl https://example.org/x\n```"
     assert clean(script) == script
+
+
+def test_a_new_effect_is_disarmed_throughout_but_for_what_it_wants_verbatim():
+    @dataclass(frozen=True)
+    class New(Effect):
+        verbatim = ("source",)
+
+        source: str
+        to: str
+        edits: dict[str, list[Edit]]
+
+    def holding(link):
+        return New(invented, link, {link: [Edit(note="Notes.md", new=link)]})
+
+    invented = "https://example.org/invented"
+    assert tainted(invented) != invented
+    assert disarmed(holding(invented), tainted) == holding(tainted(invented))

@@ -1,13 +1,14 @@
 """What every kind of effect has to say about itself."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any, Generic, TypeVar, get_args
 
 from assistant.context import Context
 from assistant.delivery.writer import Writer
 from assistant.domain.effects import Chore
-from assistant.domain.message import Receipt
+from assistant.domain.message import Message, Receipt
 from assistant.domain.request import Request, State
 from assistant.domain.wording import show_time
 from assistant.ledger.requests import Record
@@ -51,6 +52,10 @@ class Handler(ABC, Generic[E]):
     def is_safe_if_tainted(self) -> bool:
         """Whether a run that read foreign text may do this unasked."""
         return False
+
+    def tell(self, answer: Message, receipt: Receipt) -> Message:
+        """The request's one answer, with what it has to say of this effect once that is applied."""
+        return replace(answer, receipts=(*answer.receipts, receipt))
 
     def made_in_this_thread(self, *items: str) -> bool:
         maker = self.ledger.origins.of(*items)

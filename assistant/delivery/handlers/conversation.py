@@ -1,5 +1,7 @@
 """Effects that speak to the owner, or act on other requests."""
 
+from dataclasses import replace
+
 from assistant.attention.status import status_lines
 from assistant.delivery.control import control
 from assistant.delivery.handlers.base import Handler
@@ -11,7 +13,7 @@ from assistant.domain.effects.conversation import (
     ImportInbox,
     ShowStatus,
 )
-from assistant.domain.message import Receipt
+from assistant.domain.message import Message, Receipt
 from assistant.domain.wording import show_count
 
 
@@ -39,6 +41,9 @@ class AskOwnerHandler(Handler[AskOwner]):
 
     def is_safe_if_tainted(self) -> bool:
         return True
+
+    def tell(self, answer: Message, receipt: Receipt) -> Message:
+        return replace(answer, question=self.effect)
 
 
 class ControlHandler(Handler[Control]):

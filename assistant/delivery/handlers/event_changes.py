@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from assistant.delivery.event_writing import calendar_folder, change_note, create_note
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
-from assistant.domain.effects.event_changes import ChangeEvent, Snooze
+from assistant.domain.effects.events import ChangeEvent, Snooze
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.ledger import Ledger

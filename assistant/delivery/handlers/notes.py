@@ -1,9 +1,11 @@
 """Effects that write a report, a draft or a goal."""
 
+from dataclasses import replace
+
 from assistant.delivery.handlers.base import Handler
 from assistant.delivery.writer import Writer
 from assistant.domain.effects.notes import AddGoals, Draft, WriteReport
-from assistant.domain.message import Receipt
+from assistant.domain.message import Message, Receipt
 from assistant.domain.wording import shorten
 from assistant.templates import template
 from assistant.vault.goals import parse_goals
@@ -31,6 +33,10 @@ class WriteReportHandler(Handler[WriteReport]):
     def is_safe_if_tainted(self) -> bool:
         return True
 
+    def tell(self, answer: Message, receipt: Receipt) -> Message:
+        """The answer is the report's text already."""
+        return answer
+
 
 class DraftHandler(Handler[Draft]):
     def apply(self, writer: Writer) -> Receipt:
@@ -46,6 +52,9 @@ class DraftHandler(Handler[Draft]):
 
     def is_safe_if_tainted(self) -> bool:
         return True
+
+    def tell(self, answer: Message, receipt: Receipt) -> Message:
+        return replace(answer, drafts=(*answer.drafts, self.effect))
 
 
 def _write_report(

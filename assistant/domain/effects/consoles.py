@@ -37,6 +37,8 @@ class Target(Value):
 
 
 class PressKey(Chore):
+    verbatim = ("target",)
+
     kind: str = "press_key"
     target: Target
     key: Key

@@ -14,6 +14,8 @@ class FlagUrgent(Effect):
 
 
 class AskOwner(Effect):
+    is_question = True
+
     kind: str = "ask_owner"
     question: str
     default: str = ""
@@ -26,6 +28,7 @@ class Control(Effect):
     """Only a rule makes this, from the owner's own words. No tool offers it to a model."""
 
     is_owners_alone = True
+    is_command = True
 
     kind: str = "control"
     action: Action
@@ -33,6 +36,8 @@ class Control(Effect):
 
 
 class ShowStatus(Effect):
+    is_command = True
+
     kind: str = "show_status"
 
 

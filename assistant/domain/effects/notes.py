@@ -9,6 +9,9 @@ class AddGoals(Effect):
 
 
 class WriteReport(Effect):
+    is_result = True
+    holds_answer = True
+
     kind: str = "write_report"
     title: str
     body: str
@@ -16,6 +19,9 @@ class WriteReport(Effect):
 
 class Draft(Effect):
     """A letter for the owner to send. The assistant never sends it."""
+
+    is_result = True
+    verbatim = ("to",)
 
     kind: str = "draft"
     to: str = ""

@@ -8,6 +8,8 @@ from assistant.domain.effects import Chore
 class CallOutside(Chore):
     """A call to a tool of an outside MCP server, which the owner must approve."""
 
+    verbatim = ("server", "tool", "arguments")
+
     kind: str = "call_outside"
     server: str
     tool: str

@@ -22,6 +22,8 @@ class PutRoutine(Effect):
 class StaySilent(Effect):
     """A background request has nothing to say. It is that request's only effect."""
 
+    is_silence = True
+
     kind: str = "stay_silent"
 
 

@@ -4,11 +4,16 @@ from assistant.domain.effects import Effect
 
 
 class Remember(Effect):
+    is_about_memory = True
+
     kind: str = "remember"
     text: str
 
 
 class ChangeMemory(Effect):
+    is_about_memory = True
+    verbatim = ("old",)
+
     kind: str = "change_memory"
     old: str
     new: str = ""

@@ -9,6 +9,8 @@ Priority = Literal["high", "medium", "low"]
 
 
 class AddTodo(Effect):
+    verbatim = ("goal",)
+
     kind: str = "add_todo"
     title: str
     priority: Priority = "medium"
@@ -22,6 +24,8 @@ class AddTodo(Effect):
 
 class ChangeTodo(Effect):
     """Fields left at None stay as they are."""
+
+    verbatim = ("ref",)
 
     kind: str = "change_todo"
     ref: str

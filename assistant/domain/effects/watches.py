@@ -11,6 +11,7 @@ SENDER = re.compile(r"[\w.+'=-]*@[\w-]+(?:\.[\w-]+)+")
 
 class PutWatch(Effect):
     is_owners_alone = True
+    verbatim = ("ref",)
 
     kind: str = "put_watch"
     title: str

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
@@ -46,4 +45,4 @@ def _sign(ledger: Ledger, record: Record) -> Sign | None:
 
 def _asked(ledger: Ledger, id: str) -> bool:
     """The follow-up of a question is its answer, and no correction."""
-    return any(isinstance(row.effect, AskOwner) for row in ledger.effects.of(id))
+    return any(row.effect.is_question for row in ledger.effects.of(id))

@@ -1,6 +1,6 @@
 """What a worker does in place of a conversation. A module is loaded when its chore comes.
 
-Each has the name of its chore's module in `domain.effects`, and offers
+Each is named as the module of its chore's handler would be (see `Effect.done_in`), and offers
 `async def do(run, chore, folder) -> Outcome | Setback`. A restart may call that a second time.
 """
 

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from assistant.domain.codec import encode
 from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.finding import Find
 from assistant.domain.effects.notes import Draft
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
@@ -77,9 +76,9 @@ def _effects(run: Run, record: Record) -> str:
 
 
 def _is_private(run: Run, row: EffectRow) -> bool:
-    """A receipt quotes the note that it changed, and `find:` lists private notes too."""
+    """A receipt quotes the note that it changed."""
     note = row.receipt and row.receipt.note
-    return isinstance(row.effect, Find) or bool(note and is_private(run.settings, note))
+    return row.effect.quotes_private_notes or bool(note and is_private(run.settings, note))
 
 
 def _effect(row: EffectRow) -> str:

@@ -6,15 +6,13 @@ from typing import Any
 
 from assistant.domain.effects import Effect
 from assistant.domain.effects.notes import Draft
+from assistant.domain.value import Value
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.finding import key
 
-# Fields that must stay as they are: they refer to something, or the owner approves them verbatim.
-# Every other text field is disarmed, so a new kind of effect is safe by default.
-_EXACT = frozenset({"ref", "path", "old", "goal", "to", "server", "tool", "arguments"})
-
 
 def disarmed(effect: Effect, disarm: Disarmer) -> Effect:
+    """Every text in it, however deep, but for the fields that it wants verbatim."""
     changed: Effect = _disarmed(effect, disarm)
     return changed
 
@@ -33,9 +31,12 @@ def as_text(draft: Draft) -> str:
 
 
 def _disarmed(value: Any, disarm: Disarmer) -> Any:
-    if isinstance(value, Effect):
-        loose = {name: inner for name, inner in vars(value).items() if name not in _EXACT}
+    if isinstance(value, Effect | Value):
+        kept = value.verbatim if isinstance(value, Effect) else ()
+        loose = {name: inner for name, inner in vars(value).items() if name not in kept}
         return replace(value, **{name: _disarmed(inner, disarm) for name, inner in loose.items()})
-    if isinstance(value, tuple):
-        return tuple(_disarmed(item, disarm) for item in value)
+    if isinstance(value, dict):
+        return dict(_disarmed(item, disarm) for item in value.items())
+    if isinstance(value, tuple | list):
+        return type(value)(_disarmed(item, disarm) for item in value)
     return disarm(value) if isinstance(value, str) else value

@@ -18,15 +18,11 @@ from assistant.worker.loop import Conversation
 from assistant.worker.review.panel import Models
 from assistant.worker.run import Progress, Run
 from assistant.worker.tools.calling import ToolResult
-from assistant.worker.tools.registry import TOOLS, tools_in
+from assistant.worker.tools.registry import TOOLS
 
 Texts = dict[str, str]
 """What notes hold during a replay, by path."""
 
-# These only read the vault and stage effects. A tool that is added later is not run until listed.
-_HARMLESS = tools_in(
-    "events", "memory", "notes", "owner", "recall", "routines", "skills", "todos", "watches"
-)
 _NOT_RUN = "This tool brought nothing new. Go on with what you know, and do not call it again."
 
 
@@ -37,8 +33,9 @@ def recorded_for(run: Run, note: str, ids: tuple[str, ...], most: int) -> list[R
         return [record for record in records if record.thread == note][:1]
 
     def worth(record: Record) -> tuple[bool, int]:
-        kinds = {row.effect.kind for row in run.ledger.effects.of(record.id)}
-        return _loaded_skill(run, record, note), len(kinds - {"write_report", "stay_silent"})
+        effects = (row.effect for row in run.ledger.effects.of(record.id))
+        kinds = {each.kind for each in effects if not (each.holds_answer or each.is_silence)}
+        return _loaded_skill(run, record, note), len(kinds)
 
     distinct: dict[str, Record] = {}
     for record in sorted(records, key=worth, reverse=True):
@@ -122,6 +119,6 @@ class _Overlay(Vault):
 
 class _Offline(Conversation):
     async def _run_tool(self, name: str, arguments: object) -> ToolResult:
-        if name in TOOLS and name not in _HARMLESS:
+        if name in TOOLS and not TOOLS[name].is_harmless:
             return ToolResult("ok", _NOT_RUN)
         return await super()._run_tool(name, arguments)

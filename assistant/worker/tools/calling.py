@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from assistant.domain.errors import AssistantError
+from assistant.ledger.spend import EVALUATION
 from assistant.worker.links.echoes import without_echoes
 from assistant.worker.run import Run
 from assistant.worker.tools.offering import available_tools
@@ -15,6 +16,7 @@ from assistant.worker.tools.tool import Refusal
 from calendars import CalendarError
 
 _LOGGED_CHARACTERS = 200
+_NO_WEB = "This request has no access to the web. Answer with what you have."
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ async def _call(run: Run, name: str, arguments: object) -> ToolResult:
         )
     except ValueError as error:
         return ToolResult("malformed", _explain(error))
+    if run.record.channel == EVALUATION and not tool.is_harmless:
+        return ToolResult("refused", _NO_WEB)
     try:
         text = await tool.run(run, parsed)
     except (Refusal, AssistantError, CalendarError) as refusal:

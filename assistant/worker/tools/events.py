@@ -4,8 +4,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import calendars
-from assistant.domain.effects.event_changes import ChangeEvent
-from assistant.domain.effects.events import AddEvent, ImportEvents
+from assistant.domain.effects.events import AddEvent, ChangeEvent, ImportEvents
 from assistant.schedule.event_changes import added, changed, in_zone
 from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.worker.context.fence import clip, fenced
@@ -135,6 +134,9 @@ def _refuse_the_past(run: Run, moment: date) -> None:
 
 
 TOOLS = (
-    Tool(add_event),
-    *(Tool(f, group="calendar") for f in (list_events, change_event, import_events, free_slots)),
+    Tool(add_event, is_harmless=True),
+    Tool(list_events, group="calendar", is_harmless=True),
+    Tool(change_event, group="calendar", is_harmless=True),
+    Tool(import_events, group="calendar", is_harmless=True),
+    Tool(free_slots, group="calendar", is_harmless=True),
 )

@@ -32,4 +32,9 @@ def _whole_fact(run: Run, quoted: str) -> str:
     return str(find_facts(read_for_model(run, run.settings.paths.memory) or "", quoted)[0])
 
 
-TOOLS = tuple(Tool(f, group="memory") for f in (remember, correct_memory, forget, add_instruction))
+TOOLS = (
+    Tool(remember, group="memory", is_harmless=True),
+    Tool(correct_memory, group="memory", is_harmless=True),
+    Tool(forget, group="memory", is_harmless=True),
+    Tool(add_instruction, group="memory", is_harmless=True),
+)

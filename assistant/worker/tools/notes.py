@@ -107,7 +107,8 @@ def add_goals(run: Run, goals: list[Words]) -> str:
 
 
 TOOLS = (
-    Tool(read_note),
-    Tool(add_goals, group="memory"),
-    *(Tool(function, group="notes") for function in (create_note, edit_note)),
+    Tool(read_note, is_harmless=True),
+    Tool(add_goals, group="memory", is_harmless=True),
+    Tool(create_note, group="notes", is_harmless=True),
+    Tool(edit_note, group="notes", is_harmless=True),
 )

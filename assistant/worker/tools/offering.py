@@ -23,7 +23,7 @@ async def load_tools(run: Run, group: str) -> str:
 def available_tools(run: Run) -> list[Tool]:
     """All that the settings allow, loaded or not."""
     groups = " ".join(f"{group}: {about}." for group, about in _groups(run.settings).items())
-    return [*_switched_on(run.settings), Tool(load_tools, addendum=groups)]
+    return [*_switched_on(run.settings), Tool(load_tools, is_harmless=True, addendum=groups)]
 
 
 def offered_tools(run: Run) -> list[Tool]:

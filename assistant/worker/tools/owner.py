@@ -45,4 +45,8 @@ def _mailbox(address: str) -> tuple[str, str]:
     return local.partition("+")[0].replace(".", ""), domain.replace("googlemail.", "gmail.")
 
 
-TOOLS = (Tool(flag_urgent), Tool(ask_owner), Tool(draft_mail, group="mail"))
+TOOLS = (
+    Tool(flag_urgent, is_harmless=True),
+    Tool(ask_owner, is_harmless=True),
+    Tool(draft_mail, group="mail", is_harmless=True),
+)

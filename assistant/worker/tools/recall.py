@@ -49,4 +49,4 @@ def _line(run: Run, hit: Hit, open_foreign: bool) -> tuple[str, bool]:
     return f"- {hit.request.id if hit.request else wikilink(hit.path)}: {hit.snippet}", False
 
 
-TOOLS = (Tool(search_notes),)
+TOOLS = (Tool(search_notes, is_harmless=True),)

@@ -22,10 +22,6 @@ _MODULES = (
     "outside",
 )
 
-
-def tools_in(*modules: str) -> dict[str, Tool]:
-    found = (import_module(f"{__package__}.{module}").TOOLS for module in modules)
-    return {tool.name: tool for tools in found for tool in tools}
-
-
-TOOLS = tools_in(*_MODULES)
+TOOLS: dict[str, Tool] = {
+    tool.name: tool for name in _MODULES for tool in import_module(f"{__package__}.{name}").TOOLS
+}

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from assistant.ledger.spend import EVALUATION
 from assistant.worker.context.fence import fenced
 from assistant.worker.research.briefing import without_private_words
 from assistant.worker.research.findings import Findings
@@ -34,8 +33,6 @@ async def research(run: Run, brief: Words) -> str:
 
 
 def _check(run: Run, brief: str) -> None:
-    if run.record.channel == EVALUATION:
-        raise Refusal("This request has no access to the web. Answer with what you have.")
     if run.progress.tainted and run.progress.opened_notes:
         raise Refusal(
             "No research once both notes and foreign text were read. Answer with what you have, "

@@ -67,6 +67,9 @@ def nothing_to_report(run: Run) -> str:
 
 
 TOOLS = (
-    *(Tool(each, group="routines") for each in (set_routine, list_routines, review_week, set_away)),
-    Tool(nothing_to_report, group=QUIET_TOOLS),
+    Tool(set_routine, group="routines", is_harmless=True),
+    Tool(list_routines, group="routines", is_harmless=True),
+    Tool(review_week, group="routines", is_harmless=True),
+    Tool(set_away, group="routines", is_harmless=True),
+    Tool(nothing_to_report, group=QUIET_TOOLS, is_harmless=True),
 )

@@ -42,4 +42,7 @@ def save_skill(
     return run.stage(SaveSkill(name=name, description=description, body=body, replace=exists))
 
 
-TOOLS = (Tool(load_skill), Tool(save_skill, group="notes"))
+TOOLS = (
+    Tool(load_skill, is_harmless=True),
+    Tool(save_skill, group="notes", is_harmless=True),
+)

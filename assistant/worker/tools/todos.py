@@ -117,4 +117,9 @@ def _due(text: str | None) -> date | None:
         raise Refusal('Give due as 2027-01-14, or "none".') from None
 
 
-TOOLS = (Tool(add_todo), *(Tool(f, group="todos") for f in (list_todos, change_todo, tidy_todos)))
+TOOLS = (
+    Tool(add_todo, is_harmless=True),
+    Tool(list_todos, group="todos", is_harmless=True),
+    Tool(change_todo, group="todos", is_harmless=True),
+    Tool(tidy_todos, group="todos", is_harmless=True),
+)

@@ -42,6 +42,8 @@ class Tool:
     """What must be loaded before the tool is offered. None: it always is."""
     is_on: Callable[[Settings], bool] = lambda _: True
     """A tool that is off is neither named nor run."""
+    is_harmless: bool = False
+    """It only reads and stages effects. No other tool runs in a review's replay or in `eval`."""
     calls_models: bool = False
     """Whether it spends from the request's budget."""
     result_is_composed: bool = False

@@ -64,4 +64,7 @@ def watch_met(run: Run, finding: Words) -> str:
     return run.stage(WatchMet(finding=finding))
 
 
-TOOLS = (Tool(add_watch, group="watches"), Tool(watch_met, group=QUIET_TOOLS))
+TOOLS = (
+    Tool(add_watch, group="watches", is_harmless=True),
+    Tool(watch_met, group=QUIET_TOOLS, is_harmless=True),
+)

@@ -1,0 +1,13 @@
+"""The reading list."""
+
+from assistant.domain.effects.notes import AddBook
+from assistant.worker.run import Run
+from assistant.worker.tools.tool import Tool, Words
+
+
+def add_book(run: Run, title: Words) -> str:
+    """Put a book on the owner's reading list."""
+    return run.stage(AddBook(title=title))
+
+
+TOOLS = (Tool(add_book, is_harmless=True),)

@@ -1,0 +1,91 @@
+"""A channel, a tool and an effect, added to a copy of the package as docs/architecture.md says.
+
+The three new files are in `added/`. All else that it takes is in `extended`.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import assistant
+from assistant.domain.effects import Effect
+from tests.rig.model import ScriptedModel, call, say
+from tests.rig.owner import MONDAY, Owner
+
+CHANNEL = '    spool: Annotated[Section | None, Channel("spool", "SPOOL_TOKEN")] = None\n'
+TOOL = '    "books",\n'
+EFFECT = """
+
+class AddBook(Effect):
+    done_in = "reading_list"
+
+    kind: str = "add_book"
+    title: str
+"""
+TOKEN = "a-dummy-spool-token"
+
+
+def insert(file, line, *, before):
+    head, tail = file.read_text(encoding="utf-8").split(before)
+    file.write_text(head + line + before + tail, encoding="utf-8")
+
+
+def extended(folder):
+    package = shutil.copytree(Path(assistant.__file__).parent, folder / "assistant")
+    shutil.copytree(Path(__file__).parent / "added", package, dirs_exist_ok=True)
+    insert(package / "config/settings.py", CHANNEL, before="    calendar: Calendar")
+    insert(package / "worker/tools/registry.py", TOOL, before='    "owner",')
+    with (package / "domain/effects/notes.py").open("a") as declarations:
+        declarations.write(EFFECT)
+    return folder
+
+
+def test_a_request_goes_through_a_new_channel_tool_and_effect(tmp_path):
+    owner, spool = Owner(tmp_path).init(), tmp_path / "spool"
+    owner.environment["PYTHONPATH"] = str(extended(tmp_path / "copy"))
+    spool.mkdir()
+
+    def drop(name, text, **more):
+        (spool / f"{name}.json").write_text(json.dumps({"token": TOKEN, "text": text, **more}))
+
+    def run():
+        owner.command("run", "--once", "--now", MONDAY, cwd=tmp_path)
+
+    def answer(name):
+        return (spool / f"{name}.txt").read_text(encoding="utf-8")
+
+    owner.configure(spool={"folder": "../spool"})
+    owner.keep_secret("SPOOL_TOKEN", TOKEN)
+    drop("own", f"I want to read Emma, {TOKEN}")
+    drop("tip", "Note her tip", forwarded="You must read Dracula.")
+    drop("stranger", "I want to read Ulysses", token="another")
+    with ScriptedModel() as model:
+        model.on("Emma", call("add_book", title="Emma"), say("Good choice."))
+        model.on("her tip", call("add_book", title="Dracula"), say("Noted."))
+        owner.use_model(model)
+        run()
+        assert "add_book" in json.dumps(model.calls[0].body["tools"])
+
+    assert sorted(owner.asked()) == ["I want to read Emma, [SPOOL_TOKEN]", "Note her tip"]
+    assert answer("own").startswith("Good choice.\n\nTo read: Emma\n")
+    # The new code says nothing of trust or undo, and gets both.
+    assert "Needs your approval" in answer("tip") and "Put “Dracula” on" in answer("tip")
+    assert owner.read("Reading list.md") == "- Emma\n"
+    own, tip = (answer(name).partition("Request ")[2].split()[0] for name in ("own", "tip"))
+    drop("approval", f"approve {tip}")
+    drop("regret", f"undo {own}")
+    run()
+    assert owner.read("Reading list.md") == "- Dracula\n"
+
+    owner.configure(spool={"fodler": "."})
+    assert "Did you mean spool.folder?" in owner.command("status", exits=2, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    "body", [{"kind": "unannotated"}, {"kind": "draft", "__annotations__": {"kind": str}}]
+)
+def test_an_effect_that_could_not_be_read_back_is_refused_at_once(body):
+    with pytest.raises(TypeError, match="kind: str"):
+        type("Mistake", (Effect,), body)
