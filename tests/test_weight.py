@@ -6,6 +6,7 @@ import sys
 from tests.rig.owner import Owner
 
 HEAVY = {"pydantic", "httpx", "icalendar", "lxml", "typer", "rich", "dkim", "PIL", "feedparser"}
+HEAVY |= {"annotated_types", "platformdirs", "tomllib", "w3lib"}
 WIRE = """
 import sys, assistant.serve as serve
 home = serve.Home.locate()

@@ -1,7 +1,6 @@
 """Reading config.toml, with errors that name the key and the fix."""
 
 import difflib
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import cache
@@ -18,7 +17,10 @@ def read_settings(file: Path, folder: Path | None = None) -> Settings:
     """Raises one UsageError that lists every problem. Relative paths count from the file's folder,
     or from `folder`.
     """
-    from pydantic import ValidationError  # not above: the daemon has this function run apart
+    # Not above: the daemon has this function run apart.
+    import tomllib
+
+    from pydantic import ValidationError
 
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))

@@ -6,17 +6,17 @@ from datetime import time
 from typing import Annotated, Literal, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
-from annotated_types import MaxLen, MinLen
-
 import calendars
 from assistant.config.calendar import Calendar
 from assistant.config.channel import Channel
 from assistant.config.consoles import Consoles
 from assistant.config.fields import (
+    NOT_EMPTY,
     Address,
     Check,
     Command,
     Folder,
+    Limit,
     LocalPath,
     NonNegativeFloat,
     NonNegativeInt,
@@ -127,17 +127,17 @@ class Budget(Section):
 class Mail(Section):
     address: Address
     """The assistant's own address."""
-    owners: Annotated[tuple[Address, ...], MinLen(1)]
+    owners: Annotated[tuple[Address, ...], NOT_EMPTY]
     """Who may send requests. Notices go to the first."""
     username: str | None = None
     """The login. Unset: the address."""
-    imap_host: Annotated[str, MinLen(1)]
+    imap_host: Annotated[str, NOT_EMPTY]
     """The server that mail is read from."""
     imap_port: Port = 993
     """Its port."""
     imap_security: Security = "tls"
     """The certificate is always verified."""
-    smtp_host: Annotated[str, MinLen(1)]
+    smtp_host: Annotated[str, NOT_EMPTY]
     """The server that mail is sent through."""
     smtp_port: Port = 587
     """Its port."""
@@ -200,7 +200,7 @@ def _server_name(name: str) -> str:
 class McpServer(Section):
     name: Annotated[str, Check(_server_name)]
     """What its tools are grouped under."""
-    about: Annotated[str, MaxLen(100)] = ""
+    about: Annotated[str, Limit(max_length=100)] = ""
     """A few words that tell the model when to look at its tools."""
     command: Command
     """Starts the server, which speaks MCP on standard input and output."""
@@ -231,7 +231,7 @@ class Settings(Section):
         Check(lambda name: calendars.zone(name).key),
     ] = field(default_factory=machine_zone)
     """An IANA name. Unset: the machine's."""
-    languages: Annotated[tuple[Literal["en", "de"], ...], MinLen(1)] = ("en", "de")
+    languages: Annotated[tuple[Literal["en", "de"], ...], NOT_EMPTY] = ("en", "de")
     """The languages in which phrases and dates are understood without a model."""
     date_order: Literal["DMY", "MDY"] | None = None
     """How to read 03/04. Unset: it is asked about."""
