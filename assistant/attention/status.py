@@ -12,6 +12,7 @@ from assistant.duty import Duty
 from assistant.ledger.marks import WATCH_LINES
 from assistant.ledger.requests import Awaits, Record
 from assistant.ledger.spend import day_of, month_of
+from assistant.vault.addresses import without_links
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
 
@@ -143,8 +144,8 @@ def _refused(context: Context, now: datetime) -> list[str]:
             about = f"{refusal.sender or 'No sender'}: {shorten(refusal.subject, 60)}"
             about = about if refusal.channel == "mail" else f"{refusal.channel.title()}, {about}"
             about = about.replace("[", "(").replace("]", ")").replace("#", "№")
-            lines.append(f"- {inert_line(about, lambda _: False)}")
-            lines.append(f"\t- {inert_line(refusal.reason, lambda _: False)}")
+            lines.append(f"- {without_links(inert_line(about))}")
+            lines.append(f"\t- {without_links(inert_line(refusal.reason))}")
     return lines
 
 

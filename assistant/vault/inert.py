@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from assistant.vault.addresses import BREAK, LinkAllowed, restrict_links
+from assistant.vault.addresses import BREAK, restrict_links
 
 # Plugins claim any other name they like, and run what stands in the fence.
 _LANGUAGES = re.compile(
@@ -50,27 +50,27 @@ _BLOCK_START = re.compile(
 _BLOCK_ID = re.compile(r"(?<!\w)\^(?=[A-Za-z0-9-]+$)")
 
 
-def inert(markdown: str, link_allowed: LinkAllowed | None = None) -> str:
+def inert(markdown: str) -> str:
     """A document that runs no plugin code, loads nothing and leaves no block open.
 
     Headings, tables, lists, emphasis, code, wikilinks and web and mail links stay. Images become
-    links. An address that `link_allowed` refuses can be read but not tapped.
+    links.
     """
     lines = _without_properties(_printable(markdown)).split("\n")
     parts = []
     for verbatim, run in groupby(_with_closed_fences(lines), key=lambda line: line[0]):
         text = "\n".join(line for _, line in run)
-        parts.append(text if verbatim else _inert_prose(text, link_allowed))
+        parts.append(text if verbatim else _inert_prose(text))
     return "\n".join(parts)
 
 
-def inert_line(text: str, link_allowed: LinkAllowed | None = None) -> str:
+def inert_line(text: str) -> str:
     """One line to stand inside a list item, heading or callout, with more text after it."""
     line = " ".join(filter(None, map(str.strip, _printable(text).split("\n"))))
     line = _with_closed_spans(_IMAGE_MARK.sub("", line))
     line = _BLOCK_ID.sub("^" + BREAK, line)
     line += BREAK if line.endswith("\\") else ""
-    line = _inert_inline(line, link_allowed)
+    line = _inert_inline(line)
     return BREAK + line if _BLOCK_START.match(line) else line
 
 
@@ -135,8 +135,8 @@ def _inert_code(code: list[str], marker: str) -> Iterator[str]:
         yield (BREAK if live else "") + _LIVE_IN_CODE.sub(rf"\g<0>{BREAK}", line)
 
 
-def _inert_prose(text: str, link_allowed: LinkAllowed | None) -> str:
-    return _LINE_START.sub(_inert_line_start, _inert_inline(text, link_allowed))
+def _inert_prose(text: str) -> str:
+    return _LINE_START.sub(_inert_line_start, _inert_inline(text))
 
 
 def _inert_line_start(start: re.Match[str]) -> str:
@@ -149,10 +149,10 @@ def _inert_line_start(start: re.Match[str]) -> str:
     return containers + BREAK if live else containers
 
 
-def _inert_inline(text: str, link_allowed: LinkAllowed | None) -> str:
+def _inert_inline(text: str) -> str:
     text = _ENTITY.sub(_inert_entity, text)
     text = _LIVE_IN_PROSE.sub(rf"\g<0>{BREAK}", text)
-    return restrict_links(_STRAY_FENCE.sub(BREAK, text), link_allowed)
+    return restrict_links(_STRAY_FENCE.sub(BREAK, text))
 
 
 def _inert_entity(ampersand: re.Match[str]) -> str:

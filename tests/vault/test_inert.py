@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from assistant.vault.addresses import without_links
 from assistant.vault.inert import inert, inert_line, readable
 
 PARSER = MarkdownIt("commonmark").enable("table")
@@ -19,10 +20,9 @@ PIECES = [
     *[GOOD, f"({GOOD})", f"<{GOOD}>", "https://bad.example", "(https://bad.example)", "1@b.c"],
 ]
 hostile = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
-policies = st.sampled_from([None, GOOD.__eq__])
 
 
-def assert_harmless(markdown, link_allowed=None):
+def assert_harmless(markdown, has_links=True):
     assert not re.search("<%|%%", markdown)
     blocks = PARSER.parse(markdown)
     for token in blocks + [child for block in blocks for child in block.children or []]:
@@ -33,35 +33,36 @@ def assert_harmless(markdown, link_allowed=None):
         if token.type == "text":
             assert "<%" not in token.content
             assert not re.search(r"obsidian://", token.content)
-            assert not (link_allowed and "https://bad" in token.content)
+            assert has_links or "https://" not in token.content
         if token.type == "link_open" and re.match(r"[\w+.-]+:|//", href := token.attrs["href"]):
-            assert href == GOOD if link_allowed else re.match("https?://|mailto:", href)
+            assert has_links and re.match("https?://|mailto:", href)
     for item, inline in zip(blocks, blocks[2:], strict=False):
         if item.type == "list_item_open" and inline.type == "inline":
             assert not re.match(r"\[.\] ", inline.content)
 
 
 @settings(max_examples=600)
-@given(hostile, policies)
-def test_documents_are_harmless_closed_and_stable(text, link_allowed):
-    result = inert(text, link_allowed)
-    assert_harmless(result, link_allowed)
+@given(hostile)
+def test_documents_are_harmless_closed_and_stable(text):
+    result = inert(text)
+    assert_harmless(result)
     assert not result.startswith("---")
     assert PARSER.render(result + "\n\n# End").endswith("<h1>End</h1>\n")
-    assert inert(result, link_allowed) == result
+    assert inert(result) == result
 
 
 @settings(max_examples=400)
-@given(hostile, policies)
-def test_lines_stay_inside_their_item(text, link_allowed):
-    line = inert_line(text, link_allowed)
+@given(hostile)
+def test_lines_stay_inside_their_item(text):
+    line = inert_line(text)
     item = f"- {line} `ours`"
-    assert_harmless(item, link_allowed)
+    assert_harmless(item)
     tokens = PARSER.parse(item)
     assert [token.tag for token in tokens[:4]] == ["ul", "li", "p", ""]
     assert tokens[3].children[-1].content == "ours"
     assert not re.search(r"\n| \^[\w-]+$", line)
-    assert inert_line(line, link_allowed) == line
+    assert inert_line(line) == line
+    assert_harmless(f"- {without_links(line)} `ours`", has_links=False)
 
 
 @pytest.mark.parametrize(
@@ -94,9 +95,7 @@ def test_plugin_fences_become_text_and_are_closed():
 
 
 def test_refused_addresses_stay_readable():
-    allowed = f"See {GOOD}, [{GOOD}]({GOOD})—or (<{GOOD}>). "
-    text = allowed + f"Not [this](https://bad.example), www.bad.example, a@b.c or {GOOD})secret"
-    result = inert(text, GOOD.__eq__)
+    text = f"Not [this]({GOOD}), www.bad.example, <a@b.c> or {GOOD})secret"
+    result = without_links(inert_line(text))
     assert readable(result) == text
-    assert result.startswith(allowed)
-    assert not re.search(r"://|www\.|@b|\]\(", result.removeprefix(allowed))
+    assert not re.search(r"://|www\.|@b|\]\(", result)
