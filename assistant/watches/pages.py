@@ -1,18 +1,15 @@
 """What a page or feed says. Only a child process imports this."""
 
 import difflib
-import io
 import re
 from typing import Any
-
-import feedparser
-import lxml.html
 
 from assistant.domain.digest import digest
 from assistant.domain.wording import shorten
 from assistant.web.errors import WebError
+from assistant.web.feeds import parse_feed
 from assistant.web.fetching import Download
-from assistant.web.reading import read
+from assistant.web.reading import html_tree, read
 
 MAX_CHARACTERS = 200_000
 
@@ -37,13 +34,9 @@ def feed_entries(download: Download) -> dict[str, str] | None:
     """By id, oldest first as far as the feed's order tells. None if it is no feed."""
     if not _FEED.search(download.data[:4096]):
         return None
-    # Given bytes or a string, feedparser would try them as a file name or an address.
-    feed = feedparser.parse(io.BytesIO(download.data))
-    if feed.bozo and not feed.entries:
-        raise WebError("The feed is damaged, and cannot be read.")
     entries = {}
-    for entry in reversed(feed.entries):
-        title, summary = (_text(_tree(entry.get(key, ""))) for key in ("title", "summary"))
+    for entry in reversed(parse_feed(download).entries):
+        title, summary = (_text(html_tree(entry.get(key, ""))) for key in ("title", "summary"))
         id = digest(entry.get("id") or entry.get("link") or title or summary, 16)
         entries[id] = f"New post: {title or shorten(summary, 100)}\n{shorten(summary, 600)}"
     return entries
@@ -53,7 +46,7 @@ def visible_text(download: Download) -> str:
     """All of it: extracting only the article, as research does, would drop a shop's price."""
     if "html" not in (download.media_type or "html") or download.data.startswith(b"%PDF-"):
         return read(download).text[:MAX_CHARACTERS]
-    tree = _tree(download.text())
+    tree = html_tree(download.text())
     offers, text = _offers(tree), _text(tree)
     if not (offers or _text(tree.find("body"))):
         raise WebError("It has no text. It may need JavaScript.")
@@ -76,11 +69,6 @@ def difference(old: str, new: str) -> str:
 def _lines(text: str) -> list[str]:
     """Long lines are cut, so that a change at the end of one is not clipped away."""
     return re.findall(r"\S.{0,300}(?!\S)|\S{1,300}", _NOISE.sub("…", text))
-
-
-def _tree(markup: str) -> Any:
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
-    return lxml.html.document_fromstring(f"{markup}<p>".encode(errors="replace"), parser)
 
 
 def _offers(tree: Any) -> list[str]:

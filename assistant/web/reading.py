@@ -45,6 +45,14 @@ def read(download: Download) -> Page:
     return page
 
 
+def html_tree(markup: str) -> Any:
+    """Without comments. Even no markup at all gives a tree with a body."""
+    import lxml.html
+
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
+    return lxml.html.document_fromstring(f"{markup}<p>".encode(errors="replace"), parser)
+
+
 def _read_text(download: Download) -> Page:
     return Page(download.url, "", download.text())
 
@@ -59,13 +67,9 @@ def _read_pdf(download: Download) -> Page:
 
 
 def _read_html(download: Download) -> Page:
-    import lxml.html
-
     from assistant.web.extractor import trafilatura
 
-    markup = download.text()[:_HTML_CHARACTERS].encode(errors="replace")
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
-    tree = lxml.html.document_fromstring(markup.strip() or b"<p>", parser)
+    tree = html_tree(download.text()[:_HTML_CHARACTERS])
     title, links = shorten(tree.findtext(".//title") or "", 120), _links(tree, download.url)
     for element in (surplus := list(tree.iter())[_HTML_ELEMENTS:]):
         element.getparent().remove(element)

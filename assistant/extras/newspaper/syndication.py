@@ -1,41 +1,23 @@
 """The posts of an RSS or Atom feed."""
 
 import calendar
-import io
 from collections import Counter
 from dataclasses import replace
 from datetime import MAXYEAR, datetime
 from html import escape
 from typing import Any
 
-import feedparser
-
 from assistant.domain.digest import digest
 from assistant.extras.newspaper.delivered import REMEMBERED_PER_SOURCE
 from assistant.extras.newspaper.markup import text_of
 from assistant.extras.newspaper.posts import Feed, Post, known_moment
-from assistant.web.errors import WebError
+from assistant.web.feeds import parse_feed
 from assistant.web.fetching import Download
 
 
 def read_feed(feed: Feed, download: Download) -> tuple[Feed, list[Post]]:
     """The feed as it describes itself, and its posts. Raises WebError."""
-    charset = f"; charset={download.charset}" if download.charset else ""
-    try:
-        # Given bytes, feedparser would try them as a file name. `xhtml` does the sanitising.
-        parsed = feedparser.parse(
-            io.BytesIO(download.data),
-            response_headers={
-                "content-location": download.url,
-                "content-type": f"application/xml{charset}",
-            },
-            sanitize_html=False,
-            resolve_relative_uris=False,
-        )
-    except Exception:  # It raises nearly anything on a damaged feed.
-        raise WebError("It is damaged, and cannot be read.") from None
-    if not parsed.entries and (parsed.bozo or not parsed.get("version")):
-        raise WebError("It is not an RSS or Atom feed, or a damaged one.")
+    parsed = parse_feed(download)
     feed = replace(
         feed,
         title=feed.title or text_of(_html(parsed.feed.get("title_detail"))),
