@@ -29,8 +29,8 @@ class _Lines:
         self.bare = [_unquoted(line).strip()[: boundaries.LONGEST_LINE] for line in self.raw]
         self.filled = [at for at, line in enumerate(self.bare) if line]
 
-    def text(self, start: int, end: int | None = None) -> str:
-        return "\n".join(self.raw[start:end]).strip("\n").rstrip()
+    def text(self, start: int) -> str:
+        return "\n".join(self.raw[start:]).strip("\n").rstrip()
 
     def quote_follows(self, at: int) -> bool:
         """Whether the next line that holds anything, from `at` on, is quoted."""

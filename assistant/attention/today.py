@@ -1,6 +1,6 @@
 """Today.md: the agenda, the ranked to-dos, and what happened since yesterday. No model helps."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from assistant.attention.summary import entry, section
@@ -17,6 +17,7 @@ from assistant.vault.names import wikilink
 from assistant.vault.store import UnreadableNote, check_properties
 from assistant.vault.tasks import Task
 from assistant.vault.todo_list import parse_tasks
+from calendars.clock import as_datetime
 
 _TODOS_SHOWN = 50
 _FINISHED_SHOWN = 20
@@ -61,9 +62,9 @@ class TodayNote(Duty):
 
 def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[str]:
     today, ledger, paths = now.date(), context.ledger, context.settings.paths
-    yesterday = _midnight(today - timedelta(days=1), now)
+    yesterday = as_datetime(today - timedelta(days=1), now.tzinfo)
     since = min(yesterday, _digest_start(context, now))
-    tomorrow = _midnight(today + timedelta(days=1), now)
+    tomorrow = as_datetime(today + timedelta(days=1), now.tzinfo)
     done = ledger.requests.done_since(since, now, _FINISHED_SHOWN)
     finished = (entry(context, r, 3, with_cost=False) for r in done if _adds_more(context, r))
     ticks = ledger.task_history.ticks_since(yesterday)
@@ -72,7 +73,7 @@ def today_lines(context: Context, now: datetime, todo: str, goals: str) -> list[
         f"**{today:%A}, {today.day} {today:%B %Y}**",
         "",
         *section("Kept quiet", [stamped(notice.at, notice.text, now) for notice in held]),
-        *section("Agenda", agenda(context, _midnight(today, now)) or ["Nothing today."]),
+        *section("Agenda", agenda(context, as_datetime(today, now.tzinfo)) or ["Nothing today."]),
         *section("Tomorrow", agenda(context, tomorrow)),
         *section("To do", [*_ranked(todo, goals, today, paths)]),
         *section("Finished", [line for lines in finished for line in lines]),
@@ -100,14 +101,10 @@ def _digest_start(context: Context, now: datetime) -> datetime:
     return datetime.fromtimestamp(last["since" if is_made else "until"], now.tzinfo)
 
 
-def _midnight(day: date, now: datetime) -> datetime:
-    return datetime.combine(day, time(), now.tzinfo)
-
-
 def agenda(context: Context, now: datetime, *, reminders: bool = True) -> list[str]:
     """From now to the end of the day."""
     day = now.date()
-    opens, closes = _midnight(day, now), _midnight(day + timedelta(days=1), now)
+    opens, closes = as_datetime(day, now.tzinfo), as_datetime(day + timedelta(days=1), now.tzinfo)
     lines = []
     for row in context.ledger.events.around(day, day):
         if row.event.alarm and not reminders:

@@ -7,13 +7,12 @@ from assistant.checks.finding import Finding, failure, fine, warning
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import show_count
-from assistant.watcher import VaultCheck
 
 
 def folder(context: Context) -> Iterator[Finding]:
     root = context.vault.root
     try:
-        VaultCheck(context).tend(context.clock.now())
+        context.vault.require_content()
         # Sync clients ignore a name that starts with a dot.
         with tempfile.NamedTemporaryFile(dir=root, prefix=".doctor-", buffering=0) as probe:
             probe.write(b".")

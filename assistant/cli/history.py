@@ -14,6 +14,7 @@ from assistant.delivery.gate import commit_ruled
 from assistant.domain.effects.history import RevertChange
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import Request
+from assistant.domain.wording import paragraphs
 from assistant.improve.history.recording import up_to_date
 from assistant.improve.history.repository import Change, Repository
 
@@ -84,4 +85,4 @@ def _as_text(context: Context, change: Change, *, diff: bool) -> str:
     when = change.at.astimezone(context.settings.zone)
     line = f"{change.id}  {when:%Y-%m-%d %H:%M}  {change.request or change.by:<9}  {change.summary}"
     parts = [line, textwrap.indent(change.reason, "    "), change.diff] if diff else [line]
-    return "\n\n".join(filter(None, parts))
+    return paragraphs(*parts)

@@ -14,6 +14,7 @@ from assistant.delivery.handlers.newspaper import BEING_SENT
 from assistant.domain.effects.newspaper import MakeNewspaper
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import Request, State
+from assistant.domain.wording import storable
 from assistant.ledger.requests import Record
 from assistant.logs import start_logging
 
@@ -34,7 +35,7 @@ def newspaper(
         fix = f"Add [newspaper] with your feeds to {context.home.config}."
         raise UsageError("The newspaper is not set up.", fix=fix)
     context.vault.require()
-    names = tuple(name.encode(errors="replace").decode() for name in without or ())
+    names = tuple(map(storable, without or ()))
     order = MakeNewspaper(without=names, reports=reports, images=images, by_mail=mail)
     record = _finish(context, _queue(context, order))
     if record.is_open:

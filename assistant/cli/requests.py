@@ -16,7 +16,7 @@ from assistant.delivery.deliverer import Deliverer
 from assistant.domain.effects.conversation import Action
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
-from assistant.domain.wording import shorten
+from assistant.domain.wording import shorten, storable
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 
@@ -26,7 +26,7 @@ _ENDED_SHOWN = 15
 
 def ask(text: Annotated[list[str], typer.Argument(help="The request, in your words.")]) -> None:
     """Queue a request and print its id."""
-    words = " ".join(text).encode(errors="replace").decode().strip()
+    words = storable(" ".join(text)).strip()
     if not words:
         raise UsageError("The request is empty.", fix='Try: assistant ask "todo: buy milk"')
     if len(words) > MAX_REQUEST_CHARACTERS:

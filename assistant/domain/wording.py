@@ -30,6 +30,16 @@ def shorten(text: str, width: int) -> str:
     )
 
 
+def paragraphs(*texts: str | None) -> str:
+    """Empty ones are left out."""
+    return "\n\n".join(filter(None, texts))
+
+
+def storable(text: str) -> str:
+    """JSON, a PDF or a terminal can give half a character, which no file or ledger can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def code_block(text: str, language: str = "text") -> str:
     """Markdown, in a fence that the text cannot close."""
     fence = "`" * max(map(len, ["``", *re.findall("`+", text)])) + "`"

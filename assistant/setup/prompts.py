@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
+from assistant.domain.wording import storable
 from assistant.setup.terminal import tell
 
 
@@ -72,4 +73,4 @@ def _line(prompt: str) -> str:
     answer = input(prompt)
     if not sys.stdin.isatty():
         print()
-    return answer.removesuffix("\r").encode(errors="replace").decode()
+    return storable(answer.removesuffix("\r"))

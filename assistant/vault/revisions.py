@@ -2,9 +2,10 @@
 
 import re
 from difflib import SequenceMatcher
-from itertools import groupby, takewhile
-from operator import eq
+from itertools import groupby
 from typing import Literal
+
+from assistant.vault.lines import shared_start
 
 Revision = Literal["extended", "corrected"]
 
@@ -73,7 +74,7 @@ def _is_typo(was: str, now: str) -> bool:
 
 def _is_one_slip(was: str, now: str) -> bool:
     """One character more, less or other, or two of them swapped."""
-    same = len(list(takewhile(bool, map(eq, was, now))))
+    same = shared_start(was, now)
     was, now = was[same:], now[same:]
     swapped = was[:2] == now[1::-1] and was[2:] == now[2:]
     return swapped or was[1:] in (now, now[1:]) or was == now[1:]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from pypdf import PdfReader
 
+from assistant.domain.wording import storable
+
 MAX_PAGES = 100
 
 
@@ -23,5 +25,4 @@ def read_pdf(data: bytes, enough: float = float("inf")) -> Pdf:
         if len(text.strip()) > enough:
             break
     title = reader.metadata.title if reader.metadata else None
-    # A font's table can spell half an emoji, which no file can hold.
-    return Pdf(str(title or ""), text.strip().encode(errors="replace").decode(), len(reader.pages))
+    return Pdf(str(title or ""), storable(text.strip()), len(reader.pages))

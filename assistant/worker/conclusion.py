@@ -2,6 +2,7 @@
 
 from assistant.domain.effects.notes import Draft
 from assistant.domain.outcome import Outcome
+from assistant.domain.wording import paragraphs
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.effects import as_text, disarmed, is_misaddressed
 from assistant.worker.links.finding import addresses_in
@@ -19,7 +20,7 @@ def conclude(run: Run, text: str, model: str, caveat: str = "") -> Outcome:
     pieces = [text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
     caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
     return Outcome(
-        text=_join([disarm(_join(pieces)), sources(research)]),
+        text=paragraphs(disarm(paragraphs(*pieces)), sources(research)),
         effects=tuple(disarmed(e, disarm) for e in progress.effects if e not in unlinked),
         tainted=progress.tainted,
         model=model,
@@ -39,7 +40,3 @@ def _misaddressed_drafts(run: Run) -> list[Draft]:
         known |= addresses_in(run.prompt)
     drafts = (effect for effect in run.progress.effects if isinstance(effect, Draft))
     return [draft for draft in drafts if is_misaddressed(draft, known)]
-
-
-def _join(pieces: list[str]) -> str:
-    return "\n\n".join(filter(None, pieces))

@@ -15,6 +15,7 @@ from assistant.context import Context
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Message
 from assistant.domain.request import Matter, Request, State
+from assistant.domain.wording import storable
 from assistant.duty import Duty
 from assistant.ledger.refusals import Refusal
 from assistant.ledger.requests import Record
@@ -57,7 +58,7 @@ class Arrival:
 
     def add_foreign(self, name: str, text: str) -> None:
         if text.strip():
-            self.matter.append(Matter(name=name, text=_storable(text).strip()))
+            self.matter.append(Matter(name=name, text=storable(text).strip()))
 
 
 class ChatReceiver(Duty):
@@ -105,7 +106,7 @@ class ChatReceiver(Duty):
             self.refuse(key, "you", "", f"It could not be read ({type(error).__name__}).")
             return
         matter = [*arrival.matter, *(self._attach(arrival, file) for file in arrival.files)]
-        text = _storable("\n".join(arrival.words)).strip()
+        text = storable("\n".join(arrival.words)).strip()
         if not (text or matter):
             self.refuse(key, "you", "", "It holds neither words nor a file.")
             return
@@ -125,7 +126,7 @@ class ChatReceiver(Duty):
         self._taken.append(record)
 
     def refuse(self, key: str, sender: str, text: str, reason: str) -> None:
-        texts = (self.context.secrets.redact(_storable(each)) for each in (sender, text, reason))
+        texts = (self.context.secrets.redact(storable(each)) for each in (sender, text, reason))
         self.ledger.refusals.add(key, Refusal(self.channel, self.context.clock.now(), *texts))
 
     def hand_over(self) -> None:
@@ -151,7 +152,7 @@ class ChatReceiver(Duty):
 
     def _attach(self, arrival: Arrival, file: File) -> Matter:
         """A file that cannot be had is only named, and the answer says why."""
-        name, path = _storable(file.name), None
+        name, path = storable(file.name), None
         try:
             check_size(file.size)
             content = self.fetch(file.source)
@@ -169,8 +170,3 @@ class ChatReceiver(Duty):
         tries: int = (self.ledger.marks.get(mark) or {}).get(key, 0) + 1
         self.ledger.marks.set(mark, {key: tries})
         return tries < _DOWNLOAD_TRIES
-
-
-def _storable(text: str) -> str:
-    """JSON can carry half a surrogate pair, which SQLite cannot."""
-    return text.encode(errors="replace").decode()

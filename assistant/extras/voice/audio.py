@@ -8,6 +8,7 @@ from tinytag import TinyTag, TinyTagException
 
 from assistant.domain.errors import AssistantError
 from assistant.domain.recordings import MAX_RECORDING_BYTES
+from assistant.domain.wording import storable
 
 _FORMATS = {
     "m4a": rb"....ftyp",
@@ -75,7 +76,7 @@ def check_length(seconds: float | None, max_minutes: float) -> None:
 
 def words_of(speech: Speech) -> str:
     """One line, since a line break would begin another request."""
-    words = " ".join(speech.text.encode(errors="replace").decode().split())
+    words = " ".join(storable(speech.text).split())
     if _PHANTOM.fullmatch(words):
         raise BadRecording("holds no speech.", fix="Check the microphone and record it again.")
     return words

@@ -13,6 +13,7 @@ from assistant.context import Context
 from assistant.domain.effects.history import NoteChange
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
+from assistant.domain.wording import paragraphs
 from assistant.improve.history.git import GitFailed, git
 from assistant.improve.history.notes import Notes, differences, is_versioned, places
 from assistant.vault.store import MAX_NOTE_BYTES
@@ -155,7 +156,7 @@ def _message(entry: Entry) -> str:
     trailers = {"Request": entry.request, "Write": entry.write}
     footer = "\n".join(f"{name}: {value}" for name, value in trailers.items() if value)
     parts = (entry.summary, _TRAILER.sub(r" \g<0>", entry.reason), footer)
-    return "\n\n".join(filter(None, parts)).replace("\0", "") + "\n"
+    return paragraphs(*parts).replace("\0", "") + "\n"
 
 
 def _change(id: str, parents: str, at: str, by: str, summary: str, body: str, diff: str) -> Change:

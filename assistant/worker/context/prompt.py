@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from assistant.domain.wording import paragraphs
 from assistant.worker.context import linked, skills, standing, thread
 from assistant.worker.context.attachments import Attachments, Picture
 from assistant.worker.context.background import background
@@ -64,7 +65,7 @@ def build_prompt(run: Run) -> Prompt:
         WORDLESS if matter and not run.record.text.strip() else "",
         f"<request>\n{run.record.text.strip()}\n</request>",
     ]
-    return Prompt(_join(system), _join(user), attachments.pictures, attachments.unread)
+    return Prompt(paragraphs(*system), paragraphs(*user), attachments.pictures, attachments.unread)
 
 
 def _subject(run: Run) -> str:
@@ -87,7 +88,3 @@ def _times(run: Run) -> str:
 
 def _moment(moment: datetime) -> str:
     return f"{moment:%A %Y-%m-%d %H:%M}"
-
-
-def _join(sections: list[str]) -> str:
-    return "\n\n".join(filter(None, sections))

@@ -5,7 +5,7 @@ from collections import ChainMap
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-from assistant.domain.wording import shorten
+from assistant.domain.wording import paragraphs, shorten
 from assistant.web.errors import WebError
 from assistant.web.fetching import fetch
 from assistant.web.reading import Page, read
@@ -64,7 +64,7 @@ class Browser:
         text = page.text[parts[part - 1] :][:PART_CHARACTERS]
         self._dossier.found.update(addresses_in(text))
         shown = [f"{page.title}\n{self._learn(page.url)}", text, self._links(page, part)]
-        return fenced(f"Page, part {part} of {len(parts)}", "\n\n".join(filter(None, shown)))
+        return fenced(f"Page, part {part} of {len(parts)}", paragraphs(*shown))
 
     async def _open(self, url: str) -> Page:
         if url not in self._pages:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
 from assistant.config.settings import Model
+from assistant.domain.wording import paragraphs
 from assistant.web.errors import WebError
 from assistant.worker import history
 from assistant.worker.context.fence import clip
@@ -119,5 +120,4 @@ class Researcher:
 
     def _unfinished(self, reason: str) -> str:
         pages = [f"{url} begins: {excerpt}" for url, excerpt in self._dossier.excerpts.items()]
-        pieces = [UNFINISHED + reason, history.everything_said(self._messages), *pages]
-        return "\n\n".join(filter(None, pieces))
+        return paragraphs(UNFINISHED + reason, history.everything_said(self._messages), *pages)
