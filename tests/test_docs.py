@@ -68,7 +68,7 @@ def test_the_settings_in_the_manual_are_accepted(tmp_path):
 
 
 def test_the_settings_and_secrets_that_the_prose_names_exist():
-    sections = {name: section_of(kind) for name, kind in get_type_hints(Settings).items()}
+    sections = {name: section_of(kind) for name, kind in Settings.__annotations__.items()}
     for span in spans(*(page for page in PAGES if "library" not in page.name)):
         name, _, key = span.partition(".")
         if sections.get(name) and key.isidentifier() and key not in ("py", "md", "git"):
