@@ -88,20 +88,20 @@ class Triage(Duty):
 
     def _transcribe(self, record: Record, recordings: tuple[Matter, ...], now: datetime) -> None:
         if not self.settings.voice:
-            self._wait_for_voice(record, now)
+            self._wait_for_setup(record, _NO_VOICE, "no-voice", now)
         elif not self._waits_for_attachment(record, now):
             self._start_chore(record, Transcribe(recordings=recordings), now)
 
-    def _wait_for_voice(self, record: Record, now: datetime) -> None:
-        """Its sender is told once, as they would take silence to mean that they were heard."""
-        self.ledger.requests.move(record.id, State.WAITING, now, awaits="setup", reason=_NO_VOICE)
+    def _wait_for_setup(self, record: Record, reason: str, lack: str, now: datetime) -> None:
+        """Only the owner can end this wait, so like a question it is put to them, once."""
+        self.ledger.requests.move(record.id, State.WAITING, now, awaits="setup", reason=reason)
         if record.reply_to is not None:
             notice = Message(
-                key=f"{record.id}-no-voice",
+                key=f"{record.id}-{lack}",
                 channel=record.channel,
                 reply_to=record.reply_to,
                 request=record.id,
-                text=f"Your request waits. {_NO_VOICE}",
+                text=f"Your request waits. {reason}",
             )
             self.ledger.messages.add(notice, now)
 
@@ -134,7 +134,7 @@ class Triage(Duty):
             commit_ruled(self.context, record, todos, now)
             return
         reason = f"{unclear.reason} Reword it, or set up a model." if unclear else _NO_MODEL
-        self.ledger.requests.move(record.id, State.WAITING, now, awaits="setup", reason=reason)
+        self._wait_for_setup(record, reason, "no-model", now)
 
     def _waits_for_attachment(self, record: Record, now: datetime) -> bool:
         if missing := self._missing_attachment(record, now):

@@ -11,6 +11,7 @@ from assistant.context import Context
 from mail import prove
 from tests.journeys.mail_support import answer_to, answered, letter, states, text_of
 from tests.rig.mail_servers import DkimSigner
+from tests.rig.model import ScriptedModel, say
 
 STATUS = "Assistant/Status.md"
 
@@ -50,6 +51,19 @@ def test_a_flood_waits_for_one_approval_even_if_its_intake_is_cut_off(
     assert owner.titles() == names
     assert sorted(answered(smtp)) == [*names, "yes"]
     assert text_of(answer_to(smtp, "yes")).startswith("Queued 3 requests.")
+
+
+def test_a_mail_that_waits_for_setup_is_told_so_once_and_answered_later(owner, imap, smtp):
+    imap.deliver(letter("question", "How high is the Brocken?"))
+    owner.run_here()
+    owner.run_here()
+    assert "Your request waits. It needs a model" in text_of(answer_to(smtp, "question"))
+
+    with ScriptedModel(say("1,141 m.")) as model:
+        owner.use_model(model)
+        owner.run_here()
+    assert answered(smtp) == ["question", "question"]
+    assert text_of(smtp.received[-1].message).startswith("1,141 m.")
 
 
 def test_a_signed_mail_waits_a_day_for_dns_and_holds_up_no_other(owner, imap, smtp, monkeypatch):
