@@ -122,6 +122,8 @@ def test_the_owner_can_lower_the_cap_and_never_raise_it(desk):
 
     assert "$0.50 that you named" in desk.ask("Heat pumps, max $0.50", *step(170_000)).caveat
     assert "$1.00" in desk.ask("E-readers, 150 dollars at most", *step(340_000)).caveat
+    by_mail = desk.ask("For our house.", *step(70_000), subject="Heat pumps, 20 cents at most")
+    assert "$0.20 that you named" in by_mail.caveat
 
 
 @pytest.mark.parametrize(
@@ -137,6 +139,12 @@ def test_the_owner_can_lower_the_cap_and_never_raise_it(desk):
         ("Vergleiche Wärmepumpen und gib höchstens 30 Cent aus", 0.3),
         ("Compare them but don't spend more than $0.40 on this", 0.4),
         ("Research this, a dollar at most", 1),
+        ("Heat pumps, half a dollar at most", 0.5),
+        ("Heat pumps. Keep it under ten cents.", 0.1),
+        ("Heat pumps; don't exceed 5¢", 0.05),
+        ("Research heat pumps with a budget of fifty cents", 0.5),
+        ("Spend at most $0.10 researching heat pumps", 0.1),
+        ("Wärmepumpen, bitte höchstens zwanzig Cent ausgeben", 0.2),
         ("Research heat pumps max $0.50", None),
         ("pens under $0.50", None),
         ("Find pens, under $0.50", None),

@@ -78,7 +78,8 @@ class Purse:
         self._run = run
         self._budget = run.settings.budget
         self._spend = run.ledger.spend
-        self._named = named_cap(run.record.text)
+        named = map(named_cap, (run.record.text, run.record.subject))
+        self._named = next((cap for cap in named if cap is not None), None)
 
     async def reserve(self, model: Model, input_tokens: int) -> Reservation:
         """Raises Trouble at a cap. Waits while only calls in flight are in the way."""
