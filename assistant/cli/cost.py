@@ -8,7 +8,7 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.codec import to_plain
 from assistant.domain.wording import shorten, show_count, show_dollars
-from assistant.ledger.spend import Share, Tally, day_of, month_of
+from assistant.ledger.spend import EVALUATION, Share, Tally, day_of, month_of
 
 _DEAREST = 5
 
@@ -28,6 +28,7 @@ def _figures(context: Context) -> dict[str, Any]:
     return {
         "today": _period(ledger.spend.of_period(*day_of(now))),
         "month": _period(ledger.spend.of_period(*month)),
+        "all_time": {"dollars": round(ledger.spend.in_all(), 6)},
         "caps": to_plain(context.settings.budget),
         "models": [_share("model", share) for share in ledger.spend.by_model(*month)],
         "requests": [
@@ -39,7 +40,9 @@ def _figures(context: Context) -> dict[str, Any]:
 
 def _words(context: Context, id: str) -> str:
     record = context.ledger.requests.find(id)
-    return record.text if record else f"assistant {id}"
+    if record:
+        return record.text
+    return "assistant eval" if id == EVALUATION else "(from before a restore)"
 
 
 def _period(tally: Tally) -> dict[str, float]:
@@ -62,6 +65,8 @@ def _lines(figures: dict[str, Any]) -> list[str]:
         f"This month   {show_dollars(month['dollars'])} of {show_dollars(caps['per_month'])}",
         f"One request  at most {show_dollars(caps['per_request'])}",
     ]
+    if (ever := figures["all_time"]["dollars"]) > month["dollars"]:
+        lines.insert(2, f"All time     {show_dollars(ever)}")
     if reserved := month["reserved_dollars"]:
         lines.append(f"Reserved     {show_dollars(reserved)} for calls under way")
     if tokens := today["unpriced_tokens"]:

@@ -1,7 +1,10 @@
 """Money: one row for each model call."""
 
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from assistant.ledger.database import Database
 from assistant.ledger.reviews import IS_REVIEW
@@ -82,6 +85,9 @@ class Spend:
         sql = "SELECT total(dollars) FROM spend WHERE at >= ? AND at < ?"
         return float(self._db.value(sql, start, end))
 
+    def in_all(self) -> float:
+        return float(self._db.value("SELECT total(dollars) FROM spend WHERE state != 'reserved'"))
+
     def abandon(self, request: str) -> None:
         """Its worker is gone. A call that was in flight counts at what was reserved for it."""
         self._db.run(
@@ -129,6 +135,20 @@ class Spend:
     def lose(self, reservation: int) -> None:
         """The call may have been billed, so it counts at what was reserved for it."""
         self._db.run("UPDATE spend SET state = 'lost' WHERE seq = ?", reservation)
+
+    def take_over(self, ledger: Path) -> None:
+        """Adds the calls that only this other ledger knows, unless it is damaged or gone."""
+        columns = "request, round, at, model, dollars, input_tokens, output_tokens, priced"
+        calls, address = [], f"{ledger.absolute().as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as other:
+            calls = other.execute(f"SELECT {columns}, state FROM spend").fetchall()
+        with self._db.transaction():
+            for *call, state in calls:
+                self._db.run(
+                    f"INSERT INTO spend ({columns}, state) SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?"
+                    " WHERE NOT EXISTS (SELECT 1 FROM spend WHERE request = ?1 AND at = ?3)",
+                    *(*call, "settled" if state == "settled" else "lost"),
+                )
 
     def _shares(self, column: str, start: datetime, end: datetime, limit: int) -> list[Share]:
         """The dearest first, without calls in flight."""

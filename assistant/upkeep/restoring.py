@@ -31,7 +31,7 @@ class Restored:
 
 
 def restore_backup(home: Home, file: Path, *, keep_settings: bool) -> Restored:
-    """It opens nothing of the present home, which may be damaged, newer or gone."""
+    """It needs nothing of the present home, which may be damaged, newer or gone."""
     if not file.is_file():
         raise UsageError(f"There is no file {file}.", fix="Name one that `assistant backup` made.")
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -90,6 +90,7 @@ def _prepare_ledger(
         with closing(Ledger(staged.ledger)) as ledger:
             ledger.check()
             ledger.files.relocate(manifest.attachments, home.attachments)
+            ledger.spend.take_over(home.ledger)  # or the caps could be spent a second time
             return note_what_was_done(ledger, settings, now)
     except NewerLedger:
         cause = "was made by a newer Vault Assistant"

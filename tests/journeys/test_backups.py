@@ -19,6 +19,7 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter, Request, State
+from assistant.ledger.spend import Charge
 from assistant.upkeep.backing_up import back_up
 from assistant.upkeep.restoring import restore_backup
 from tests.journeys.mail_support import answered, letter
@@ -76,6 +77,19 @@ def test_what_was_done_after_a_backup_is_not_done_again(owner, imap, smtp):
     [aside] = owner.home.glob("backups/before-restore-*")
     with closing(sqlite3.connect(aside / "ledger.sqlite")) as replaced:
         assert replaced.execute("SELECT count(*) FROM requests").fetchone() == (3,)
+
+
+def test_a_restore_gives_no_money_back(owner):
+    def spend(dollars):
+        with opened(owner) as context:
+            charge, calls = Charge(0, 0, dollars), context.ledger.spend
+            calls.settle(calls.reserve("a2cd", 1, context.clock.now(), "scripted", charge), charge)
+
+    spend(1)
+    file = backup_of(owner)
+    spend(2)
+    restore(owner, file)
+    assert "$3.00 of $50.00" in owner.command("cost").stdout
 
 
 def test_a_home_moves_to_a_new_machine(owner, tmp_path):
