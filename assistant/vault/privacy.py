@@ -12,7 +12,7 @@ from assistant.vault.store import Vault
 # Not read as YAML: a note stays private while its properties are broken or half written.
 _PROPERTIES = re.compile(r"\A\ufeff?\s*---[ \t]*[\r\n](.*?)(?:[\r\n]---|\Z)", re.DOTALL)
 _PRIVATE = re.compile(
-    r"""(?:^|\r)[ \t]*["']?private["']?[ \t]*:(?![ \t]*["']?(?:false|no|nein|off|0)\b)""",
+    r"""(?:^|[\r{,])[ \t]*["']?private["']?[ \t]*:(?![ \t]*["']?(?:false|no|nein|off|0)\b)""",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -63,6 +63,7 @@ def test_private_notes_reach_the_model_by_no_route(desk):
         "Flagged.md": f"{PRIVATE}walrus marker",
         "Flagged (Conflicted copy pi 202701110800).md": "walrus marker",
         "Broken.md": "\ufeff---\r\nPrivate: yes\r\na: b: [\r\n---\r\nwalrus marker",
+        "Inline.md": "---\n{tags: a, private: true}\n---\nwalrus marker",
         "Goals.md": f"{PRIVATE}## marker",
         "Assistant/Memory.md": f"{PRIVATE}- walrus marker",
         "Assistant/Instructions.md": f"{PRIVATE}marker",
