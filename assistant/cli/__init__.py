@@ -53,8 +53,9 @@ for command in (
     backups.restore,
     history.history,
 ):
-    # A request may begin with a dash, as a pasted bullet does.
-    app.command(context_settings={"ignore_unknown_options": command is requests.ask})(command)
+    # The owner's words may begin with a dash, as a pasted bullet or "-18 °C" does.
+    takes_words = command in (requests.ask, search.search)
+    app.command(context_settings={"ignore_unknown_options": takes_words})(command)
 app.add_typer(service.app, name="service")
 
 
