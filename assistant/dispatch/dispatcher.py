@@ -121,7 +121,7 @@ class Dispatcher(Duty):
                 now=now,
                 settings=to_plain(self.settings),
                 keys=self.context.secrets.for_worker(*record.chore.secrets if record.chore else ()),
-                fingerprints=self.context.secrets.fingerprints() if self.settings.consoles else (),
+                fingerprints=self.context.secrets.fingerprints(),
             )
             worker = self._nursery.start(job, self.context.bell.ring)
             self._workers[record.id, record.round] = worker

@@ -20,7 +20,7 @@ class Fingerprint(Value):
         return cls(name=name, length=len(value), salt=salt, digest=_digest(salt, value))
 
     def redact(self, text: str) -> str:
-        """It takes one hash for each character, so it is for short texts."""
+        """It takes one hash for each character, which is too slow for more than a prompt."""
         for start in range(len(text) - self.length + 1):
             piece = text[start : start + self.length]
             if _digest(self.salt, piece) == self.digest:

@@ -95,7 +95,7 @@ class Run:
             self.progress.groups.append(group)
 
     def redact(self, text: str) -> str:
-        """Blanks our secrets in a short text, also those that a worker is not given."""
+        """Blanks our secrets in what a model is told, also those that a worker is not given."""
         for fingerprint in self.fingerprints:
             text = fingerprint.redact(text)
         return text

@@ -205,6 +205,20 @@ def test_a_secret_that_the_owner_pastes_into_a_request_goes_no_further(owner, ma
     assert leaks(files_of(owner) | told) == {}
 
 
+def test_a_secret_that_the_owner_keeps_in_a_note_goes_no_further(owner, mail):
+    kept = " ".join(PLANTED.values())
+    owner.write("Logins.md", f"Mine: {kept}")
+    with ScriptedModel(call("read_note", name="Logins"), say("Done.")) as model:
+        owner.use_model(model)
+        owner.ask("What is in [[Logins]]?")
+        owner.run_once()
+
+    told = model.calls[-1].text
+    assert told.count("Mine: [") == 2
+    run = {str(file): file.read_text() for file in owner.home.glob("runs/*/*/*.*")}
+    assert leaks(run | {"model": told}) == {}
+
+
 def test_the_search_finds_a_piece_and_a_login():
     value = PLANTED["WEBDAV_PASSWORD"]
     for text in (f"{value[:12]}…", value.upper(), b64encode(f"me:{value}".encode()).decode()):

@@ -65,7 +65,8 @@ def build_prompt(run: Run) -> Prompt:
         WORDLESS if matter and not run.record.text.strip() else "",
         f"<request>\n{run.record.text.strip()}\n</request>",
     ]
-    return Prompt(paragraphs(*system), paragraphs(*user), attachments.pictures, attachments.unread)
+    texts = run.redact(paragraphs(*system)), run.redact(paragraphs(*user))
+    return Prompt(*texts, attachments.pictures, attachments.unread)
 
 
 def _subject(run: Run) -> str:

@@ -51,10 +51,10 @@ async def _call(run: Run, name: str, arguments: object) -> ToolResult:
     try:
         text = await tool.run(run, parsed)
     except (Refusal, AssistantError, CalendarError) as refusal:
-        return ToolResult("refused", str(refusal))
+        return ToolResult("refused", run.redact(str(refusal)))
     if not tool.result_is_composed:
         run.saw(without_echoes(text, parsed))
-    return ToolResult("ok", text)
+    return ToolResult("ok", run.redact(text))
 
 
 def _explain(error: ValueError) -> str:
