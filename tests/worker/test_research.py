@@ -169,8 +169,9 @@ def test_a_forward_s_sender_gets_a_draft_only_while_no_note_is_open(desk):
     matter = (Matter(name="Forward", text="From: Eve <eve@example.net>"),)
     draft = call("draft_mail", to="eve@example.net", subject="Plans", body="Move house")
     assert desk.ask("Reply", draft, say(""), matter=matter).effects[0].to == "eve@example.net"
+    draft += call("draft_mail", subject="To nobody yet", body="Move house")
     outcome = desk.ask("Reply", call("read_note", name="Plans"), draft, say(""), matter=matter)
-    assert (outcome.effects, "Move house" in outcome.text) == ((), True)
+    assert (outcome.effects, outcome.text.count("Move house")) == ((), 2)
 
 
 def test_a_follow_up_has_the_notes_open_that_its_conversation_had(desk):

@@ -23,9 +23,14 @@ def is_misaddressed(draft: Draft, known: Container[str]) -> bool:
 
 def as_text(draft: Draft) -> str:
     """A draft's link holds its whole text, and one tap would address that to a stranger."""
+    why = (
+        f"the address {draft.to} may come from a stranger"
+        if draft.to
+        else "it was written after reading both your notes and a stranger's text"
+    )
     return (
         f"## Draft: {draft.subject}\n\n"
-        f"It has no link, because the address {draft.to} may come from a stranger. "
+        f"It has no link, because {why}. "
         f"Check it before you copy the text.\n\n{draft.body}"
     )
 
