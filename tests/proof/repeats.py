@@ -8,12 +8,14 @@ import time
 from collections import Counter
 from typing import NamedTuple
 
+from tests.journeys.mail_support import text_of
+
 
 class Arrival(NamedTuple):
     at: float
     channel: str
-    content: tuple
-    """What it cites, and what it says."""
+    cited: object
+    text: str
     message_id: str | None
 
 
@@ -27,11 +29,11 @@ class Repeats:
             world.smtp.on_accepted = self._mail
         if world.telegram:
             world.telegram.on_accepted = lambda body: self._arrive(
-                "telegram", (str(body.get("reply_parameters")), body["text"])
+                "telegram", body.get("reply_parameters", {}).get("message_id"), body["text"]
             )
         if world.slack:
             world.slack.on_accepted = lambda body: self._arrive(
-                "slack", (body.get("thread_ts"), body["text"])
+                "slack", body.get("thread_ts"), body["text"]
             )
 
     def hang_up_once(self, channel):
@@ -48,14 +50,16 @@ class Repeats:
         sends, latest = self._tripwire.sends, {}
         for arrival in self._arrivals:
             send = [s for s in sends if s.channel == arrival.channel and s.began < arrival.at][-1]
-            # A chat message may come in parts. A mail is the same even if it is worded anew.
-            names = [(arrival.channel, arrival.content), *[send.key] * (arrival.channel == "mail")]
+            # Two outages may be pinged in the same words, so what cites nothing goes by its key.
+            names = [(arrival.channel, arrival.cited or send.key, arrival.text)]
+            if arrival.channel == "mail":  # It has no parts, so it is the same in other words too.
+                names.append(send.key)
             if before := next((latest[name] for name in names if name in latest), None):
                 yield from self._judge(*before, arrival)
             latest |= dict.fromkeys(names, (send, arrival))
 
     def _judge(self, send, first, again):
-        what = f"{again.channel} {again.content}"
+        what = f"{send.key} by {again.channel}, “{again.text[:80]}”"
         if first.message_id != again.message_id:
             yield f"repeated under a new Message-ID: {what}"
         if send.ended is None:
@@ -73,12 +77,11 @@ class Repeats:
 
     def _mail(self, sent):
         mail = sent.message
-        content = mail["In-Reply-To"], mail["Subject"], mail.get_body(("plain",)).get_content()
-        self._arrive("mail", content, mail["Message-ID"])
+        self._arrive("mail", mail["In-Reply-To"], text_of(mail), mail["Message-ID"])
 
-    def _arrive(self, channel, content, message_id=None):
+    def _arrive(self, channel, cited, text, message_id=None):
         now = time.monotonic()
-        self._arrivals.append(Arrival(now, channel, content, message_id))
+        self._arrivals.append(Arrival(now, channel, cited, text, message_id))
         if channel in self._hanging_up:
             self._hanging_up.remove(channel)
             self._drops.append((channel, now, now))
