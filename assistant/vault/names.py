@@ -4,8 +4,6 @@ import re
 import unicodedata
 from urllib.parse import quote
 
-from pathvalidate import sanitize_filename
-
 from assistant.vault.inert import inert_line
 
 # Leaves room under the usual 255 for a date, an id and a conflict copy's suffix.
@@ -15,6 +13,7 @@ _SEPARATOR = re.compile(r"[\\/|]|:(?! )")
 _BRACKETS = str.maketrans("[]", "()")
 # Besides letters and digits. Emoji are out because some Androids refuse them.
 _SIGNS = " -_,;!'’&+=@()€£$–"
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|clock\$|(?:com|lpt)[0-9¹²³]", re.IGNORECASE)
 _CONFLICT = re.compile(
     r" \((?:[^()/]*'s )?conflicted copy(?: (?:[^()/]|\([^()/]*\))*+)?\)"  # Also Dropbox, Nextcloud
     r"| \((?:in konflikt stehende kopie|konflikt)[^()/]*\d{4}-\d\d-\d\d[^()/]*\)"
@@ -33,7 +32,7 @@ def note_name(title: str) -> str:
         name = name.replace("(", "").replace(")", "").replace("_", " ")
     name = unicodedata.normalize("NFC", name)
     name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(" -")
-    return sanitize_filename(name, platform="universal") or "Untitled"
+    return f"{name}_" if _WINDOWS_DEVICE.fullmatch(name) else name or "Untitled"
 
 
 def keyed_name(title: str, key: str) -> str:

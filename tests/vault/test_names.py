@@ -24,7 +24,7 @@ def test_note_name(title, name):
     assert note_name(title) == name
 
 
-@given(st.text() | st.text("日. ", min_size=100))
+@given(st.text() | st.text("日. ", min_size=100) | st.from_regex(r"(?i) ?(nul|com[0-9¹])\.?\Z"))
 def test_any_title_gives_a_portable_name(title):
     name = note_name(title)
     assert is_valid_filename(name + ".md", platform="universal")
