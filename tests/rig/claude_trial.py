@@ -42,9 +42,10 @@ class Trial:
         id = self.owner.ask(words)
         self.owner.run_once()
         folder = self.owner.home / "runs" / id / "1"
-        ending = json.loads((folder / "result.json").read_text())["ending"]
+        result = json.loads((folder / "result.json").read_text())
+        ending = result["outcome"] or result["setback"]
         ending["dollars"] = json.loads((folder / "cost.json").read_text())["dollars"]
-        if ending["kind"] == "setback":
+        if result["setback"]:
             self.owner.command("cancel", id)
         self.seen = json.dumps(ending)
         return ending
