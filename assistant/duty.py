@@ -75,9 +75,13 @@ class Guarded:
 
     def __init__(self, duty: Duty, needs: "Guarded | None" = None) -> None:
         self.duty = duty
-        self.failing = False
+        self._fault = ""
         self._needs = needs
         self._backoff = Backoff(1, duty.longest_pause)
+
+    @property
+    def failing(self) -> bool:
+        return bool(self._fault)
 
     def turn(self) -> float:
         """Returns the seconds until it wants the next."""
@@ -92,7 +96,7 @@ class Guarded:
             self._report(error)
             self._backoff.fail(getattr(error, "retry_after", 0))
             return min(self._backoff.remaining, LONGEST_SLEEP)
-        self.failing = False
+        self._fault = ""
         self._backoff.reset()
         return LONGEST_SLEEP if seconds is None else min(seconds, LONGEST_SLEEP)
 
@@ -105,11 +109,11 @@ class Guarded:
         expected = isinstance(error, AssistantError)
         cause = str(error) if expected else f"{error!r}. The details are in assistant.log."
         text = context.secrets.redact(f"{self.duty.name}: {cause}")
-        if not self.failing:
+        if text != self._fault:
             log.warning("%s", text)
             if not expected:
                 log.exception("%s failed", self.duty.name)
-        self.failing = True
+        self._fault = text
         with suppress(Exception):  # the failure may be the ledger's own disk
             context.ledger.faults.report(self.duty.name, text, context.clock.now(), FAULT_PATIENCE)
 

@@ -10,7 +10,7 @@ from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import shorten
 from assistant.sync.process import client_environment
-from assistant.sync.troubles import NEEDS_THE_OWNER, explain_no_start
+from assistant.sync.troubles import INSTALL, NEEDS_THE_OWNER, explain_no_start
 
 _OLDEST_NODE = 22
 _PATIENCE_SECONDS = 30
@@ -65,12 +65,12 @@ def _status(context: Context) -> dict[str, object]:
     except (ValueError, TypeError):
         raise AssistantError(
             "`ob sync-status --json` printed no settings.",
-            fix="Update it with `npm install -g obsidian-headless`.",
+            fix=f"Update it with `{INSTALL}`.",
         ) from None
 
 
 def _change(option: str) -> str:
-    return f"Run `ob sync-config {option}` in the vault's folder."
+    return f"Run `ob sync-config {option}` in the vault's folder, and restart a running assistant."
 
 
 def _client(context: Context) -> tuple[str, ...]:

@@ -2,11 +2,17 @@
 
 from assistant.domain.wording import shorten
 
+INSTALL = "npm install -g --prefix ~/.local obsidian-headless"
+# `sync-setup` goes back to merging, even in a vault that kept conflicts as copies before.
+_SET_UP = (
+    '`ob sync-setup --vault "NAME" && ob sync-config --conflict-strategy conflict`'
+    " in the vault's folder"
+)
 NEEDS_THE_OWNER = {
     2: "Obsidian Headless is not logged in, or lacks the vault's key."
-    " Run `ob login`, and if that is not enough, `ob sync-setup` in the vault's folder.",
-    3: "Obsidian Headless is not set up for this vault."
-    ' Run `ob sync-setup --vault "NAME"` in the vault\'s folder.',
+    f" Run `ob login`, and if that is not enough, {_SET_UP}.",
+    # The client looks for the vault first, so this is also what a new, logged-out one says.
+    3: f"Obsidian Headless is not set up for this vault. Run `ob login`, and then {_SET_UP}.",
 }
 
 
@@ -23,5 +29,5 @@ def explain_end(status: int | None, last_words: str) -> str:
 def explain_no_start(program: str, error: OSError) -> str:
     return (
         f"{program} cannot be started: {error.strerror}."
-        " Run `npm install -g obsidian-headless`, or give its full path in sync.command."
+        f" Run `{INSTALL}`, or give its full path in sync.command."
     )

@@ -59,12 +59,22 @@ def test_a_lost_login_is_one_fault_across_restarts_until_a_sync_succeeds(owner, 
         eventually(lambda: not fault(owner))
 
 
+def test_the_log_follows_a_fault_whose_cause_changes(owner, ob):
+    log = owner.home / "assistant.log"
+    ob.behave("unconfigured")
+    with owner.daemon():
+        eventually(lambda: "not set up" in log.read_text())
+        ob.behave("logged out")
+        eventually(lambda: "not logged in" in log.read_text())
+    assert log.read_text().count("not set up") == 1
+
+
 def test_a_lasting_fault_pings_once(owner, ob, telegram):
     ob.behave("unconfigured")
     for hour in ("08", "10", "12"):
         owner.run_here(f"2027-01-11T{hour}:00")
     [ping] = telegram.texts
-    assert "ob sync-setup" in ping
+    assert ping.index("ob login") < ping.index("ob sync-setup") < ping.index("strategy conflict")
 
 
 def test_one_pass_downloads_first_and_uploads_last(owner, ob):
@@ -103,7 +113,7 @@ def test_one_pass_gives_up_on_a_client_that_never_syncs(owner, ob, monkeypatch):
 def test_a_missing_client_is_a_fault_with_the_fix(owner):
     owner.configure(sync={"command": ["no-such-ob", "sync"]})
     owner.run_here()
-    assert "npm install -g obsidian-headless" in fault(owner).text
+    assert "npm install" in fault(owner).text
 
 
 def test_it_is_not_started_in_an_empty_mount_point(owner, ob):

@@ -16,7 +16,7 @@ from assistant.worker.models.trouble import Trouble
 _GRACE_SECONDS = 10
 _INTERRUPT = {"type": "control_request", "request_id": "stop", "request": {"subtype": "interrupt"}}
 _INSTALL = (
-    "Install it with `npm install -g @anthropic-ai/claude-code`, "
+    "Install it with `npm install -g --prefix ~/.local @anthropic-ai/claude-code`, "
     "or give its path as command under [[models]]."
 )
 
