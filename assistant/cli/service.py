@@ -8,7 +8,7 @@ from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.secrets import SECRETS
-from assistant.service.unit import ENABLE, LINGER, NAME, unit_file, unit_text
+from assistant.service.unit import ENABLE, LINGER, STATUS, unit_file, unit_text
 
 app = typer.Typer(help="Run the assistant as a service.", no_args_is_help=True)
 
@@ -28,7 +28,7 @@ def install() -> None:
         f"  {ENABLE}",
         f"  {LINGER}    # to run with nobody logged in",
         "  assistant doctor\n",
-        f"If it does not start: systemctl --user status {NAME}",
+        f"If it does not start: {STATUS}",
         f"Its log: {home.log}",
     )
     if names := [name for name in SECRETS if os.environ.get(name)]:

@@ -9,6 +9,8 @@ from assistant.domain.errors import UsageError
 
 NAME = "vault-assistant"
 ENABLE = f"systemctl --user enable --now {NAME}"
+START = f"systemctl --user start {NAME}"
+STATUS = f"systemctl --user status {NAME}"
 LINGER = 'sudo loginctl enable-linger "$USER"'
 
 _UNIT = """\
@@ -22,9 +24,11 @@ Type=notify
 Environment={home}
 Environment={path}
 # A user unit cannot depend on the system's network or time targets. A clock set over the network
-# shows both, so wait for that, but not for ever: the assistant also works offline.
-ExecStartPre=-timeout 90 sh -c 'while timedatectl show | grep -q NTPSynchronized=no; do sleep 2; done'
+# shows both, so wait for that, but only in the two minutes after boot: it also works offline.
+ExecStartPre=-sh -c 'while [ $$(cut -d. -f1 /proc/uptime) -lt 120 ] \\
+    && timedatectl show | grep -q NTPSynchronized=no; do sleep 2; done'
 ExecStart=env {python} -P -m assistant run
+SyslogIdentifier={name}
 TimeoutStartSec=180
 WatchdogSec=300
 Restart=on-failure
@@ -33,10 +37,12 @@ RestartSec=10
 RestartPreventExitStatus=2
 # Only the daemon gets SIGTERM, so that a stop does not count as its workers' failure.
 KillMode=mixed
+# A worker that runs out of memory fails its own request, and leaves the daemon running.
+OOMPolicy=continue
 
 [Install]
 WantedBy=default.target
-"""  # noqa: E501
+"""
 
 
 def unit_file() -> Path:

@@ -1,6 +1,7 @@
 """The systemd unit, and the daemon's side of Type=notify."""
 
 import getpass
+import re
 import shutil
 import socket
 import subprocess
@@ -9,8 +10,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from assistant.checks import home as home_checks
 from assistant.checks import service
 from assistant.config.home import Home
+from assistant.service.unit import unit_text
 from tests.rig.owner import Owner
 
 
@@ -43,6 +46,28 @@ def test_doctor_names_each_step_that_is_left(installed, tmp_path, monkeypatch):
     assert "enable-linger" in found()
     (tmp_path / getpass.getuser()).touch()
     assert found() == "It starts with the machine."
+
+
+def test_doctor_starts_a_stopped_daemon_the_way_it_was_installed(installed, tmp_path, monkeypatch):
+    def found(home):
+        [finding] = home_checks.daemon(SimpleNamespace(home=Home(home)))
+        return finding.text
+
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    assert "systemctl --user start" in found(tmp_path / 'my "100%" home')
+    assert "assistant run" in found(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("uptime", "synchronised", "waits"), [(20, "no", True), (20, "yes", False), (120, "no", False)]
+)
+def test_only_a_boot_waits_for_the_clock(tmp_path, uptime, synchronised, waits):
+    unit = unit_text(Home(tmp_path)).replace("\\\n", " ").replace("$$", "$")
+    [script] = re.findall("ExecStartPre=-sh -c '(.*)'", unit)
+    (tmp_path / "uptime").write_text(f"{uptime}.50 300.00\n")
+    machine = f"timedatectl() {{ echo NTPSynchronized={synchronised}; }}; sleep() {{ exit 7; }}; "
+    command = ["sh", "-c", machine + script.replace("/proc/", "")]
+    assert subprocess.run(command, cwd=tmp_path, check=False).returncode == (7 if waits else 0)
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
