@@ -16,6 +16,8 @@ class Courier(Duty):
     grace_seconds = 3.0
     channel: str
     most_per_hour: int | None = None
+    _last_key = ""
+    """Of the message last sent. The disk may have filled up before it could be marked."""
 
     @abstractmethod
     def send(self, message: Message, now: datetime) -> None:
@@ -40,10 +42,12 @@ class Courier(Duty):
     def _try(self, message: Message, now: datetime) -> None:
         messages = self.ledger.messages
         # Nothing reads this mark. It is written so that a full disk fails before the send does:
-        # a message that is sent but cannot be marked as sent would go out again at every try.
+        # a message that is sent but cannot be marked as sent would go out again after a restart.
         self.ledger.marks.set(f"{self.channel}:last-try", now.timestamp())
         try:
-            self.send(message, now)
+            if message.key != self._last_key:
+                self.send(message, now)
+                self._last_key = message.key
         except Unavailable as error:
             messages.settle(message.key, "pending", now, self.context.secrets.redact(str(error)))
             raise

@@ -64,12 +64,13 @@ def test_a_writer_who_opened_the_note_before_the_swap_keeps_their_line(tmp_path,
     assert note.read_text() == "old\ntheirs\n"
 
 
-def test_a_full_disk_repeats_no_message(owner, monkeypatch):
-    def full(*_):
-        error = sqlite3.OperationalError("database or disk is full")
-        error.sqlite_errorname = "SQLITE_FULL"
-        raise error
+def full(*_):
+    error = sqlite3.OperationalError("database or disk is full")
+    error.sqlite_errorname = "SQLITE_FULL"
+    raise error
 
+
+def test_a_full_disk_repeats_no_message(owner, monkeypatch):
     with Telegram() as telegram:
         owner.use_telegram(telegram)
         now = datetime.fromisoformat(MONDAY)
@@ -83,6 +84,25 @@ def test_a_full_disk_repeats_no_message(owner, monkeypatch):
         owner.run_here()
 
     assert telegram.texts == ["The oven"]
+
+
+@pytest.mark.parametrize("parts", [["The oven"], ["a" * 4096, "b"]], ids=["whole", "parts"])
+def test_a_disk_that_fills_up_during_a_send_repeats_nothing(owner, monkeypatch, parts):
+    with Telegram() as telegram:
+        owner.use_telegram(telegram)
+        now = datetime.fromisoformat(MONDAY)
+        with closing(Context.open(Home(owner.home), now)) as context:
+            ping = Message(key="ping", channel="telegram", text="".join(parts), ping=True)
+            context.ledger.messages.add(ping, now)
+            courier = TelegramCourier(context, context.settings.telegram, once=True)
+            with monkeypatch.context() as patch, pytest.raises(sqlite3.OperationalError):
+                telegram.on_accepted = lambda _: patch.setattr(Database, "run", full)
+                courier.tend(now)
+            telegram.on_accepted = lambda _: None
+            courier.tend(now)
+            assert not context.ledger.messages.next_pending("telegram")
+
+    assert telegram.texts == parts
 
 
 def test_a_request_waits_for_room_on_the_disk_and_says_so(owner, monkeypatch):

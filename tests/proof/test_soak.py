@@ -8,13 +8,10 @@ from tests.proof.repeats import Repeats
 from tests.proof.tripwire import Tripwire
 from tests.proof.world import World
 
-FORGETS_ONE_SEND = """
-from assistant.ledger.outbox import Messages
+SENDS_TWICE = """
+from assistant.channels.mailbox.sending import MailCourier
 
-def forget(*_, settle=Messages.settle):
-    Messages.settle = settle
-
-Messages.settle = forget
+MailCourier.send = lambda *given, send=MailCourier.send: (send(*given), send(*given))
 """
 NEW_MESSAGE_IDS = """
 from email.utils import make_msgid
@@ -35,7 +32,7 @@ def test_the_short_soak():
 
 @pytest.mark.parametrize(
     ("flaw", "hangs_up", "symptom"),
-    [(FORGETS_ONE_SEND, False, "was not cut off"), (NEW_MESSAGE_IDS, True, "new Message-ID")],
+    [(SENDS_TWICE, False, "was not cut off"), (NEW_MESSAGE_IDS, True, "new Message-ID")],
     ids=["uncut", "new id"],
 )
 def test_a_repeat_that_breaks_the_promise_is_found(flaw, hangs_up, symptom, tmp_path, python):

@@ -219,27 +219,32 @@ def _shift_clock(file):
 def _record_sends(file):
     from assistant.channels.courier import Courier
 
-    attempt = Courier._try
-
-    def recorded(courier, message, now):
-        send = message.key, courier.channel, time.monotonic()
+    def recording(courier, *arguments, set_up=Courier.__init__):
+        set_up(courier, *arguments)
+        send, after_sending, latest = courier.send, courier.after_sending, []
 
         def note(ended):
             with file.open("a") as sends:
-                sends.write(json.dumps([*send, ended]) + "\n")
+                sends.write(json.dumps([*latest, ended]) + "\n")
 
-        def after_sending(*arguments):
+        def recorded_send(message, now):
+            if latest:  # This process outlived it.
+                note(time.monotonic())
+            latest[:] = message.key, courier.channel, time.monotonic()
+            note(None)
+            try:
+                send(message, now)
+            except Exception:
+                note(time.monotonic())
+                raise
+
+        def recorded_result(message, now):
             note(time.monotonic())
-            type(courier).after_sending(courier, *arguments)
+            after_sending(message, now)
 
-        courier.after_sending = after_sending
-        note(None)
-        try:
-            attempt(courier, message, now)
-        finally:
-            note(time.monotonic())
+        courier.send, courier.after_sending = recorded_send, recorded_result
 
-    Courier._try = recorded
+    Courier.__init__ = recording
 
 
 if __name__ == "prelude":

@@ -24,6 +24,7 @@ class ChatCourier(Courier):
         # `run --once` must end soon, so only a rate limit slows it.
         self._spacing = 0 if once else 1
         self._next_post = 0.0
+        self._posted = "", 0  # A key and how many of its parts, in case the disk is full.
 
     @abstractmethod
     def parts(self, text: str) -> Iterator[str]: ...
@@ -35,10 +36,12 @@ class ChatCourier(Courier):
         """Another attempt goes on after the last part that arrived."""
         text = message.text if message.ping else answer_text(message, self.how_to_reply)
         parts = [part for part in self.parts(text) if part.strip()]
-        for number in range(self._progress().get(message.key, 0), len(parts)):
+        progress = self._progress() | dict([self._posted])
+        for number in range(progress.get(message.key, 0), len(parts)):
             time.sleep(max(self._next_post - time.monotonic(), 0))
             patiently(partial(self.post, message, parts[number], number == 0), self._patience)
             self._next_post = time.monotonic() + self._spacing
+            self._posted = message.key, number + 1
             if len(parts) > 1:
                 self._note(self._progress() | {message.key: number + 1})
 
