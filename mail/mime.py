@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 
-from w3lib.encoding import resolve_encoding, to_unicode
+from w3lib.encoding import html_to_unicode
 
 from mail import limits
 from mail.cleaning import printable
@@ -183,7 +183,8 @@ class Unpacker:
 
 
 def _text_of(content: bytes, charset: str | None) -> str:
-    return to_unicode(content, resolve_encoding(charset or "") or "utf-8")
+    """As a browser decodes it. Mail programs mislabel text in the same ways as web servers."""
+    return html_to_unicode(f"charset={charset}", content)[1]
 
 
 def _header_size(part: Part) -> int:
