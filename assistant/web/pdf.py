@@ -1,7 +1,6 @@
 """The text of a PDF, whether it was fetched or attached."""
 
 import io
-from typing import NamedTuple
 
 from pypdf import PdfReader
 
@@ -10,19 +9,22 @@ from assistant.domain.wording import storable
 MAX_PAGES = 100
 
 
-class Pdf(NamedTuple):
-    title: str
-    text: str
-    pages: int
-    """All that it has, read or not."""
+class Pdf:
+    """Each step raises nearly anything on a damaged or locked file."""
 
+    def __init__(self, data: bytes) -> None:
+        self._reader = PdfReader(io.BytesIO(data))
+        self.pages = len(self._reader.pages)
 
-def read_pdf(data: bytes, enough: float = float("inf")) -> Pdf:
-    """Stops after `enough` characters. Raises nearly anything on a damaged or locked file."""
-    reader, text = PdfReader(io.BytesIO(data)), ""
-    for page in reader.pages[:MAX_PAGES]:
-        text += f"{page.extract_text().strip()}\n\n"
-        if len(text.strip()) > enough:
-            break
-    title = reader.metadata.title if reader.metadata else None
-    return Pdf(str(title or ""), storable(text.strip()), len(reader.pages))
+    def title(self) -> str:
+        about = self._reader.metadata
+        return str(about.title or "") if about else ""
+
+    def text(self, enough: float = float("inf")) -> str:
+        """Of the first MAX_PAGES, or of fewer once there are `enough` characters."""
+        text = ""
+        for page in self._reader.pages[:MAX_PAGES]:
+            text = f"{text}\n\n{page.extract_text().strip()}".strip()
+            if len(text) > enough:
+                break
+        return storable(text)

@@ -58,12 +58,12 @@ def _read_text(download: Download) -> Page:
 
 
 def _read_pdf(download: Download) -> Page:
-    from assistant.web.pdf import MAX_PAGES, read_pdf
+    from assistant.web.pdf import MAX_PAGES, Pdf
 
-    title, text, pages = read_pdf(download.data)
-    if text and pages > MAX_PAGES:
-        text += f"\n\n[Only {MAX_PAGES} of {pages} pages were read.]"
-    return Page(download.url, shorten(title, 120), text)
+    pdf = Pdf(download.data)
+    if (text := pdf.text()) and pdf.pages > MAX_PAGES:
+        text += f"\n\n[Only {MAX_PAGES} of {pdf.pages} pages were read.]"
+    return Page(download.url, shorten(pdf.title(), 120), text)
 
 
 def _read_html(download: Download) -> Page:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assistant.domain.request import Matter
 from assistant.domain.wording import shorten
-from assistant.web.pdf import MAX_PAGES, read_pdf
+from assistant.web.pdf import MAX_PAGES, Pdf
 from assistant.worker.context.fence import clip, fenced
 
 TEXT_BYTES = 60_000
@@ -85,7 +85,8 @@ class Attachments:
 
     def _add_pdf(self, name: str, data: bytes) -> None:
         try:
-            _, text, pages = read_pdf(data, enough=TEXT_BYTES)
+            pdf = Pdf(data)
+            text, pages = pdf.text(enough=TEXT_BYTES), pdf.pages
         except Exception:
             raise _Unreadable("a damaged or locked PDF") from None
         if text:
