@@ -27,5 +27,7 @@ class UsageError(AssistantError):
 class Unavailable(AssistantError):
     """A server, folder or note is out of reach for now. The work is kept and tried again."""
 
-    retry_after = 0.0
-    """Seconds, where the server named them."""
+    def __init__(self, cause: str, *, fix: str = "", retry_after: float = 0) -> None:
+        """`retry_after` is in seconds, where the server named them."""
+        super().__init__(cause, fix=fix)
+        self.retry_after = retry_after

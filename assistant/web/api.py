@@ -73,9 +73,7 @@ def download(url: str, token: str = "") -> bytes:
     cause = f"Its download was answered with {response.status}."
     if response.status != 429 and response.status < 500:
         raise AssistantError(cause)
-    refusal = Unavailable(cause)
-    refusal.retry_after = response.retry_after
-    raise refusal
+    raise Unavailable(cause, retry_after=response.retry_after)
 
 
 def check_size(size: int) -> None:

@@ -43,10 +43,9 @@ def call(api_url: str, token: str, method: str, **params: str | int | bool) -> d
     cause = f"Slack answered {method} with {error}{needed}."
     if response.status == 200 and answer and error not in (*_FIXES, *_PASSING):
         raise AssistantError(cause)
-    refusal = Unavailable(cause, fix=_FIXES.get(error, ""))
     if response.status == 429 or error == "ratelimited":
-        refusal.retry_after = response.retry_after or 60
-    raise refusal
+        raise Unavailable(cause, retry_after=response.retry_after or 60)
+    raise Unavailable(cause, fix=_FIXES.get(error, ""))
 
 
 def messages(

@@ -44,8 +44,7 @@ def translated_errors() -> Iterator[None]:
         yield
     except mail.PermanentError as error:
         raise AssistantError(str(error)) from None
+    except mail.LoginRefused as error:  # providers lock accounts that keep trying
+        raise Unavailable(str(error), retry_after=300) from None
     except mail.MailError as error:
-        unavailable = Unavailable(str(error))
-        if isinstance(error, mail.LoginRefused):
-            unavailable.retry_after = 300  # providers lock accounts that keep trying
-        raise unavailable from None
+        raise Unavailable(str(error)) from None

@@ -74,6 +74,6 @@ def call(api_url: str, token: str, method: str, body: dict[str, Any]) -> Any:
     cause = f"It answered {status}: {description}.".replace(token, "[TELEGRAM_TOKEN]")
     if status == 400 and "chat not found" not in cause:
         raise AssistantError(cause)
-    refusal = Unavailable(cause, fix=_FIXES.get(403 if status == 400 else status, ""))
-    refusal.retry_after = answer.get("parameters", {}).get("retry_after", response.retry_after)
-    raise refusal
+    pause = answer.get("parameters", {}).get("retry_after", response.retry_after)
+    fix = _FIXES.get(403 if status == 400 else status, "")
+    raise Unavailable(cause, fix=fix, retry_after=pause)

@@ -62,10 +62,9 @@ def _refusal(response: httpx.Response, key: str) -> Exception:
     if status in (401, 402, 403):
         return NotSetUp(f"{host} refused the key ({status}).", fix="Check VOICE_API_KEY.")
     if status in (408, 429) or status >= 500:
-        busy = Unavailable(f"The voice endpoint answered with {status}{said}.")
         pause = response.headers.get("Retry-After", "")
-        busy.retry_after = int(pause) if pause.isdecimal() else 0
-        return busy
+        cause = f"The voice endpoint answered with {status}{said}."
+        return Unavailable(cause, retry_after=int(pause) if pause.isdecimal() else 0)
     if status in (400, 413, 415, 422) and not any(w in said.lower() for w in _OF_THE_SETTINGS):
         return BadRecording(f"was refused by {host} with {status}{said}.", fix="Record it again.")
     return NotSetUp(f"{host} answered with {status}{said}.", fix="Check [voice] in config.toml.")

@@ -25,8 +25,7 @@ def set_routine(
     """Have a request run again and again. schedule: like "every Monday 8:00", or an RRULE.
     request: complete in itself. To change or stop a listed routine, use its name and replace.
     """
-    settings = run.settings
-    read_schedule(schedule, Locale(run.clock.now(), settings.languages, settings.date_order), zone)
+    read_schedule(schedule, Locale.of(run.settings, run.clock.now()), zone)
     if replace != any(routine.name == name for routine in _routines(run)):
         raise Refusal(f"That name is {'unknown' if replace else 'taken'}. See list_routines.")
     return run.stage(
