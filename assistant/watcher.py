@@ -10,13 +10,7 @@ from watchdog.observers.api import BaseObserver
 
 from assistant.context import Context
 from assistant.duty import Duty
-
-# Reads are left out: the sync client and we ourselves cause them all the time.
-_WRITES: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileModifiedEvent),
-    *(events.FileMovedEvent, events.FileDeletedEvent),
-    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
-]
+from assistant.vault.changes import WRITES
 
 
 class VaultCheck(Duty):
@@ -39,21 +33,23 @@ class Watcher(Duty, events.FileSystemEventHandler):
         self._observer: BaseObserver | None = None
         self._watched: dict[str, tuple[int, int]] = {}
         self._lost = False
+        self._root = self.vault.root
         tops = {PurePosixPath(path).parts[0] for path in vars(self.settings.paths).values()}
         self._folders = ["", *sorted(top for top in tops if not top.endswith(".md"))]
 
     def tend(self, now: datetime) -> None:
-        found = {folder: (self.vault.root / folder) for folder in self._folders}
+        root = self.vault.root.resolve()  # A watch on a link would hear nothing.
+        found = {folder: (root / folder) for folder in self._folders}
         present = {name: _identity(path) for name, path in found.items() if path.is_dir()}
         if present == self._watched and not self._lost:
             return
         self.close()
-        self._lost = False
+        self._root, self._lost = root, False
         self._observer = Observer()
         self._observer.start()
         for name in present:
             path = str(found[name])
-            self._observer.schedule(self, path, recursive=bool(name), event_filter=_WRITES)
+            self._observer.schedule(self, path, recursive=bool(name), event_filter=WRITES)
         self._watched = present
         self.context.changes.touch(None)
 
@@ -64,7 +60,7 @@ class Watcher(Duty, events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):
-            rel = os.path.relpath(os.fsdecode(path), self.vault.root)
+            rel = os.path.relpath(os.fsdecode(path), self._root)
             # A folder that was made anew can have its old inode, but not its old watch.
             self._lost |= rel == "." or rel in self._folders
             hidden = rel.rpartition("/")[2].startswith(".")

@@ -4,6 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from watchdog import events
+
+# Reads are left out: the sync client and we ourselves cause them all the time.
+WRITES: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent),
+    *(events.FileMovedEvent, events.FileDeletedEvent),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+]
+
 # Some file systems send no events, and the kernel drops events under load.
 _LOOK_ANYWAY_SECONDS = 600.0
 

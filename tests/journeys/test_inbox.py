@@ -152,6 +152,14 @@ def test_the_daemon_waits_until_the_typing_stops(owner):
         eventually(lambda: owner.titles() == ["order the winter tyres and chains"])
 
 
+def test_a_vault_behind_a_link_is_watched(owner):
+    owner.vault.symlink_to(owner.vault.rename(owner.vault.with_name("On the disk")))
+    with owner.daemon():
+        for count, line in enumerate(("todo: oil the gate", "todo: sweep the yard"), 1):
+            owner.jot(line)
+            eventually(lambda count=count: len(owner.todos()) == count)
+
+
 def test_empty_and_half_written_reads_repeat_nothing(owner):
     whole = f"---\ntags: [inbox]\n---\n{owner.read('Inbox.md')}buy lentils\nfix the gate\n"
     owner.write("Inbox.md", whole)
