@@ -10,16 +10,15 @@ from assistant.config.home import Home
 from assistant.domain.disk import is_disk_full
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.recall.query import any_of
+from assistant.recall.scanning import Signature
 from assistant.recall.words import stems
 
 T = TypeVar("T")
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change to the tables, the stems or what a document holds."""
 
 Source = Literal["vault", "ledger"]
-Signature = int
-"""Changes when its document does."""
 Kind = Literal["note", "aside", "result", "request"]
 """An aside comes after all else. A result is a request that a model answered."""
 
@@ -29,6 +28,7 @@ _TABLES = (
     "CREATE VIRTUAL TABLE texts USING fts5(kind, title, body, tokenize = ascii)",
     "CREATE TABLE stems (stem PRIMARY KEY, backwards) WITHOUT ROWID",
     "CREATE INDEX stems_by_ending ON stems (backwards)",
+    "CREATE TABLE scanned AS SELECT '' AS since",
 )
 _SHORTEST_PART = 4
 _MOST_COMPOUNDS = 20
@@ -81,9 +81,22 @@ class Index:
     def close(self) -> None:
         self._db.close()
 
-    def signatures(self, source: Source) -> dict[str, Signature]:
+    @property
+    def scanned_since(self) -> str:
+        """The daemon's list of changes that had begun before all notes were last looked at."""
+        return self._column("SELECT since FROM scanned", ())[0]
+
+    @scanned_since.setter
+    def scanned_since(self, since: str) -> None:
+        self._db.execute("UPDATE scanned SET since = ?", [since])
+
+    def signatures(
+        self, source: Source, among: Sequence[str] | None = None
+    ) -> dict[str, Signature]:
         sql = "SELECT key, signature FROM documents WHERE source = ?"
-        return dict(self._db.execute(sql, [source]))
+        if among is not None:
+            sql += f" AND key IN ({', '.join('?' * len(among))})"
+        return dict(self._db.execute(sql, [source, *(among or ())]))
 
     def newest(self, source: Source) -> tuple[str, Signature]:
         """The key with the highest signature, or "" and 0."""

@@ -1,5 +1,6 @@
 """The daemon's part in recall: it has the index built and `find:` answered, both in a child."""
 
+import logging
 import os
 import time
 from datetime import datetime
@@ -11,11 +12,17 @@ from assistant.domain.effects.finding import Find
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.duty import Duty
 from assistant.recall import errands
-from assistant.recall.sources import scan
+from assistant.recall.scanning import scan
+from assistant.recall.tracking import Tracker
 
-# Every search catches up by itself. Building ahead only spares it a long wait in a large vault.
-_LARGE_VAULT = 300
-_BUILD_EVERY_SECONDS = 24 * 3600
+# Every search catches up by itself. Only in a large vault is that worth sparing it.
+_LARGE_VAULT = 1000
+# In case of changes that send no event, such as another machine's on a network share.
+_BUILD_EVERY_SECONDS = 3600
+# A first sync ends one list after another.
+_SHORTEST_LIST_SECONDS = 60
+
+log = logging.getLogger(__name__)
 
 
 def found_mark(effect_key: str) -> str:
@@ -30,17 +37,34 @@ class Indexer(Duty):
     def __init__(self, context: Context, *, once: bool) -> None:
         super().__init__(context)
         self._once = once
-        self._next_build = 0.0
+        self._tracker: Tracker | None = None
+        self._next_build = self._next_list = 0.0
 
     def tend(self, now: datetime) -> None:
         self._answer_finds()
-        if not self._once and time.monotonic() >= self._next_build:
-            self._build()
+        if self._once:
+            return
+        if time.monotonic() >= self._next_build:
+            self._start_list()
+            if self._is_large():
+                apart(errands.build, self.context.home, self.settings, os.getpid())
             self._next_build = time.monotonic() + _BUILD_EVERY_SECONDS
+        elif self._tracker and self._tracker.has_ended and time.monotonic() >= self._next_list:
+            self._start_list()
 
-    def _build(self) -> None:
-        if next(islice(scan(self.vault.root), _LARGE_VAULT, None), None):
-            apart(errands.build, self.context.home, self.settings, os.getpid())
+    def _is_large(self) -> bool:
+        return any(islice(scan(self.vault.root), _LARGE_VAULT, None))
+
+    def _start_list(self) -> None:
+        self._next_list = time.monotonic() + _SHORTEST_LIST_SECONDS
+        if self._tracker:
+            self._tracker.close()
+            self._tracker = None
+        try:
+            if self._is_large():
+                self._tracker = Tracker(self.context.home, self.vault.root)
+        except OSError as error:
+            log.debug("Searches look at every note, since the vault cannot be watched: %s", error)
 
     def _answer_finds(self) -> None:
         """Only those that delivery waits at, so that a search sees the effects before it."""

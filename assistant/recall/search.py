@@ -48,7 +48,7 @@ class Search:
 
     def update(self, index: Index, go_on: Callable[[], bool] = lambda: True) -> None:
         sources.update_requests(index, self.ledger, go_on)
-        sources.update_notes(index, self.vault, self.settings.paths, go_on)
+        sources.update_notes(index, self.home, self.vault, self.settings.paths, go_on)
 
     def look_up(
         self, index: Index, question: str, limit: int, keep: Callable[[Hit], bool] = bool

@@ -1,21 +1,19 @@
 """What the index holds of the vault and of the ledger, and bringing that up to date."""
 
-import os
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
+from assistant.config.home import Home
 from assistant.config.settings import Paths
-from assistant.domain.effects.conversation import Control, ShowStatus
-from assistant.domain.effects.finding import Find
-from assistant.domain.effects.steering import ChangeMemory, Remember
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.ledger import Ledger
-from assistant.recall.index import Document, Index, Kind, Signature, Source
+from assistant.recall.index import Document, Index, Kind, Source
+from assistant.recall.scanning import Signature, scan, signature_of
+from assistant.recall.tracking import changed_notes
 from assistant.vault.changes import is_under
 from assistant.vault.names import conflict_original
 from assistant.vault.places import is_digest
@@ -30,14 +28,23 @@ _PROPERTY_NAME = re.compile(r"^[\w -]+:", re.MULTILINE)
 
 
 def update_notes(
-    index: Index, vault: Vault, paths: Paths, go_on: Callable[[], bool] = lambda: True
+    index: Index, home: Home, vault: Vault, paths: Paths, go_on: Callable[[], bool] = lambda: True
 ) -> None:
+    """Looks at every note, unless that was done since the daemon began to list what changes."""
     vault.require()
-    current, known = dict(scan(vault.root)), index.signatures("vault")
+    listed = changed_notes(home, vault.root)
+    if listed and listed.since == index.scanned_since:
+        found = {path: signature_of(vault.root / path) for path in listed.paths}
+        current = {path: each for path, each in found.items() if each is not None}
+        known = index.signatures("vault", among=listed.paths)
+    else:
+        current, known = dict(scan(vault.root)), index.signatures("vault")
     if gone := known.keys() - current.keys():
         index.remove("vault", gone)
     changed = {path: each for path, each in current.items() if known.get(path) != each}
     _put(index, "vault", changed, lambda path: _note(vault, paths, path), go_on)
+    if listed and listed.since != index.scanned_since and go_on():
+        index.scanned_since = listed.since
 
 
 def update_requests(index: Index, ledger: Ledger, go_on: Callable[[], bool] = lambda: True) -> None:
@@ -47,25 +54,6 @@ def update_requests(index: Index, ledger: Ledger, go_on: Callable[[], bool] = la
         index.remove("ledger", index.signatures("ledger"))
         revision = 0
     _put(index, "ledger", ledger.requests.moved_since(revision), partial(_request, ledger), go_on)
-
-
-def scan(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, int]]:
-    """Each note with its signature. Every search pays for this, so it is leaner than `Vault`."""
-    entries = []
-    with suppress(OSError), os.scandir(folder) as listing:
-        entries = list(listing)
-    for entry in entries:
-        name = entry.name
-        if name[0] == "." or not (name.isascii() or _is_text(name)):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from scan(entry.path, f"{prefix}{name}/")
-        elif name[-3:].lower() == ".md":
-            try:
-                status = entry.stat()
-            except OSError:
-                continue
-            yield prefix + name, hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def searchable(paths: Paths, path: str, text: str) -> str:
@@ -116,15 +104,10 @@ def _request(ledger: Ledger, id: str) -> Document:
     if record.ending or record.state in (State.QUEUED, State.RUNNING, State.SUPERSEDED):
         return Document(id, "request")
     effects = [row.effect for row in ledger.effects.of(id)]
-    if effects and all(isinstance(effect, Find | Control | ShowStatus) for effect in effects):
+    if effects and all(effect.is_command for effect in effects):
         return Document(id, "request")
     # What was forgotten must not come back as an earlier result.
-    about_memory = any(isinstance(effect, Remember | ChangeMemory) for effect in effects)
+    about_memory = any(effect.is_about_memory for effect in effects)
     kind: Kind = "result" if (record.answer or record.note) and not about_memory else "request"
     title = f"{record.subject} {record.text[:200]} {PurePosixPath(record.note or '').stem}"
     return Document(id, kind, title, f"{record.text}\n{record.answer}")
-
-
-def _is_text(name: str) -> bool:
-    """A name in another encoding can be neither stored nor linked."""
-    return name == name.encode(errors="replace").decode()

@@ -4,14 +4,12 @@ import random
 import time
 from contextlib import closing
 from itertools import accumulate
-from operator import add
 from statistics import median
 
 import psutil
 
 from assistant.config.home import Home
 from assistant.context import Context
-from assistant.recall.index import Index, with_index
 from assistant.recall.search import Search
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
@@ -27,25 +25,23 @@ SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in 
 
 def measure(lab: Lab) -> list[Figure]:
     owner = lab.owner()
-    questions = _fill(owner)
+    questions = fill(owner)
     with owner.daemon() as process:
         started, children = time.monotonic(), psutil.Process(process.pid).children
         wait_until(children, "the indexer to start", 0.02)
         wait_until(lambda: not children(), "the first index")
         first = time.monotonic() - started
-    with closing(Context.open(Home(owner.home))) as context:
-        search = Search(context.home, context.settings, context.ledger)
-        checks, searches = with_index(context.home, lambda index: _time(search, index, questions))
+        searches = _time(owner, questions)
+    alone = _time(owner, questions)
     return [
         Figure(f"First index of {NOTES:,} notes, in the background", first, "s", below=20),
         Figure("Search, median", median(searches), "ms", below=50),
         Figure("Search, slowest", max(searches), "ms"),
-        Figure("Looking for changed notes before a search", median(checks), "ms"),
-        Figure("That look and the search together", median(map(add, checks, searches)), "ms"),
+        Figure("Search with the daemon stopped, median", median(alone), "ms"),
     ]
 
 
-def _fill(owner: Owner) -> list[str]:
+def fill(owner: Owner) -> list[str]:
     """Writes notes whose words follow Zipf's law, and returns questions in the same words."""
     dice = random.Random(1)
     words = ["".join(dice.choices(SYLLABLES, k=dice.randint(2, 5))) for _ in range(VOCABULARY)]
@@ -60,13 +56,18 @@ def _fill(owner: Owner) -> list[str]:
     return [f"Where is the {prose(dice.randint(1, 4))}?" for _ in range(50)]
 
 
-def _time(search: Search, index: Index, questions: list[str]) -> tuple[list[float], list[float]]:
-    checks, searches = [], []
-    for question in questions:
-        started = time.perf_counter()
-        search.update(index)
-        checked = time.perf_counter()
-        assert search.look_up(index, question, 10), question
-        checks.append((checked - started) * 1000)
-        searches.append((time.perf_counter() - checked) * 1000)
-    return checks, searches
+def _time(owner: Owner, questions: list[str]) -> list[float]:
+    """Whole searches, each of which first has to take in a note that was edited."""
+    notes = random.Random(2).sample(sorted(owner.vault.glob("Topic*/*.md")), len(questions))
+    times = []
+    with closing(Context.open(Home(owner.home))) as context:
+        search = Search(context.home, context.settings, context.ledger)
+        for question, note in zip(questions, notes, strict=True):
+            word = f"added{time.monotonic_ns()}"
+            note.write_text(f"{note.read_text()}{word}\n")
+            time.sleep(0.05)
+            started = time.perf_counter()
+            assert search.find(question, 10), question
+            times.append((time.perf_counter() - started) * 1000)
+            assert [owner.vault / hit.path for hit in search.find(word, 10)] == [note]
+    return times

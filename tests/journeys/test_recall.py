@@ -2,6 +2,8 @@
 
 import json
 
+from assistant.config.home import Home
+from assistant.recall.tracking import changed_notes
 from tests.rig.mail_servers import owner_mail
 from tests.rig.model import call, say
 from tests.rig.owner import eventually
@@ -60,11 +62,16 @@ def test_find_shows_the_owner_private_notes_and_no_model_learns_of_them(owner, m
 
 
 def test_the_daemon_indexes_in_a_child_and_answers_find_by_mail(owner, imap, smtp):
-    for number in range(400):
+    for number in range(1000):
         owner.write(f"Notes/{number}.md", f"Filler {number}\n")
-    owner.write("Zoo.md", "A walrus lives here.\n")
-    with owner.daemon():
+    owner.write("Zoo.md", "Nobody lives here.\n")
+    with owner.daemon() as daemon:
         eventually((owner.home / "search.sqlite").exists)
+        assert changed_notes(Home(owner.home), owner.vault)
+        owner.write("Zoo.md", "A walrus lives here.\n")
         imap.deliver(owner_mail("find: walrus"))
         (reply,) = smtp.wait_for(1)
+        daemon.kill()
+    owner.write("Notes/7.md", "A narwhal came while nobody watched.\n")
+    assert "Notes/7.md" in owner.command("search", "narwhal").stdout
     assert "Zoo: A walrus lives here." in reply.message.get_body(["plain"]).get_content()
