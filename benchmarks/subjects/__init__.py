@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.subjects import capture, feed, idle, mailbox, model, recall, scale, vault
+from benchmarks.subjects import capture, feed, idle, mailbox, model, prompt, recall, scale, vault
 
 # Run in this order. Timings come first, while no other daemon is alive.
 SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
@@ -12,6 +12,7 @@ SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
     "capture": capture.measure,
     "feed": feed.measure,
     "recall": recall.measure,
+    "prompt": prompt.measure,
     "mailbox": mailbox.measure,
     "scale": scale.measure,
     "idle": idle.measure,
