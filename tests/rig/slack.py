@@ -140,7 +140,10 @@ class Slack:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        data = self.rfile.read(length := int(self.headers["Content-Length"]))
+        if len(data) < length:  # Its sender was killed.
+            return
+        body = data.decode()
         params = json.loads(body) if body.startswith("{") else dict(parse_qsl(body))
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         answer, pause = self.server.stand_in.answer(self.path.rpartition("/")[2], token, params)
