@@ -9,7 +9,7 @@ from dataclasses import MISSING, Field
 from datetime import time
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, get_origin, get_type_hints
+from typing import Any, get_origin
 
 import typer.main
 
@@ -35,8 +35,8 @@ def settings_page() -> str:
         f"{', '.join(f'`{name}`' for name in SECRETS)}."
     )
     lines = ["# Settings", "", GENERATED, "", introduction, "", *_table(Settings)]
-    for name, kind in get_type_hints(Settings).items():
-        if section := section_of(Settings.__annotations__[name]):
+    for name, kind in Settings.__annotations__.items():
+        if section := section_of(kind):
             heading = f"[[{name}]]" if get_origin(kind) is tuple else f"[{name}]"
             lines += [f"## `{heading}`", "", *_table(section)]
     return "\n".join([*lines, "## Secrets", "", secrets, ""])
