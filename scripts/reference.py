@@ -5,11 +5,11 @@ import inspect
 import json
 import textwrap
 from collections.abc import Iterator
-from dataclasses import MISSING, Field
+from dataclasses import MISSING, Field, fields
 from datetime import time
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any
 
 import typer.main
 
@@ -35,9 +35,9 @@ def settings_page() -> str:
         f"{', '.join(f'`{name}`' for name in SECRETS)}."
     )
     lines = ["# Settings", "", GENERATED, "", introduction, "", *_table(Settings)]
-    for name, kind in Settings.__annotations__.items():
-        if section := section_of(kind):
-            heading = f"[[{name}]]" if get_origin(kind) is tuple else f"[{name}]"
+    for field in fields(Settings):
+        if section := section_of(field.type):
+            heading = f"[[{field.name}]]" if field.default == () else f"[{field.name}]"
             lines += [f"## `{heading}`", "", *_table(section)]
     return "\n".join([*lines, "## Secrets", "", secrets, ""])
 
