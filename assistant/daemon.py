@@ -31,7 +31,6 @@ from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
-from assistant.sync.supervisor import SyncClient
 from assistant.upkeep.tending import Upkeep
 from assistant.watcher import VaultCheck, Watcher
 from assistant.watches.tending import Watches
@@ -43,7 +42,11 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
     """In the order of one turn: take, deliver, start, then tell the owner."""
     settings = context.settings
     settle = 0 if once else settings.inbox.settle_seconds
-    sync = SyncClient(context, once=once) if settings.sync else None
+    sync = None
+    if settings.sync:
+        from assistant.sync.supervisor import SyncClient
+
+        sync = SyncClient(context, once=once)
     channels = list(channel_duties(context, once=once))
     couriers = [duty for duty in channels if isinstance(duty, Courier)]
     duties = [

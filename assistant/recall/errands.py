@@ -1,4 +1,4 @@
-"""What the daemon has a short-lived process do, so that it never opens the index itself."""
+"""What the daemon has a short-lived process do, so that it never loads the search itself."""
 
 import os
 from contextlib import closing
@@ -7,8 +7,6 @@ from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.value import Json
 from assistant.ledger import Ledger
-from assistant.recall.index import with_index
-from assistant.recall.search import Hit, Search, by_note
 from assistant.vault.privacy import is_private
 
 FOUND_SHOWN = 8
@@ -16,6 +14,9 @@ FOUND_SHOWN = 8
 
 def build(home: Home, settings: Settings, daemon: int) -> None:
     """Stops early if the daemon has. What is done by then is kept."""
+    from assistant.recall.index import with_index
+    from assistant.recall.search import Search
+
     os.nice(10)
     with closing(Ledger(home.ledger)) as ledger:
         search = Search(home, settings, ledger)
@@ -24,6 +25,7 @@ def build(home: Home, settings: Settings, daemon: int) -> None:
 
 def find(home: Home, settings: Settings, question: str) -> list[Json]:
     """Paths with snippets. A private note gets none: a reply that quotes it would reach a model."""
+    from assistant.recall.search import Hit, Search, by_note
 
     def is_not_the_question(hit: Hit) -> bool:
         return hit.path != settings.paths.inbox
