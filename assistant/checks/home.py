@@ -10,7 +10,7 @@ from assistant.attention.status import health
 from assistant.checks.finding import Finding, fine, warning
 from assistant.config.secrets import SECRETS
 from assistant.context import Context
-from assistant.service.unit import START, STATUS, is_installed_for
+from assistant.service.unit import RESTART, STATUS, is_installed_for
 
 
 def settings(context: Context) -> Iterator[Finding]:
@@ -51,7 +51,7 @@ def daemon(context: Context) -> Iterator[Finding]:
     if not context.home.has_daemon():
         fix = "Run `assistant run` or `assistant service install`."
         if is_installed_for(context.home):
-            fix = f"Run `{START}`. `{STATUS}` says why it stopped."
+            fix = f"See why with `{STATUS}`, and then run `{RESTART}`."
         yield warning("It is not running.", fix=fix)
         return
     yield fine("It is running.")

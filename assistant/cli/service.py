@@ -8,7 +8,7 @@ from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.secrets import SECRETS
-from assistant.service.unit import ENABLE, LINGER, STATUS, unit_file, unit_text
+from assistant.service.unit import ENABLE, LINGER, RESTART, STATUS, unit_file, unit_text
 
 app = typer.Typer(help="Run the assistant as a service.", no_args_is_help=True)
 
@@ -18,14 +18,15 @@ def install() -> None:
     """Write a systemd user unit, and print the commands that start it."""
     home, file = Home.locate(), unit_file()
     read_settings(home.config)
-    text = unit_text(home)
+    text, is_update = unit_text(home), file.exists()
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
     say(
         f"Wrote {file}",
-        "Nothing is started yet. Stop any `assistant run` of your own, and then:\n",
+        "It is not in use yet. Stop any `assistant run` of your own, and then:\n",
         "  systemctl --user daemon-reload",
         f"  {ENABLE}",
+        *([f"  {RESTART}    # or the old unit keeps running"] if is_update else []),
         f"  {LINGER}    # to run with nobody logged in",
         "  assistant doctor\n",
         f"If it does not start: {STATUS}",

@@ -9,7 +9,7 @@ from assistant.domain.errors import UsageError
 
 NAME = "vault-assistant"
 ENABLE = f"systemctl --user enable --now {NAME}"
-START = f"systemctl --user start {NAME}"
+RESTART = f"systemctl --user restart {NAME}"
 STATUS = f"systemctl --user status {NAME}"
 LINGER = 'sudo loginctl enable-linger "$USER"'
 

@@ -30,6 +30,12 @@ def test_the_unit_names_the_home_and_the_next_commands_are_printed(installed, tm
     unit, output = installed
     assert f'Environment="ASSISTANT_HOME={tmp_path}/my \\"100%%\\" home"\n' in unit.read_text()
     assert "enable --now vault-assistant" in output and "enable-linger" in output
+    assert "restart" not in output
+
+
+def test_a_second_install_asks_for_a_restart(owner):
+    owner.command("service", "install")
+    assert "--user restart vault-assistant" in owner.command("service", "install").stdout
 
 
 def test_doctor_names_each_step_that_is_left(installed, tmp_path, monkeypatch):
@@ -54,7 +60,7 @@ def test_doctor_starts_a_stopped_daemon_the_way_it_was_installed(installed, tmp_
         return finding.text
 
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
-    assert "systemctl --user start" in found(tmp_path / 'my "100%" home')
+    assert "systemctl --user restart" in found(tmp_path / 'my "100%" home')
     assert "assistant run" in found(tmp_path)
 
 
