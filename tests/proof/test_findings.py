@@ -92,7 +92,8 @@ def test_a_disk_that_fills_up_during_a_send_repeats_nothing(owner, monkeypatch, 
         owner.use_telegram(telegram)
         now = datetime.fromisoformat(MONDAY)
         with closing(Context.open(Home(owner.home), now)) as context:
-            ping = Message(key="ping", channel="telegram", text="".join(parts), ping=True)
+            text = "".join(parts)
+            ping = Message(key="ping", channel="telegram", text=text, ping=True, request="a2cd")
             context.ledger.messages.add(ping, now)
             courier = TelegramCourier(context, context.settings.telegram, once=True)
             with monkeypatch.context() as patch, pytest.raises(sqlite3.OperationalError):

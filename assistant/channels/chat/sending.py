@@ -30,7 +30,8 @@ class ChatCourier(Courier):
     def parts(self, text: str) -> Iterator[str]: ...
 
     @abstractmethod
-    def post(self, message: Message, part: str, is_first: bool) -> None: ...
+    def post(self, message: Message, part: str, is_first: bool) -> str | None:
+        """Returns the key by which a reply will cite the part, if replies do."""
 
     def send(self, message: Message, now: datetime) -> None:
         """Another attempt goes on after the last part that arrived."""
@@ -39,9 +40,11 @@ class ChatCourier(Courier):
         progress = self._progress() | dict([self._posted])
         for number in range(progress.get(message.key, 0), len(parts)):
             time.sleep(max(self._next_post - time.monotonic(), 0))
-            patiently(partial(self.post, message, parts[number], number == 0), self._patience)
+            key = patiently(partial(self.post, message, parts[number], number == 0), self._patience)
             self._next_post = time.monotonic() + self._spacing
             self._posted = message.key, number + 1
+            if key and message.request:
+                self.ledger.requests.link(key, message.request)
             if len(parts) > 1:
                 self._note(self._progress() | {message.key: number + 1})
 

@@ -37,7 +37,7 @@ class TelegramCourier(ChatCourier):
     def parts(self, text: str) -> Iterator[str]:
         return split(text, 4096)
 
-    def post(self, message: Message, part: str, is_first: bool) -> None:
+    def post(self, message: Message, part: str, is_first: bool) -> str:
         telegram, token = self._telegram, token_of(self.context, "TELEGRAM_TOKEN")
         # No parse_mode, so text stays text; no preview, so Telegram fetches no link.
         body = {
@@ -53,9 +53,7 @@ class TelegramCourier(ChatCourier):
         sent = (
             call(*arguments) if self.once or telegram.accept_requests else apart(call, *arguments)
         )
-        if message.request:
-            key = key_of(token, telegram.owner_id, sent["message_id"])
-            self.ledger.requests.link(key, message.request)
+        return key_of(token, telegram.owner_id, sent["message_id"])
 
 
 def key_of(token: str, chat: int, message_id: int) -> str:
