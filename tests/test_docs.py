@@ -64,7 +64,9 @@ def test_the_pages_that_messages_name_exist():
 
 def test_the_settings_in_the_manual_are_accepted(tmp_path):
     for example in blocks("toml", *PAGES):
-        settings_from({"vault": str(tmp_path), **tomllib.loads(example)}, tmp_path)
+        table = tomllib.loads(example)
+        settings = settings_from({"vault": str(tmp_path), **table}, tmp_path)
+        assert all(getattr(settings, section) for section in table), example
 
 
 def test_the_settings_and_secrets_that_the_prose_names_exist():
@@ -85,7 +87,8 @@ def test_the_command_line_accepts(words):
         name, *arguments = arguments
         command = command.commands[name]
     # The prose may name a command without its arguments.
-    command.make_context(name, arguments, resilient_parsing=not arguments)
+    parsed = command.make_context(name, arguments, resilient_parsing=not arguments)
+    assert parsed.args == []
 
 
 def test_the_scripts_and_source_files_that_are_named_exist():
