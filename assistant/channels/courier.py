@@ -16,8 +16,8 @@ class Courier(Duty):
     grace_seconds = 3.0
     channel: str
     most_per_hour: int | None = None
-    _last_key = ""
-    """Of the message last sent. The disk may have filled up before it could be marked."""
+    _unmarked: Message | None = None
+    """Sent, but the disk filled up before that was recorded. It comes before any other."""
 
     @abstractmethod
     def send(self, message: Message, now: datetime) -> None:
@@ -28,7 +28,7 @@ class Courier(Duty):
 
     def tend(self, now: datetime) -> float | None:
         """One message to a turn, so that a stop can fall between two."""
-        message = self.ledger.messages.next_pending(self.channel)
+        message = self._unmarked or self.ledger.messages.next_pending(self.channel)
         if message and self._is_at_limit(now):
             reason = f"{self.name}: the limit of {self.most_per_hour} an hour is reached."
             self.ledger.faults.replace(self.channel, {"limit": reason}, now)
@@ -45,9 +45,8 @@ class Courier(Duty):
         # a message that is sent but cannot be marked as sent would go out again after a restart.
         self.ledger.marks.set(f"{self.channel}:last-try", now.timestamp())
         try:
-            if message.key != self._last_key:
+            if not self._unmarked:
                 self.send(message, now)
-                self._last_key = message.key
         except Unavailable as error:
             messages.settle(message.key, "pending", now, self.context.secrets.redact(str(error)))
             raise
@@ -59,7 +58,9 @@ class Courier(Duty):
                 text = f"{what} could not be sent by {self.channel}. {reason}"
                 self.ledger.notices.add(f"unsent-{message.key}", "trouble", text, now)
         else:
+            self._unmarked = message
             messages.settle(message.key, "sent", now)
+            self._unmarked = None
             self.after_sending(message, now)
 
     def _is_at_limit(self, now: datetime) -> bool:

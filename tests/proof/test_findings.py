@@ -5,7 +5,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -100,10 +100,12 @@ def test_a_disk_that_fills_up_during_a_send_repeats_nothing(owner, monkeypatch, 
                 telegram.on_accepted = lambda _: patch.setattr(Database, "run", full)
                 courier.tend(now)
             telegram.on_accepted = lambda _: None
-            courier.tend(now)
-            assert not context.ledger.messages.next_pending("telegram")
+            other = Message(key="other", channel="telegram", text="Other", ping=True)
+            context.ledger.messages.add(other, now - timedelta(hours=1))  # The clock went back.
+            while courier.tend(now) is not None:
+                pass
 
-    assert telegram.texts == parts
+    assert sorted(telegram.texts) == sorted([*parts, "Other"])
 
 
 def test_a_request_waits_for_room_on_the_disk_and_says_so(owner, monkeypatch):

@@ -24,7 +24,7 @@ class ChatCourier(Courier):
         # `run --once` must end soon, so only a rate limit slows it.
         self._spacing = 0 if once else 1
         self._next_post = 0.0
-        self._posted = "", 0  # A key and how many of its parts, in case the disk is full.
+        self._posted: dict[str, int] = {}  # As `_progress`, in case the disk is full.
 
     @abstractmethod
     def parts(self, text: str) -> Iterator[str]: ...
@@ -37,18 +37,19 @@ class ChatCourier(Courier):
         """Another attempt goes on after the last part that arrived."""
         text = message.text if message.ping else answer_text(message, self.how_to_reply)
         parts = [part for part in self.parts(text) if part.strip()]
-        progress = self._progress() | dict([self._posted])
+        progress = self._progress() | self._posted
         for number in range(progress.get(message.key, 0), len(parts)):
             time.sleep(max(self._next_post - time.monotonic(), 0))
             key = patiently(partial(self.post, message, parts[number], number == 0), self._patience)
             self._next_post = time.monotonic() + self._spacing
-            self._posted = message.key, number + 1
+            self._posted[message.key] = number + 1
             if key and message.request:
                 self.ledger.requests.link(key, message.request)
             if len(parts) > 1:
                 self._note(self._progress() | {message.key: number + 1})
 
     def after_sending(self, message: Message, now: datetime) -> None:
+        self._posted.pop(message.key, None)
         if (progress := self._progress()).pop(message.key, None):
             self._note(progress)
 
