@@ -100,8 +100,12 @@ class Conversation:
         return await call_tool(self._run, name, arguments)
 
     def _give_up(self, trouble: Trouble) -> Outcome | Setback:
+        """At the day's or the month's cap only a run with nothing to show waits. A reminder that
+        was staged must not ring a month late."""
         if trouble.cause == "request cap":
             return self._stop(trouble.reason, history.everything_said(self._messages))
+        if trouble.cause == "budget" and not (partial := self._stop(trouble.reason)).failure:
+            return partial
         return trouble.setback or self._stop(trouble.reason)
 
     def _stop(self, reason: str, text: str = "") -> Outcome:

@@ -89,6 +89,14 @@ def test_a_reply_that_the_day_cap_cuts_is_delivered_or_else_waits(desk):
     assert len(desk.work().effects) == 1
 
 
+@pytest.mark.parametrize("setting", ["per_day", "per_month"])
+def test_what_a_run_has_done_by_the_periods_cap_is_delivered(desk, setting):
+    desk.settings["budget"] = {setting: 0.5}
+    outcome = desk.ask("Shopping", call("add_todo", title="Milk").using(166_000, 20), say(""))
+    assert [effect.title for effect in outcome.effects] == ["Milk"]
+    assert f"budget.{setting}" in outcome.caveat
+
+
 def test_a_worker_waits_for_the_reservations_of_others(desk, monkeypatch):
     reservation = spend(desk, 4.99, settled=False)
     calls_while_waiting = []
@@ -107,7 +115,7 @@ def test_an_unpriced_model_has_token_caps(desk):
     desk.settings["budget"] = {"tokens_per_request": 10_000, "tokens_per_day": 15_000}
     step = call("add_todo", title="Milk").using(9000, 20)
     assert "budget.tokens_per_request" in desk.ask("milk", step, say("")).caveat
-    assert "budget.tokens_per_day" in desk.ask("milk", step.using(6000, 20), say("")).reason
+    assert "budget.tokens_per_day" in desk.ask("milk", step.using(6000, 20), say("")).caveat
 
 
 def test_a_free_model_works_when_the_money_is_gone(desk):
