@@ -2,8 +2,9 @@
 
 import logging
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import NoReturn
 
 from assistant.attention.copies import ConflictCopies
 from assistant.attention.digest import Digest
@@ -82,10 +83,25 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
     return [duty for duty in duties if duty]
 
 
-def run(context: Context, *, once: bool) -> None:
-    """Until SIGTERM or SIGINT. With `once`, only until nothing more can be done."""
+def run(context: Context, *, once: bool, start_anew: Callable[[], NoReturn] | None = None) -> None:
+    """Until SIGTERM or SIGINT. With `once`, only until nothing more can be done.
+
+    `start_anew` makes way for a restore. It must replace the process, because that ends the
+    threads that still hold the ledger in the same moment as it frees the daemon's lock.
+    """
     duties = duties_of(context, once=once)
-    with _only_daemon(context), _stop_signals(context) as stops, ExitStack() as cleanup:
+    with _only_daemon(context), _stop_signals(context) as stops:
+
+        def goes_on() -> bool:
+            return not (stops or (start_anew and context.home.is_being_restored()))
+
+        _loop(context, duties, goes_on, once=once)
+        if start_anew and not stops:
+            start_anew()
+
+
+def _loop(context: Context, duties: list[Duty], goes_on: Callable[[], bool], *, once: bool) -> None:
+    with ExitStack() as cleanup:
         runners = _runners(duties, threads=not once)
         for runner in runners:
             cleanup.callback(runner.stop)
@@ -93,7 +109,7 @@ def run(context: Context, *, once: bool) -> None:
         if not once:
             inbox = context.vault.root / context.settings.paths.inbox
             log.info("Running. Add a line to %s; Ctrl-C stops.", inbox)
-        while not stops:
+        while goes_on():
             before = context.ledger.revision()
             seconds = min(runner.turn() for runner in runners)
             if context.ledger.revision() != before:

@@ -3,7 +3,9 @@
 import os
 import sqlite3
 import sys
+from contextlib import suppress
 from datetime import datetime
+from typing import NoReturn
 
 from assistant import daemon
 from assistant.apart import apart
@@ -17,10 +19,11 @@ from assistant.logs import start_logging
 def main(now: str = "") -> int:
     try:
         home = Home.locate()
+        _wait_for_restore(home)
         settings = apart(read_settings, home.config)
         context = Context.open(home, datetime.fromisoformat(now) if now else None, settings)
         start_logging(context)
-        daemon.run(context, once=False)
+        daemon.run(context, once=False, start_anew=_start_anew)
     except AssistantError as error:
         print(error, file=sys.stderr)
         return error.exit_code
@@ -28,6 +31,15 @@ def main(now: str = "") -> int:
         print(f"It cannot run: {error}. Check the disk of ASSISTANT_HOME.", file=sys.stderr)
         return 1
     return 0
+
+
+def _wait_for_restore(home: Home) -> None:
+    with suppress(FileNotFoundError), home.lock("restore", wait=True):  # There may be no home yet.
+        pass
+
+
+def _start_anew() -> NoReturn:
+    os.execv(sys.executable, sys.orig_argv)
 
 
 if __name__ == "__main__":

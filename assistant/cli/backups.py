@@ -35,7 +35,7 @@ def restore(
         bool, typer.Option("--keep-settings", help="Leave the present config.toml as it is.")
     ] = False,
 ) -> None:
-    """Put a backup in the home's place. The vault stays, and the present state is set aside."""
+    """Put a backup in the home's place, also while the assistant runs. The vault stays."""
     from assistant.upkeep.restoring import restore_backup
 
     home = Home.locate()
@@ -49,4 +49,7 @@ def restore(
     if not restored.has_secrets:
         present = home.secrets.exists()
         say("Your secrets stay as they are." if present else f"Put your keys in {home.secrets}.")
-    say("Next: `assistant doctor`, then start the assistant.")
+    if restored.was_running:
+        say("The assistant starts anew by itself. Check it with `assistant doctor`.")
+    else:
+        say("Next: `assistant doctor`, then start the assistant.")

@@ -55,7 +55,7 @@ class Home:
     @contextmanager
     def lock(self, name: str, *, wait: bool) -> Iterator[bool]:
         """Yields whether the lock was got. The kernel frees it when its holder dies."""
-        with (self.root / f"{name}.lock").open("w") as file:
+        with (self.root / f"{name}.lock").open("a") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
                 held = True
@@ -65,7 +65,14 @@ class Home:
 
     def has_daemon(self) -> bool:
         """To keep one from starting meanwhile, hold the "daemon" lock instead."""
-        with self.lock("daemon", wait=False) as got_lock:
+        return self._is_locked("daemon")
+
+    def is_being_restored(self) -> bool:
+        """A daemon that sees this steps aside, and starts anew once it can take that lock."""
+        return self._is_locked("restore")
+
+    def _is_locked(self, name: str) -> bool:
+        with self.lock(name, wait=False) as got_lock:
             return not got_lock
 
     @property

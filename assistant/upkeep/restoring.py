@@ -2,12 +2,15 @@
 
 import os
 import shutil
-from contextlib import closing
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from assistant.bell import Bell
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.settings import Settings
@@ -20,6 +23,8 @@ from assistant.upkeep import archive
 from assistant.upkeep.backing_up import unused
 from assistant.vault.swap import sync_folder
 
+_PATIENCE_SECONDS = 60
+
 
 @dataclass(frozen=True)
 class Restored:
@@ -28,6 +33,7 @@ class Restored:
     """The folder with what the home held before."""
     done_since: int
     has_secrets: bool
+    was_running: bool
 
 
 def restore_backup(home: Home, file: Path, *, keep_settings: bool) -> Restored:
@@ -35,26 +41,39 @@ def restore_backup(home: Home, file: Path, *, keep_settings: bool) -> Restored:
     if not file.is_file():
         raise UsageError(f"There is no file {file}.", fix="Name one that `assistant backup` made.")
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with home.lock("daemon", wait=False) as no_daemon:
-        if not no_daemon:
-            raise AssistantError(
-                "The assistant is running, so nothing was restored.",
-                fix="Stop it first: Ctrl-C, or `systemctl --user stop vault-assistant`.",
-            )
-        with TemporaryDirectory(prefix=".restore-", dir=home.root) as scratch:
-            staged = Home(Path(scratch))
-            manifest = archive.unpack(file, staged.root)
-            if keep_settings:
-                staged.config.unlink()
-            if (home.root / AUDIT_FILE).exists():  # it only ever grows
-                (staged.root / AUDIT_FILE).unlink(missing_ok=True)
-            settings = _settings(home, staged, file)
+    with TemporaryDirectory(prefix=".restore-", dir=home.root) as scratch:
+        staged = Home(Path(scratch))
+        manifest = archive.unpack(file, staged.root)
+        if keep_settings:
+            staged.config.unlink()
+        if (home.root / AUDIT_FILE).exists():  # it only ever grows
+            (staged.root / AUDIT_FILE).unlink(missing_ok=True)
+        settings = _settings(home, staged, file)
+        has_secrets, was_running = staged.secrets.exists(), home.has_daemon()
+        with _daemon_aside(home):
             now = datetime.now(settings.zone)
             done_since = _prepare_ledger(home, staged, file, manifest, settings, now)
-            has_secrets = staged.secrets.exists()
             with home.lock("delivery", wait=True):
                 aside = _swap(home, staged, f"before-restore-{now:%Y-%m-%d-%H%M%S}")
-    return Restored(manifest.made, aside, done_since, has_secrets)
+    return Restored(manifest.made, aside, done_since, has_secrets, was_running)
+
+
+@contextmanager
+def _daemon_aside(home: Home) -> Iterator[None]:
+    """A running daemon ends its turn, and starts anew afterwards, however the restore ends."""
+    with home.lock("restore", wait=True), closing(Bell(home.bell)) as bell:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            with home.lock("daemon", wait=False) as is_gone:
+                if is_gone:
+                    yield
+                    return
+            bell.ring()
+            time.sleep(0.2)
+    raise AssistantError(
+        "The assistant is busy and did not make way, so nothing was restored.",
+        fix="Stop it first: Ctrl-C, or `systemctl --user stop vault-assistant`.",
+    )
 
 
 def _settings(home: Home, staged: Home, file: Path) -> Settings:

@@ -20,9 +20,11 @@ from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter, Request, State
 from assistant.ledger.spend import Charge
+from assistant.upkeep import restoring
 from assistant.upkeep.backing_up import back_up
 from assistant.upkeep.restoring import restore_backup
 from tests.journeys.mail_support import answered, letter
+from tests.rig.model import Gate, say
 from tests.rig.owner import eventually
 
 
@@ -58,7 +60,6 @@ def test_what_was_done_after_a_backup_is_not_done_again(owner, imap, smtp):
         owner.jot("todo: before")
         eventually(lambda: owner.titles() == ["before"])
         file = Path(owner.command("backup").stdout.strip())
-        assert "Stop it first" in owner.command("restore", file, exits=1).stderr
         owner.jot("todo: between #home <b>")
         imap.deliver(letter("between", subject="todo: mailed"))
         eventually(lambda: answered(smtp) == ["between"] and len(owner.titles()) == 3)
@@ -77,6 +78,34 @@ def test_what_was_done_after_a_backup_is_not_done_again(owner, imap, smtp):
     [aside] = owner.home.glob("backups/before-restore-*")
     with closing(sqlite3.connect(aside / "ledger.sqlite")) as replaced:
         assert replaced.execute("SELECT count(*) FROM requests").fetchone() == (3,)
+
+
+def test_a_running_assistant_makes_way_for_a_restore_and_goes_on(owner, imap, smtp, model):
+    held = Gate()
+    model.default(say("Blue.").behind(held))
+    with owner.daemon(cold=True) as daemon:
+        imap.deliver(letter("asked", "Which colour?"))
+        held.wait_until_reached()
+        file = owner.command("backup").stdout.strip()
+        owner.jot("todo: between")
+        eventually(lambda: "between" in owner.read("Assistant/Status.md") and owner.todos())
+
+        assert "starts anew by itself" in owner.command("restore", file).stdout
+        held.release()
+        owner.jot("todo: after")
+        eventually(lambda: answered(smtp) and "after" in owner.titles())
+        assert daemon.poll() is None
+    assert (answered(smtp), owner.titles()) == (["asked"], ["between", "after"])
+    assert owner.request("colour")["state"] == "done"
+    assert (owner.home / "assistant.log").read_text().count("Running.") == 2
+
+
+def test_a_restore_gives_up_on_a_daemon_that_does_not_make_way(owner, monkeypatch):
+    monkeypatch.setattr(restoring, "_PATIENCE_SECONDS", 0.1)
+    file = backup_of(owner)
+    with Home(owner.home).lock("daemon", wait=True), pytest.raises(AssistantError, match="busy"):
+        restore(owner, file)
+    assert not list(owner.home.glob("backups/before-restore-*"))
 
 
 def test_a_restore_gives_no_money_back(owner):
