@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from mail import limits
 from mail.cleaning import printable
@@ -63,12 +63,6 @@ class Part:
         if isinstance(value, tuple):
             return _text_of(email.utils.unquote(value[2]).encode("latin-1", "replace"), value[0])
         return value
-
-    @property
-    def charset(self) -> str:
-        """MIME's default is ASCII, which UTF-8 includes."""
-        named = self.parameter("charset").lower()
-        return "utf-8" if named in ("", "us-ascii") else named
 
     @property
     def name(self) -> str:
@@ -146,7 +140,7 @@ class Unpacker:
         return [self._text(part)] if wants_text and not children else texts
 
     def _text(self, part: Part) -> str:
-        text = _text_of(bytes(self._decode(part)), part.charset)
+        text = _text_of(bytes(self._decode(part)), part.parameter("charset"))
         if part.media_type == "text/html":
             self._use("characters of HTML", len(text), limits.MAX_HTML_CHARACTERS)
             text = html_to_text(printable(text))
@@ -165,9 +159,9 @@ class Unpacker:
         if not name:
             extension = mimetypes.guess_extension(media_type) or ""
             name = f"attachment-{len(self.attachments) + 1}{extension}"
-        content = bytes(self._decode(part))
-        if part.media_type.startswith("text/") and part.charset != "utf-8":
-            content = _text_of(content, part.charset).encode(errors="replace")
+        content, charset = bytes(self._decode(part)), part.parameter("charset")
+        if part.media_type.startswith("text/") and _encoding(charset) != "utf-8":
+            content = _text_of(content, charset).encode(errors="replace")
         self.attachments.append(Attachment(name, media_type, content))
 
     def _decode(self, part: Part) -> bytes | memoryview:
@@ -184,7 +178,13 @@ class Unpacker:
 
 def _text_of(content: bytes, charset: str | None) -> str:
     """As a browser decodes it. Mail programs mislabel text in the same ways as web servers."""
-    return html_to_unicode(f"charset={charset}", content)[1]
+    return html_to_unicode(f"charset={_encoding(charset)}", content)[1]
+
+
+def _encoding(charset: str | None) -> str:
+    """MIME's default is ASCII, which UTF-8 includes. Nothing is guessed from the text."""
+    label = (charset or "ascii").lower()
+    return "utf-8" if label.endswith("ascii") or not resolve_encoding(label) else label
 
 
 def _header_size(part: Part) -> int:
