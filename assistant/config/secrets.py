@@ -23,6 +23,7 @@ SECRETS = (
 
 # Blanking a shorter value would garble ordinary words, and show what the value is.
 _SHORTEST_REDACTED = 6
+_LONGEST_WORD = 11
 
 
 class Secrets:
@@ -52,8 +53,12 @@ class Secrets:
         return {name: self._values[name] for name in names if name in self._values}
 
     def fingerprints(self) -> tuple[Fingerprint, ...]:
-        long = (each for each in self._values.items() if len(each[1]) >= _SHORTEST_REDACTED)
-        return tuple(Fingerprint.of(name, value) for name, value in long)
+        """Not of a password that is a plain word: a model must still read that word."""
+        return tuple(
+            Fingerprint.of(name, value)
+            for name, value in self._values.items()
+            if len(value) >= (_LONGEST_WORD + 1 if value.isalpha() else _SHORTEST_REDACTED)
+        )
 
     def redact(self, text: str) -> str:
         for name, value in self._values.items():

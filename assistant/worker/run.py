@@ -13,6 +13,7 @@ from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.codec import from_plain, to_plain
 from assistant.domain.effects import Effect
+from assistant.domain.errors import AssistantError
 from assistant.domain.fingerprint import Fingerprint
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
@@ -93,6 +94,15 @@ class Run:
         """Its tools are offered from the next step on."""
         if group and group not in self.progress.groups:
             self.progress.groups.append(group)
+
+    def refuse_blanks(self, replacement: str) -> None:
+        """What a model read with a secret blanked must not replace what the owner wrote."""
+        for blank in (f"[{fingerprint.name}]" for fingerprint in self.fingerprints):
+            if blank in replacement:
+                raise AssistantError(
+                    f"{blank} stands for a secret that this would erase.",
+                    fix="Change nothing, and tell the owner to edit the note.",
+                )
 
     def redact(self, text: str) -> str:
         """Blanks our secrets in what a model is told, also those that a worker is not given."""

@@ -219,6 +219,19 @@ def test_a_secret_that_the_owner_keeps_in_a_note_goes_no_further(owner, mail):
     assert leaks(run | {"model": told}) == {}
 
 
+def test_a_blanked_secret_is_not_written_back_and_a_plain_word_is_not_blanked(owner):
+    owner.keep_secret("WEBDAV_PASSWORD", PLANTED["WEBDAV_PASSWORD"])
+    owner.keep_secret("FEED_PASSWORD", "sunshine")
+    owner.write("Assistant/Memory.md", memory := f"- The NAS takes {PLANTED['WEBDAV_PASSWORD']}\n")
+    change = call("correct_memory", old="NAS", new="The server takes [WEBDAV_PASSWORD]")
+    with ScriptedModel(change, say("Please edit it.")) as model:
+        owner.use_model(model)
+        owner.ask("Could you call the NAS a server, sunshine?")
+        owner.run_once()
+    assert "sunshine" in model.calls[0].words and "would erase" in model.calls[-1].results[0]
+    assert owner.read("Assistant/Memory.md") == memory
+
+
 def test_the_search_finds_a_piece_and_a_login():
     value = PLANTED["WEBDAV_PASSWORD"]
     for text in (f"{value[:12]}…", value.upper(), b64encode(f"me:{value}".encode()).decode()):

@@ -69,7 +69,8 @@ class Panel:
         folder = self._folder.part(f"{seat}-{digest(papers, 8)}")
         transcript = folder.load_transcript()
         if not transcript.messages:
-            prompt = Prompt(_SETTING, f"{papers}\n\n<request>\n{task}\n</request>", [], [])
+            words = self._run.redact(f"{papers}\n\n<request>\n{task}\n</request>")
+            prompt = Prompt(_SETTING, words, [], [])
             folder.save_prompt(prompt)
             models = Models(self._run, folder)
             try:

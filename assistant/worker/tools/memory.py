@@ -14,6 +14,7 @@ def remember(run: Run, text: Words) -> str:
 
 def correct_memory(run: Run, old: Words, new: Words) -> str:
     """Replace the memory that holds the words `old` by the full sentence `new`."""
+    run.refuse_blanks(new)
     return run.stage(ChangeMemory(old=_whole_fact(run, old), new=" ".join(new.split())))
 
 

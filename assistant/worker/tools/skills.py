@@ -39,6 +39,7 @@ def save_skill(
     exists = read_for_model(run, skill_path(run.settings.paths.skills, name)) is not None
     if exists and not replace:
         raise Refusal("This skill exists. Load it, and set replace to change it.")
+    run.refuse_blanks(body)
     return run.stage(SaveSkill(name=name, description=description, body=body, replace=exists))
 
 
