@@ -102,10 +102,11 @@ class Conversation:
     def _give_up(self, trouble: Trouble) -> Outcome | Setback:
         """At the day's or the month's cap only a run with nothing to show waits. A reminder that
         was staged must not ring a month late."""
-        if trouble.cause == "request cap":
-            return self._stop(trouble.reason, history.everything_said(self._messages))
-        if trouble.cause == "budget" and not (partial := self._stop(trouble.reason)).failure:
-            return partial
+        if trouble.cause in ("request cap", "budget"):
+            said = history.everything_said(self._messages) if not trouble.setback else ""
+            go_on = f"“{self._run.record.id}: go on” asks for the rest."
+            if not (partial := self._stop(f"{trouble.reason} {go_on}", said)).failure:
+                return partial
         return trouble.setback or self._stop(trouble.reason)
 
     def _stop(self, reason: str, text: str = "") -> Outcome:

@@ -109,7 +109,9 @@ def test_it_gets_only_what_the_caps_leave(desk, claude):
     outcome = desk.ask("Deep dive, 25 cents at most")
     assert outcome.text == "Half" and "$0.25" in outcome.caveat
     claude.play([MILK, end(**NO_MONEY, total_cost_usd=0.21)])
-    assert desk.ask("milk").cause == "budget"
+    outcome = desk.ask("milk")
+    assert len(outcome.effects) == 1 and "budget.per_day" in outcome.caveat
+    assert desk.ask("more milk").cause == "budget"
     assert [start["dollars"] for start in claude.starts] == pytest.approx([0.25, 0.2], abs=0.001)
 
 

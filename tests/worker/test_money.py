@@ -94,7 +94,7 @@ def test_what_a_run_has_done_by_the_periods_cap_is_delivered(desk, setting):
     desk.settings["budget"] = {setting: 0.5}
     outcome = desk.ask("Shopping", call("add_todo", title="Milk").using(166_000, 20), say(""))
     assert [effect.title for effect in outcome.effects] == ["Milk"]
-    assert f"budget.{setting}" in outcome.caveat
+    assert f"budget.{setting}" in outcome.caveat and f"“{desk.id}: go on”" in outcome.caveat
 
 
 def test_a_worker_waits_for_the_reservations_of_others(desk, monkeypatch):
