@@ -137,18 +137,24 @@ class Spend:
         self._db.run("UPDATE spend SET state = 'lost' WHERE seq = ?", reservation)
 
     def take_over(self, ledger: Path) -> None:
-        """Adds the calls that only this other ledger knows, unless it is damaged or gone."""
+        """Adds the calls that only this other ledger knows, unless it is damaged or gone.
+
+        A call that was in flight here counts as it ended there, or else at its reservation.
+        """
         columns = "request, round, at, model, dollars, input_tokens, output_tokens, priced"
         calls, address = [], f"{ledger.absolute().as_uri()}?mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as other:
             calls = other.execute(f"SELECT {columns}, state FROM spend").fetchall()
         with self._db.transaction():
             for *call, state in calls:
+                sql = "DELETE FROM spend WHERE request = ? AND at = ? AND state = 'reserved'"
+                self._db.run(sql, call[0], call[2])
                 self._db.run(
                     f"INSERT INTO spend ({columns}, state) SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?"
                     " WHERE NOT EXISTS (SELECT 1 FROM spend WHERE request = ?1 AND at = ?3)",
                     *(*call, "settled" if state == "settled" else "lost"),
                 )
+            self._db.run("UPDATE spend SET state = 'lost' WHERE state = 'reserved'")
 
     def _shares(self, column: str, start: datetime, end: datetime, limit: int) -> list[Share]:
         """The dearest first, without calls in flight."""

@@ -115,10 +115,15 @@ def test_a_restore_gives_no_money_back(owner):
             calls.settle(calls.reserve("a2cd", 1, context.clock.now(), "scripted", charge), charge)
 
     spend(1)
-    file = backup_of(owner)
+    with opened(owner) as context:
+        calls, most = context.ledger.spend, Charge(0, 0, 0.4)
+        ended, _ = (calls.reserve(id, 1, context.clock.now(), "m", most) for id in ("b2cd", "c2cd"))
+        file = backup_of(owner)
+        calls.settle(ended, Charge(0, 0, 0.05))
     spend(2)
     restore(owner, file)
-    assert "$3.00 of $50.00" in owner.command("cost").stdout
+    shown = owner.command("cost").stdout
+    assert "$3.45 of $50.00" in shown and "Reserved" not in shown
 
 
 def test_a_home_moves_to_a_new_machine(owner, tmp_path):
