@@ -208,11 +208,13 @@ def test_one_answer_decides_a_whole_flood_however_many_parts_it_takes(owner, mon
     for verdict, thing, told in (("reject", "chore", "Rejected"), ("approve", "errand", "Queued")):
         owner.jot(*(f"{thing} number {number}" for number in range(11)))
         owner.run_here()
+        owner.edit("Inbox.md", f"{thing} number 10", f"{thing} numbre 10")
+        owner.run_here()
         assert not owner.todos()
         owner.jot(f"{verdict} {owner.request(thing)['id']}")
         owner.run_here()
         assert f"{told} 11 requests" in owner.read(STATUS)
-    assert owner.titles() == [f"errand number {number}" for number in range(11)]
+    assert owner.titles() == [*(f"errand number {n}" for n in range(10)), "errand numbre 10"]
 
     owner.run_here(TUESDAY)
     inbox = owner.read("Inbox.md")

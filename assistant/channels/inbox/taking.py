@@ -116,6 +116,9 @@ class Taking:
     ) -> Record | None:
         old, how = _revised(jot, candidates)
         replaced = self._ledger.requests.get(old.request) if old and old.request else None
+        if old and old.place in ("held", "approved"):  # it stays part of its flood
+            self._ledger.jottings.add(path, jot.identity, None, old.place)
+            return None
         if how == "corrected" and not replaced:  # tidying a line from before `init` asks nothing
             self._ledger.jottings.add(path, jot.identity, None, "copy" if in_copy else "present")
             return None
