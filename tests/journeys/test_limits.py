@@ -40,6 +40,9 @@ def test_an_inbox_past_its_limits(owner):
     assert "over the limit of 100,000 characters" in status
     assert "over the limit of 2,097,152" in status
 
+    owner.write("Inbox.md", "a\n" * 1_000_000)
+    assert "over the limit of 250,000" in run_capped(owner, seconds=5, megabytes=150)
+
     owner.write("Inbox.md", "".join(f"errand {number}\n" for number in range(140_000)))
     assert "More than 500 requests came at once" in run_capped(owner, seconds=30)
     assert not owner.todos()

@@ -16,6 +16,8 @@ from assistant.vault.scanning import copies_of, originals_in
 from assistant.vault.store import Vault
 
 MAX_INBOX_BYTES = 2 * 1024 * 1024
+# Only lines of a few letters can be so many in 2 MB, and parsing them would hold up the loop.
+_MOST_LINES = 250_000
 # So few letters off the very end of the note are a mended typo.
 _BACKSPACES = 2
 
@@ -55,7 +57,13 @@ def is_cut_off(text: str, before: str) -> bool:
 
 
 def read_note(vault: Vault, path: str) -> str:
-    return vault.read(path, MAX_INBOX_BYTES) or ""
+    text = vault.read(path, MAX_INBOX_BYTES) or ""
+    if (count := sum(bool(line.strip()) for line in text.splitlines())) > _MOST_LINES:
+        raise AssistantError(
+            f"{path} has {count:,} lines, over the limit of {_MOST_LINES:,}.",
+            fix="None was taken. Move them to another note.",
+        )
+    return text
 
 
 def lines_of(text: str) -> list[tuple[Item, Jot]]:

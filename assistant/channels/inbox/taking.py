@@ -24,8 +24,6 @@ from assistant.vault.revisions import Revision, revision
 
 # A request takes several writes. Further lines are only noted, and taken once they are approved.
 _MOST_TAKEN = 10_000
-# Only lines of a few letters can be so many in 2 MB, and every later reading would load them all.
-_MOST_HELD = 250_000
 # Beyond this many pairs the note was rewritten rather than corrected.
 _MOST_COMPARISONS = 20_000
 _UNNAMED = re.compile(r"(?:untitled|unbenannt|ohne titel|note|notiz)?[\W\d]*", re.IGNORECASE)
@@ -44,7 +42,6 @@ class Taking:
 
     def inbox(self, path: str, jots: list[Jot], written: datetime) -> None:
         known, vanished = _match(jots, self._ledger.jottings.present(path))
-        _refuse_deluge(path, known.count(None), _MOST_HELD)
         returned = returned_lines(self._ledger, path, jots, known, vanished, self.now)
         for jotting in returned.values():
             self._ledger.jottings.move(jotting, "present")
@@ -67,7 +64,7 @@ class Taking:
         # A new line in the copy can only be a revision of a line that the copy lacks.
         lacking = _match(jots, self._ledger.jottings.present(path))[1]
         unseen = [jot for jot in jots if not self._ledger.jottings.latest_with(jot.identity)]
-        _refuse_deluge(f"A conflict copy of {path}", len(unseen), _MOST_TAKEN)
+        _refuse_deluge(f"A conflict copy of {path}", len(unseen))
         if len(unseen) * len(lacking) > _MOST_COMPARISONS:
             lacking = []
         for jot in unseen:
@@ -149,11 +146,11 @@ class Taking:
                     supersede(self._ledger, old, record, self.now)
 
 
-def _refuse_deluge(note: str, count: int, most: int) -> None:
-    if count > most:
+def _refuse_deluge(note: str, count: int) -> None:
+    if count > _MOST_TAKEN:
         raise AssistantError(
             f"{note} has {count:,} new lines. The limit is {MAX_AT_ONCE} at once, and more than"
-            f" {most:,} cannot be held for approval.",
+            f" {_MOST_TAKEN:,} cannot be held for approval.",
             fix="None was taken. Move them to another note.",
         )
 
