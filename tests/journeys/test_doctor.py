@@ -106,6 +106,7 @@ def test_a_missing_vault_and_a_damaged_ledger(owner):
         (fail(400, "Your credit balance is too low"), "Top it up"),
         (fail(404), "Check name and base_url"),
         (raw("<html>Log in to the guest network</html>"), "base_url"),
+        (raw(""), "that the server runs"),
         (fail(503), "that the server runs"),
     ],
 )
