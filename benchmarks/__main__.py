@@ -1,4 +1,4 @@
-"""Measures the running product against its targets, in about seven minutes."""
+"""Measures the running product against its targets, in about nine minutes."""
 
 import argparse
 import sys
