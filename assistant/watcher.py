@@ -2,7 +2,7 @@
 
 import os
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -10,7 +10,7 @@ from watchdog.observers.api import BaseObserver
 
 from assistant.context import Context
 from assistant.duty import Duty
-from assistant.vault.changes import WRITES
+from assistant.vault.changes import WRITES, identity
 
 
 class VaultCheck(Duty):
@@ -31,24 +31,24 @@ class Watcher(Duty, events.FileSystemEventHandler):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._observer: BaseObserver | None = None
-        self._watched: dict[str, tuple[int, int]] = {}
+        self._watched: dict[str, str] = {}
         self._lost = False
         self._root = self.vault.root
         tops = {PurePosixPath(path).parts[0] for path in vars(self.settings.paths).values()}
         self._folders = ["", *sorted(top for top in tops if not top.endswith(".md"))]
 
     def tend(self, now: datetime) -> None:
-        root = self.vault.root.resolve()  # A watch on a link would hear nothing.
-        found = {folder: (root / folder) for folder in self._folders}
-        present = {name: _identity(path) for name, path in found.items() if path.is_dir()}
+        found = {folder: (self.vault.root / folder) for folder in self._folders}
+        present = {name: identity(path) for name, path in found.items() if path.is_dir()}
         if present == self._watched and not self._lost:
             return
         self.close()
-        self._root, self._lost = root, False
+        self._lost = False
+        self._root = self.vault.root.resolve()  # A watch on a link would hear nothing.
         self._observer = Observer()
         self._observer.start()
         for name in present:
-            path = str(found[name])
+            path = str(self._root / name)
             self._observer.schedule(self, path, recursive=bool(name), event_filter=WRITES)
         self._watched = present
         self.context.changes.touch(None)
@@ -66,8 +66,3 @@ class Watcher(Duty, events.FileSystemEventHandler):
             hidden = rel.rpartition("/")[2].startswith(".")
             if (not hidden and self.context.changes.touch(rel)) or self._lost:
                 self.context.bell.ring()
-
-
-def _identity(folder: Path) -> tuple[int, int]:
-    status = folder.stat()
-    return status.st_dev, status.st_ino

@@ -45,24 +45,24 @@ class Indexer(Duty):
         if self._once:
             return
         if time.monotonic() >= self._next_build:
-            self._start_list()
-            if self._is_large():
+            self._end_list()
+            if any(islice(scan(self.vault.root), _LARGE_VAULT, None)):
+                self._start_list()
                 apart(errands.build, self.context.home, self.settings, os.getpid())
             self._next_build = time.monotonic() + _BUILD_EVERY_SECONDS
         elif self._tracker and self._tracker.has_ended and time.monotonic() >= self._next_list:
+            self._end_list()
             self._start_list()
 
-    def _is_large(self) -> bool:
-        return any(islice(scan(self.vault.root), _LARGE_VAULT, None))
-
-    def _start_list(self) -> None:
-        self._next_list = time.monotonic() + _SHORTEST_LIST_SECONDS
+    def _end_list(self) -> None:
         if self._tracker:
             self._tracker.close()
             self._tracker = None
+
+    def _start_list(self) -> None:
+        self._next_list = time.monotonic() + _SHORTEST_LIST_SECONDS
         try:
-            if self._is_large():
-                self._tracker = Tracker(self.context.home, self.vault.root)
+            self._tracker = Tracker(self.context.home, self.vault.root)
         except OSError as error:
             log.debug("Searches look at every note, since the vault cannot be watched: %s", error)
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from assistant.domain.wording import storable
+
 Signature = int
 """Changes when its document does."""
 
@@ -33,7 +35,7 @@ def signature_of(file: Path | os.DirEntry[str]) -> Signature | None:
 
 def is_visible(name: str) -> bool:
     """A name in another encoding can be neither stored nor linked."""
-    return name[0] != "." and (name.isascii() or name == name.encode(errors="replace").decode())
+    return name[0] != "." and (name.isascii() or name == storable(name))
 
 
 def is_note(name: str) -> bool:

@@ -17,7 +17,7 @@ from watchdog.observers import Observer
 
 from assistant.config.home import Home
 from assistant.recall.scanning import is_note, is_visible
-from assistant.vault.changes import WRITES
+from assistant.vault.changes import WRITES, identity
 
 _FILE = "changed-notes"
 _END = "\0"
@@ -40,7 +40,7 @@ def changed_notes(home: Home, vault: Path) -> Changed | None:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             folder, since, *paths, _unfinished = os.fsdecode(file.read()).split(_END)
-            return Changed(since, paths) if folder == _identity(vault) else None
+            return Changed(since, paths) if folder == identity(vault) else None
     return None
 
 
@@ -59,7 +59,7 @@ class Tracker(events.FileSystemEventHandler):
         self._observer = Observer()
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX)
-            self._append(_identity(vault))
+            self._append(identity(vault))
             self._append(os.urandom(8).hex())
             self._observer.schedule(self, str(self._vault), recursive=True, event_filter=WRITES)
             self._observer.start()
@@ -102,8 +102,3 @@ class Tracker(events.FileSystemEventHandler):
         rest = os.fsencode(text + _END)
         while rest:
             rest = rest[self._file.write(rest) :]
-
-
-def _identity(folder: Path) -> str:
-    status = folder.stat()
-    return f"{status.st_dev}:{status.st_ino}"

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from watchdog import events
 
@@ -57,6 +58,12 @@ class Changes:
         for follower in concerned:
             follower.touched = True
         return bool(concerned)
+
+
+def identity(folder: Path) -> str:
+    """Differs once another folder has taken its place, of which a watch hears nothing."""
+    status = folder.stat()
+    return f"{status.st_dev}:{status.st_ino}"
 
 
 def is_under(rel: str, folder: str) -> bool:

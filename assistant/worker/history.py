@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolReturnPart
 
+from assistant.domain.wording import paragraphs
+
 MAX_STEPS = 50
 _MALFORMED_STEPS = 3
 _REPEATED_STEPS = 2
@@ -62,4 +64,4 @@ def _texts(messages: Sequence[ModelMessage]) -> list[str]:
 
 
 def _join(texts: Sequence[str]) -> str:
-    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+    return paragraphs(*dict.fromkeys(texts))

@@ -108,6 +108,5 @@ def _has_neighbour(jotting: Jotting, numbers: set[int]) -> bool:
 
 def _newest_from(lines: list[Jotting | None]) -> list[int]:
     """For each position, and the one after the last: the highest `seq` from there to the end."""
-    return [*accumulate((line.seq if line else 0 for line in reversed(lines)), max, initial=0)][
-        ::-1
-    ]
+    upwards = (line.seq if line else 0 for line in reversed(lines))
+    return list(accumulate(upwards, max, initial=0))[::-1]

@@ -7,6 +7,7 @@ from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.effects.notes import Draft
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
+from assistant.domain.wording import paragraphs
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.vault.privacy import is_private
@@ -44,7 +45,7 @@ def earlier(run: Run, attachments: Attachments) -> str:
             _latest_report(run, shown),
             _FOLLOW_UP,
         ]
-    return "\n\n".join(filter(None, [*sections, _already_done(run)]))
+    return paragraphs(*sections, _already_done(run))
 
 
 def _newest_turns(run: Run, records: list[Record]) -> list[str]:
