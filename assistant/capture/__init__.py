@@ -2,7 +2,7 @@
 
 from assistant.capture.jots import is_jot
 from assistant.capture.phrases import capture, follow_up, heads_list
+from assistant.capture.rule import Unclear
 from assistant.capture.todos import jotted_todos
-from assistant.capture.values import Locale, Unclear
 
-__all__ = ["Locale", "Unclear", "capture", "follow_up", "heads_list", "is_jot", "jotted_todos"]
+__all__ = ["Unclear", "capture", "follow_up", "heads_list", "is_jot", "jotted_todos"]

@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 from assistant.capture.rule import ANY, Phrase, alone, just
-from assistant.capture.values import Doubt, Locale
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.effects.consoles import (
     ALL_PANES,
     WATCH_PREFIX,

@@ -2,9 +2,9 @@
 
 import re
 
-from assistant.capture.dates import Purpose, When, find_when, find_when_before, opens_with_time
 from assistant.capture.outline import as_title
-from assistant.capture.values import Doubt, Locale
+from assistant.dates import Purpose, When, find_when, find_when_before, opens_with_time
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.effects.events import AddEvent
 
 # What leads from "remind me" or from its date to the thing itself.

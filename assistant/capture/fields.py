@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from assistant.capture.values import Doubt
+from assistant.dates.values import Doubt
 from assistant.domain.effects.todos import Priority
 
 _PRIORITY_MARKS: dict[Priority, str] = {

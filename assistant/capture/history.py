@@ -1,7 +1,7 @@
 """Phrases for the history of instructions, skills and routines."""
 
 from assistant.capture.rule import ANY, END, Phrase, alone, just
-from assistant.capture.values import Locale
+from assistant.dates.values import Locale
 from assistant.domain.effects.history import RevertChange, ShowHistory
 
 _CHANGE = r"`?([0-9a-f]{7,40})`?"

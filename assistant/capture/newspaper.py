@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from assistant.capture.rule import Phrase, alone
-from assistant.capture.values import Locale
+from assistant.dates.values import Locale
 from assistant.domain.effects.newspaper import MakeNewspaper
 
 _ENGLISH = (

@@ -5,9 +5,9 @@ import re
 from assistant.capture import consoles, control, history, newspaper, review, routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
-from assistant.capture.rule import ANY, END, ID, Phrase, just
+from assistant.capture.rule import ANY, END, ID, Phrase, Unclear, just
 from assistant.capture.todos import pasted_todos, todo
-from assistant.capture.values import Doubt, Locale, Unclear
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.effects import Effect
 from assistant.domain.effects.conversation import ImportInbox, ShowStatus
 from assistant.domain.effects.events import ImportEvents

@@ -1,7 +1,7 @@
 """Asking for a review of how the assistant works, and for what reviews have rejected."""
 
 from assistant.capture.rule import Phrase, just
-from assistant.capture.values import Locale
+from assistant.dates.values import Locale
 from assistant.domain.effects.review import Review, ShowRejections
 
 _REMARK = r"(?: ?[.!:,](.*))?"

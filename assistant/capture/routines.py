@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from assistant.capture import newspaper
-from assistant.capture.dates import read_due
-from assistant.capture.dates.line import WINDOW, Line
 from assistant.capture.events import reminder
 from assistant.capture.rule import ANY, Phrase, alone, just
-from assistant.capture.schedules import read_schedule
-from assistant.capture.values import Doubt, Locale
+from assistant.dates import read_due
+from assistant.dates.line import WINDOW, Line
+from assistant.dates.schedules import read_schedule
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.effects import Effect
 from assistant.domain.effects.routines import PutRoutine, SetAway
 from calendars import CalendarError

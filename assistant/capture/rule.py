@@ -1,8 +1,9 @@
-"""What a phrase is made of."""
+"""What a phrase is made of, and what it yields when in doubt."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from assistant.capture.values import Locale
+from assistant.dates.values import Locale
 from assistant.domain.effects import Effect
 from assistant.domain.request import ID_PATTERN
 
@@ -15,6 +16,14 @@ Phrase = tuple[str, str, Rule]
 ANY = ""
 ID = rf"`?((?a:{ID_PATTERN}))`?"
 END = r"(?:,? (?:please|bitte|thanks|danke))?[ .!]{0,4}"
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """The words are one of our phrases, but answering them would take a guess."""
+
+    reason: str
+    """For the owner: the cause and the fix."""
 
 
 def alone(read: Callable[[str, Locale], Effect | None]) -> Rule:

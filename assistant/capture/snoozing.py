@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from assistant.capture.dates import Purpose, find_when
 from assistant.capture.rule import ANY, Phrase, alone
-from assistant.capture.values import Doubt, Locale
+from assistant.dates import Purpose, find_when
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.effects.events import Snooze
 from assistant.domain.request import ID_PATTERN
 

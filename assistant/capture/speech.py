@@ -5,8 +5,9 @@ import re
 from assistant.capture.jots import is_jot
 from assistant.capture.outline import MAX_ENTRIES
 from assistant.capture.phrases import capture, follow_up
+from assistant.capture.rule import Unclear
 from assistant.capture.todos import jotted_todos
-from assistant.capture.values import Locale, Unclear
+from assistant.dates.values import Locale
 from assistant.domain.effects import Effect
 
 _LABELS = "to[- ]?do|task|event|appointment|reminder|aufgabe|termin|erinnerung"

@@ -2,10 +2,10 @@
 
 import re
 
-from assistant.capture.dates import Due, Repeat, find_due, read_due
 from assistant.capture.fields import Fields, take_fields
 from assistant.capture.outline import MAX_ENTRIES, Entry, as_title, lines_of, outline, take_heading
-from assistant.capture.values import Doubt, Locale
+from assistant.dates import Due, Repeat, find_due, read_due
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.effects.todos import AddTodo
 
 _NOTHING = "The to-do is empty. Write it after the colon, or paste a list below."

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from assistant.attention.week import Week, is_review, remark_in
-from assistant.capture import Locale, capture, is_jot, jotted_todos
+from assistant.capture import capture, is_jot, jotted_todos
 from assistant.context import Context
+from assistant.dates.values import Locale
 from assistant.domain.background import BACKGROUND, ROUTINE
 from assistant.domain.effects.notes import WriteReport
 from assistant.domain.effects.review import Review

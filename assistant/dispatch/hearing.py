@@ -4,9 +4,10 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from assistant.capture import Locale, capture, is_jot
+from assistant.capture import capture, is_jot
 from assistant.capture.speech import is_mere_title, leads_in
 from assistant.context import Context
+from assistant.dates.values import Locale
 from assistant.domain.background import BACKGROUND
 from assistant.domain.recordings import IN_VAULT, Heard, is_recording
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Matter, State

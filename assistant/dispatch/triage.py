@@ -2,8 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from assistant.capture import Locale, Unclear, capture
+from assistant.capture import Unclear, capture
 from assistant.capture.speech import capture_speech
+from assistant.dates.values import Locale
 from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import todos_for_jot
 from assistant.dispatch.hearing import unheard

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from assistant.capture import Locale
-from assistant.capture.schedules import read_schedule
 from assistant.context import Context
+from assistant.dates.schedules import read_schedule
+from assistant.dates.values import Locale
 from assistant.domain.effects.routines import PutRoutine
 from assistant.ledger.routines import Routine
 from assistant.vault.blocks import without_comments

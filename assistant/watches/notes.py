@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from assistant.capture.dates import read_due
-from assistant.capture.values import Doubt, Locale
+from assistant.dates import read_due
+from assistant.dates.values import Doubt, Locale
 from assistant.domain.digest import digest
 from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import AssistantError

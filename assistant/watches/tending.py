@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from assistant.capture import Locale
 from assistant.context import Context
+from assistant.dates.values import Locale
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import show_time

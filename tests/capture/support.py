@@ -3,7 +3,8 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from assistant.capture import Locale, Unclear, capture
+from assistant.capture import Unclear, capture
+from assistant.dates.values import Locale
 
 BERLIN = ZoneInfo("Europe/Berlin")
 

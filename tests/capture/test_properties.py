@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.capture import Unclear, capture, jotted_todos
-from assistant.capture.dates.grammar import GRAMMAR
-from assistant.capture.dates.tokens import tokenize
-from assistant.capture.dates.vocabulary import vocabulary
+from assistant.dates.grammar import GRAMMAR
+from assistant.dates.tokens import tokenize
+from assistant.dates.vocabulary import vocabulary
 from tests.capture.support import effect, locale
 
 KNOWN = vocabulary(("en", "de")).tags

@@ -3,8 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from assistant.capture import Locale, Unclear, capture
-from assistant.capture.schedules import read_schedule
+from assistant.capture import Unclear, capture
+from assistant.dates.schedules import read_schedule
+from assistant.dates.values import Locale
 
 MONDAY = Locale(datetime(2027, 1, 11, 8, tzinfo=ZoneInfo("Europe/Berlin")))
 

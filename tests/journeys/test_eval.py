@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from assistant.capture import Locale, capture
+from assistant.capture import capture
+from assistant.dates.values import Locale
 from assistant.domain.codec import from_plain
 from assistant.domain.effects.todos import AddTodo
 from assistant.domain.outcome import Outcome

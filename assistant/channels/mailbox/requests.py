@@ -3,10 +3,11 @@
 import re
 
 import mail
-from assistant.capture import Locale, capture
+from assistant.capture import capture
 from assistant.channels.mailbox.examining import Proven
 from assistant.channels.mailbox.wrapping import rejoined
 from assistant.context import Context
+from assistant.dates.values import Locale
 from assistant.domain.effects.conversation import Action, Control
 from assistant.domain.request import Matter, Request, State
 

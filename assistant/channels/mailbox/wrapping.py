@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from assistant.capture import Locale, capture
+from assistant.capture import capture
+from assistant.dates.values import Locale
 
 # Programs wrap at a width between these.
 _NARROWEST, _WIDEST = 70, 78

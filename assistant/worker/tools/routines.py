@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from assistant.capture import Locale
-from assistant.capture.schedules import read_schedule
+from assistant.dates.schedules import read_schedule
+from assistant.dates.values import Locale
 from assistant.domain.background import BACKGROUND
 from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
 from assistant.ledger.routines import Routine

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from dateutil.relativedelta import relativedelta
 
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.values import Doubt
+from assistant.dates.lexicon import Parts
+from assistant.dates.values import Doubt
 
 
 def length(amount: Parts) -> relativedelta:

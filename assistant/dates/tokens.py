@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from assistant.capture.dates.vocabulary import Tags, Vocabulary, fold, number_tags, vocabulary
+from assistant.dates.vocabulary import Tags, Vocabulary, fold, number_tags, vocabulary
 
 _TOKEN = re.compile(
     r"(?P<zone>(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific)"

@@ -8,20 +8,13 @@ from enum import Enum
 from typing import TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from assistant.capture.dates import times
-from assistant.capture.dates.amounts import after, is_elapsed
-from assistant.capture.dates.days import (
-    DAY_SLOTS,
-    find_day,
-    in_date_order,
-    names_day,
-    spoken,
-    without,
-)
-from assistant.capture.dates.ends import find_end, find_limit
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.dates.repeats import find_repeat, repeats
-from assistant.capture.values import Doubt, Locale
+from assistant.dates import times
+from assistant.dates.amounts import after, is_elapsed
+from assistant.dates.days import DAY_SLOTS, find_day, in_date_order, names_day, spoken, without
+from assistant.dates.ends import find_end, find_limit
+from assistant.dates.lexicon import Parts
+from assistant.dates.repeats import find_repeat, repeats
+from assistant.dates.values import Doubt, Locale
 
 T = TypeVar("T")
 

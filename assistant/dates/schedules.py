@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 import calendars
-from assistant.capture.dates.line import WINDOW, Line
-from assistant.capture.dates.resolve import Purpose, only_result, resolve
-from assistant.capture.values import Doubt, Locale
+from assistant.dates.line import WINDOW, Line
+from assistant.dates.resolve import Purpose, only_result, resolve
+from assistant.dates.values import Doubt, Locale
 from calendars import CalendarError, Event
 
 SHORTEST_GAP = timedelta(hours=1)

@@ -1,7 +1,7 @@
 """Judges the words around a date. Reading only half of a date is worse than reading none."""
 
-from assistant.capture.dates.parser import Span
-from assistant.capture.dates.tokens import Token
+from assistant.dates.parser import Span
+from assistant.dates.tokens import Token
 
 _DAYS = ("day_word", "weekday", "plural_weekday", "holiday", "month", "idiom")
 _TIMES = ("digital", "named_time", "meridiem", "oclock", "part", "part_noun", "zone")

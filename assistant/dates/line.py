@@ -1,8 +1,8 @@
 """One line of text with its tokens, and the date phrases at its edges."""
 
-from assistant.capture.dates.parser import Parser, Span
-from assistant.capture.dates.tokens import tokenize
-from assistant.capture.values import Locale
+from assistant.dates.parser import Parser, Span
+from assistant.dates.tokens import tokenize
+from assistant.dates.values import Locale
 
 WINDOW = 300
 """No more characters than this are searched for a date, so the time does not grow with the text."""

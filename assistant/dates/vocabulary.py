@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from assistant.capture.dates import english, german, holidays
-from assistant.capture.dates.lexicon import DAY, MINUTE, MONTH, WEEK, YEAR, Meaning, plain
+from assistant.dates import english, german, holidays
+from assistant.dates.lexicon import DAY, MINUTE, MONTH, WEEK, YEAR, Meaning, plain
 
 Tags = dict[str, Any]
 """Everything that a word can be, with its value as each: "second" is an ordinal, 2."""

@@ -2,16 +2,16 @@
 
 import re
 
-from assistant.capture.dates.days import names_day
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.dates.line import WINDOW, Line
-from assistant.capture.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
-from assistant.capture.dates.parser import Span
-from assistant.capture.dates.repeats import repeats
-from assistant.capture.dates.resolve import Purpose, When, only_result, resolve
-from assistant.capture.dates.times import HALF_DAY, HOUR, as_clock, start_times, usual_time
-from assistant.capture.dates.tokens import Token
-from assistant.capture.values import Doubt, Locale
+from assistant.dates.days import names_day
+from assistant.dates.lexicon import Parts
+from assistant.dates.line import WINDOW, Line
+from assistant.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
+from assistant.dates.parser import Span
+from assistant.dates.repeats import repeats
+from assistant.dates.resolve import Purpose, When, only_result, resolve
+from assistant.dates.times import HALF_DAY, HOUR, as_clock, start_times, usual_time
+from assistant.dates.tokens import Token
+from assistant.dates.values import Doubt, Locale
 
 _EXAMPLE = "Write it in one piece at the end, like “on 14 March at 16:30”."
 _LATER_LINK = re.compile(r" (?:to|an|daran)\b", re.IGNORECASE)

@@ -3,16 +3,16 @@
 from datetime import date
 from typing import NamedTuple
 
-from assistant.capture.dates.amounts import after, is_elapsed
-from assistant.capture.dates.days import find_day, in_date_order, names_day, spoken
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.dates.line import WINDOW, Line
-from assistant.capture.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
-from assistant.capture.dates.parser import Span
-from assistant.capture.dates.repeats import Repeat, find_repeat, repeats
-from assistant.capture.dates.resolve import only_result
-from assistant.capture.dates.tokens import Token
-from assistant.capture.values import Doubt, Locale
+from assistant.dates.amounts import after, is_elapsed
+from assistant.dates.days import find_day, in_date_order, names_day, spoken
+from assistant.dates.lexicon import Parts
+from assistant.dates.line import WINDOW, Line
+from assistant.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
+from assistant.dates.parser import Span
+from assistant.dates.repeats import Repeat, find_repeat, repeats
+from assistant.dates.resolve import only_result
+from assistant.dates.tokens import Token
+from assistant.dates.values import Doubt, Locale
 
 _UNREAD = "The due date is not clear. Write it at the end, like “by 14 March”."
 # In "ask whether the shop opens on Sunday", the day belongs to the question.

@@ -3,8 +3,8 @@
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.values import Doubt
+from assistant.dates.lexicon import Parts
+from assistant.dates.values import Doubt
 
 HOUR, HALF_DAY, WHOLE_DAY = 60, 12 * 60, 24 * 60
 _EARLIEST_BARE_HOUR = 7 * HOUR

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from assistant.capture.dates import lexicon as lx
-from assistant.capture.dates.lexicon import Meaning, counted, idiom, plain, valued
+from assistant.dates import lexicon as lx
+from assistant.dates.lexicon import Meaning, counted, idiom, plain, valued
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _SHORT_WEEKDAYS = "mon tue,tues wed,weds thu,thur,thurs fri sat sun"

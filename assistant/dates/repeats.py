@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
-from assistant.capture.dates import lexicon as lx
-from assistant.capture.dates.days import DAY_SLOTS, find_day, names_day, next_weekday, without
-from assistant.capture.dates.lexicon import LAST, WORKDAYS, Parts, Unit
-from assistant.capture.values import Doubt
+from assistant.dates import lexicon as lx
+from assistant.dates.days import DAY_SLOTS, find_day, names_day, next_weekday, without
+from assistant.dates.lexicon import LAST, WORKDAYS, Parts, Unit
+from assistant.dates.values import Doubt
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from assistant.capture.dates import lexicon as lx
-from assistant.capture.dates.lexicon import Meaning, counted, idiom, plain, valued
+from assistant.dates import lexicon as lx
+from assistant.dates.lexicon import Meaning, counted, idiom, plain, valued
 
 _WEEKDAYS = "montag dienstag mittwoch donnerstag freitag samstag,sonnabend sonntag"
 _SHORT_WEEKDAYS = "mo di mi do fr sa so"

@@ -4,10 +4,10 @@ Words become tagged `tokens` by the `vocabulary`. The `parser` matches them agai
 `locate` decides which words are the date and which the title, and `resolve` does the arithmetic.
 """
 
-from assistant.capture.dates.deadlines import Due, find_due, read_due
-from assistant.capture.dates.locate import find_when, find_when_before, opens_with_time
-from assistant.capture.dates.repeats import Repeat
-from assistant.capture.dates.resolve import Purpose, When
+from assistant.dates.deadlines import Due, find_due, read_due
+from assistant.dates.locate import find_when, find_when_before, opens_with_time
+from assistant.dates.repeats import Repeat
+from assistant.dates.resolve import Purpose, When
 
 __all__ = [
     "Due",

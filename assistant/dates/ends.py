@@ -2,11 +2,11 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 
-from assistant.capture.dates import times
-from assistant.capture.dates.amounts import after, is_elapsed, length
-from assistant.capture.dates.days import DAY_SLOTS, find_day, names_day, next_weekday, without
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.values import Doubt
+from assistant.dates import times
+from assistant.dates.amounts import after, is_elapsed, length
+from assistant.dates.days import DAY_SLOTS, find_day, names_day, next_weekday, without
+from assistant.dates.lexicon import Parts
+from assistant.dates.values import Doubt
 
 _BACKWARDS = "The end is not after the start. Check both."
 _UNCLEAR = "The end is not clear. Write it like “3 to 5 May” or “3 May 18:00 to 5 May 12:00”."

@@ -8,9 +8,9 @@ from itertools import islice
 
 from dateutil.relativedelta import relativedelta
 
-from assistant.capture.dates.amounts import is_elapsed, length
-from assistant.capture.dates.lexicon import LAST, Parts
-from assistant.capture.values import Doubt
+from assistant.dates.amounts import is_elapsed, length
+from assistant.dates.lexicon import LAST, Parts
+from assistant.dates.values import Doubt
 
 DAY_SLOTS = {
     *("day_word", "weekday", "which", "coming", "holiday", "nth", "day", "bare_day", "month"),

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 from dateutil.easter import easter
 
-from assistant.capture.dates.days import next_weekday
-from assistant.capture.dates.german import declined
-from assistant.capture.dates.lexicon import Meaning
+from assistant.dates.days import next_weekday
+from assistant.dates.german import declined
+from assistant.dates.lexicon import Meaning
 
 Holiday = Callable[[int], date]
 """Its date in a given year."""

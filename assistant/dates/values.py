@@ -1,4 +1,4 @@
-"""What the rules are told about the owner, and how they say that they are not sure."""
+"""What a reader of words is told about the owner, and how it says that it is not sure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,13 +20,5 @@ class Locale:
         return cls(written.astimezone(settings.zone), settings.languages, settings.date_order)
 
 
-@dataclass(frozen=True)
-class Unclear:
-    """The words are one of our phrases, but answering them would take a guess."""
-
-    reason: str
-    """For the owner: the cause and the fix."""
-
-
 class Doubt(Exception):
-    """Carries the reason for an `Unclear` out of a rule. It never leaves this package."""
+    """Reading on would take a guess. Its text is for the owner: the cause and the fix."""

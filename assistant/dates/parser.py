@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from assistant.capture.dates.grammar import GRAMMAR
-from assistant.capture.dates.lexicon import Parts
-from assistant.capture.dates.tokens import Token
+from assistant.dates.grammar import GRAMMAR
+from assistant.dates.lexicon import Parts
+from assistant.dates.tokens import Token
 
 Match = tuple[Any, int]
 """A tag's value or a rule's slots, and the position after them."""
