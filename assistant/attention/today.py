@@ -6,10 +6,10 @@ from functools import lru_cache
 from assistant.attention.summary import entry, section
 from assistant.config.settings import Paths
 from assistant.context import Context
-from assistant.domain.effects.conversation import Control
-from assistant.domain.effects.todos import AddTodo
 from assistant.domain.wording import show_time
 from assistant.duty import Duty
+from assistant.effects.control import Control
+from assistant.effects.todos import AddTodo
 from assistant.ledger.requests import Record
 from assistant.vault.goals import find_goal, parse_goals
 from assistant.vault.inert import inert_line

@@ -5,14 +5,9 @@ from typing import get_args
 
 from assistant.capture.rule import ANY, Phrase, alone, just
 from assistant.dates.values import Doubt, Locale
-from assistant.domain.effects.consoles import (
-    ALL_PANES,
-    WATCH_PREFIX,
-    Key,
-    OfferKey,
-    SurveyConsoles,
-)
-from assistant.domain.effects.watches import PutWatch
+from assistant.extras.consoles.effects import Key, OfferKey, SurveyConsoles
+from assistant.watches.effects import PutWatch
+from assistant.watches.sources.consoles import ALL_PANES, WATCH_PREFIX
 
 _KEYS: dict[str, Key] = {
     **{key.lower(): key for key in get_args(Key)},

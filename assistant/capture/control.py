@@ -1,7 +1,7 @@
 """The owner's say over a request that they name: cancel, retry, undo, approve and reject."""
 
 from assistant.capture.rule import ANY, END, ID, Phrase, Rule, alone
-from assistant.domain.effects.conversation import Action, Control
+from assistant.effects.control import Action, Control
 
 
 def _control(action: Action) -> Rule:

@@ -5,7 +5,7 @@ import re
 from assistant.capture.outline import as_title
 from assistant.dates import Purpose, When, find_when, find_when_before, opens_with_time
 from assistant.dates.values import Doubt, Locale
-from assistant.domain.effects.events import AddEvent
+from assistant.schedule.effects.adding import AddEvent
 
 # What leads from "remind me" or from its date to the thing itself.
 _LINK = re.compile(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from assistant.dates.values import Doubt
-from assistant.domain.effects.todos import Priority
+from assistant.vault.tasks import Priority
 
 _PRIORITY_MARKS: dict[Priority, str] = {
     "high": "high highest urgent hoch wichtig dringend 🔺 ⏫",

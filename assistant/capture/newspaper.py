@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from assistant.capture.rule import Phrase, alone
 from assistant.dates.values import Locale
-from assistant.domain.effects.newspaper import MakeNewspaper
+from assistant.extras.newspaper.effects import MakeNewspaper
 
 _ENGLISH = (
     r"(?:(?:make|create|build|print|(?:send|e?mail)(?= me))(?: me)? "

@@ -2,18 +2,19 @@
 
 import re
 
+from assistant.attention.effects import ShowStatus
 from assistant.capture import consoles, control, history, newspaper, review, routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
 from assistant.capture.rule import ANY, END, ID, Phrase, Unclear, just
 from assistant.capture.todos import pasted_todos, todo
 from assistant.dates.values import Doubt, Locale
-from assistant.domain.effects import Effect
-from assistant.domain.effects.conversation import ImportInbox, ShowStatus
-from assistant.domain.effects.events import ImportEvents
-from assistant.domain.effects.finding import Find
-from assistant.domain.effects.steering import Remember
-from assistant.domain.effects.todos import TidyTodos
+from assistant.domain.effect import Effect
+from assistant.effects.inbox import ImportInbox
+from assistant.effects.steering import Remember
+from assistant.effects.todo_changes import TidyTodos
+from assistant.recall.effects import Find
+from assistant.schedule.effects.importing import ImportEvents
 
 
 def _remember(words: str, details: tuple[str, ...], _locale: Locale) -> Remember:

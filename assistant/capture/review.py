@@ -2,7 +2,8 @@
 
 from assistant.capture.rule import Phrase, just
 from assistant.dates.values import Locale
-from assistant.domain.effects.review import Review, ShowRejections
+from assistant.improve.review.effects.listing import ShowRejections
+from assistant.improve.review.effects.ordering import Review
 
 _REMARK = r"(?: ?[.!:,](.*))?"
 _REJECTIONS = just(ShowRejections())

@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import replace
 from datetime import date, timedelta
 
+from assistant.attention.effects import SetAway
 from assistant.capture import newspaper
 from assistant.capture.events import reminder
 from assistant.capture.rule import ANY, Phrase, alone, just
@@ -12,8 +13,8 @@ from assistant.dates import read_due
 from assistant.dates.line import WINDOW, Line
 from assistant.dates.schedules import read_schedule
 from assistant.dates.values import Doubt, Locale
-from assistant.domain.effects import Effect
-from assistant.domain.effects.routines import PutRoutine, SetAway
+from assistant.domain.effect import Effect
+from assistant.routines.effects import PutRoutine
 from calendars import CalendarError
 
 # Any colon but the one in a time of day.

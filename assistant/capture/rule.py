@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from assistant.dates.values import Locale
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from assistant.domain.request import ID_PATTERN
 
 Rule = Callable[[str, tuple[str, ...], Locale], Effect | None]

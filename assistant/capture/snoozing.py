@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 from assistant.capture.rule import ANY, Phrase, alone
 from assistant.dates import Purpose, find_when
 from assistant.dates.values import Doubt, Locale
-from assistant.domain.effects.events import Snooze
 from assistant.domain.request import ID_PATTERN
+from assistant.schedule.effects.snoozing import Snooze
 
 USUAL_MINUTES = 10
 

@@ -8,7 +8,7 @@ from assistant.capture.phrases import capture, follow_up
 from assistant.capture.rule import Unclear
 from assistant.capture.todos import jotted_todos
 from assistant.dates.values import Locale
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 
 _LABELS = "to[- ]?do|task|event|appointment|reminder|aufgabe|termin|erinnerung"
 # "Remember, …" is a memory and "remember to …" is not, so these need their pause.

@@ -6,7 +6,7 @@ from assistant.capture.fields import Fields, take_fields
 from assistant.capture.outline import MAX_ENTRIES, Entry, as_title, lines_of, outline, take_heading
 from assistant.dates import Due, Repeat, find_due, read_due
 from assistant.dates.values import Doubt, Locale
-from assistant.domain.effects.todos import AddTodo
+from assistant.effects.todos import AddTodo
 
 _NOTHING = "The to-do is empty. Write it after the colon, or paste a list below."
 _BRACKETED_DUE = re.compile(r"\(((?:due|by|bis|fällig) [^()]{1,40})\)$", re.IGNORECASE)

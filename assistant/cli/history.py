@@ -11,10 +11,10 @@ from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
 from assistant.delivery.gate import commit_ruled
-from assistant.domain.effects.history import RevertChange
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import Request
 from assistant.domain.wording import paragraphs
+from assistant.improve.history.effects.reverting import RevertChange
 from assistant.improve.history.recording import up_to_date
 from assistant.improve.history.repository import Change, Repository
 

@@ -10,11 +10,10 @@ import typer
 from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.context import Context
-from assistant.delivery.handlers.newspaper import BEING_SENT
-from assistant.domain.effects.newspaper import MakeNewspaper
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import Request, State
 from assistant.domain.wording import storable
+from assistant.extras.newspaper.effects import BEING_SENT, MakeNewspaper
 from assistant.ledger.requests import Record
 from assistant.logs import start_logging
 

@@ -11,12 +11,11 @@ from assistant.cli.printing import AsJson, say, say_json
 from assistant.cli.showing import print_request
 from assistant.config.home import Home
 from assistant.context import Context
-from assistant.delivery.control import control
 from assistant.delivery.deliverer import Deliverer
-from assistant.domain.effects.conversation import Action
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.domain.wording import shorten, storable
+from assistant.effects.control import Action, control
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 

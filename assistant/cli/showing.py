@@ -2,9 +2,9 @@
 
 import textwrap
 
+from assistant.applying.handler import handler_for
 from assistant.cli.printing import say
 from assistant.context import Context
-from assistant.delivery.handlers import handler_for
 from assistant.domain.job import TOOL_CALLS_FILE
 from assistant.domain.wording import show_dollars
 from assistant.ledger.requests import Record

@@ -4,8 +4,8 @@ import logging
 from dataclasses import replace
 from datetime import datetime
 
+from assistant.applying.handler import handler_for
 from assistant.context import Context
-from assistant.delivery.handlers import handler_for
 from assistant.delivery.log import write_log
 from assistant.domain.background import is_mailed
 from assistant.domain.message import Message, Receipt

@@ -4,11 +4,11 @@ import logging
 from datetime import datetime
 
 from assistant.apart import ChildFailed
+from assistant.applying.handler import handler_for
+from assistant.applying.undo import take_back
+from assistant.applying.writer import Writer
 from assistant.context import Context
 from assistant.delivery.closing import close
-from assistant.delivery.handlers import handler_for
-from assistant.delivery.undo import take_back
-from assistant.delivery.writer import Writer
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Receipt
 from assistant.domain.request import State

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
+from assistant.applying.handler import handler_for
 from assistant.context import Context
-from assistant.delivery.handlers import handler_for
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import State
 from assistant.ledger.requests import Record

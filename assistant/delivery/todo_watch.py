@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
+from assistant.applying.todo_history import is_our_latest, observe
+from assistant.applying.writer import Writer
 from assistant.context import Context
-from assistant.delivery.todo_history import is_our_latest, observe
 from assistant.delivery.todo_merge import Merge
-from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.duty import Duty
 from assistant.ledger.marks import OLDER_TODO_COPIES

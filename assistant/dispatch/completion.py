@@ -8,13 +8,13 @@ from assistant.capture import capture, is_jot, jotted_todos
 from assistant.context import Context
 from assistant.dates.values import Locale
 from assistant.domain.background import BACKGROUND, ROUTINE
-from assistant.domain.effects.notes import WriteReport
-from assistant.domain.effects.review import Review
-from assistant.domain.effects.routines import StaySilent
-from assistant.domain.effects.steering import AddInstruction, SaveSkill
-from assistant.domain.effects.todos import AddTodo
 from assistant.domain.outcome import EMPTY_ANSWER, Outcome
 from assistant.domain.wording import shorten
+from assistant.effects.conversation import StaySilent
+from assistant.effects.reports import WriteReport
+from assistant.effects.steering import AddInstruction, SaveSkill
+from assistant.effects.todos import AddTodo
+from assistant.improve.review.effects.ordering import Review
 from assistant.ledger.requests import Record
 
 RECEIPT_CHARACTERS = 400

@@ -9,13 +9,13 @@ from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import todos_for_jot
 from assistant.dispatch.hearing import unheard
 from assistant.domain.background import ROUTINE, WATCH
-from assistant.domain.effects import Chore, Effect
-from assistant.domain.effects.conversation import Control
-from assistant.domain.effects.voice import Transcribe
+from assistant.domain.effect import Chore, Effect
 from assistant.domain.message import Message
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Matter, State
 from assistant.duty import Duty
+from assistant.effects.control import Control
+from assistant.extras.voice.effects import Transcribe
 from assistant.ledger.requests import Record
 from assistant.vault.links import find_links, resolve
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from assistant.domain.effects import Effect, effect_named
+from assistant.domain.effect import Effect, effect_named
 from assistant.domain.value import Moment
 
 T = TypeVar("T")

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.notes import Draft
 from assistant.domain.value import Value
 
 
@@ -29,6 +27,19 @@ class Enclosure(Value):
     file: Path
 
 
+class OpenQuestion(Value):
+    question: str
+    default: str = ""
+
+
+class Letter(Value):
+    """For the owner to send. The assistant never sends it."""
+
+    to: str = ""
+    subject: str
+    body: str
+
+
 class Message(Value):
     key: str
     """Names the message in every attempt, and so in its Message-ID."""
@@ -42,9 +53,9 @@ class Message(Value):
     problem: str = ""
     """Why the request failed, or why its result is partial."""
     failed: bool = False
-    question: AskOwner | None = None
+    question: OpenQuestion | None = None
     receipts: tuple[Receipt, ...] = ()
-    drafts: tuple[Draft, ...] = ()
+    drafts: tuple[Letter, ...] = ()
     enclosures: tuple[Enclosure, ...] = ()
     proposal: tuple[str, ...] = ()
     """What is held until the owner approves the request."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from assistant.domain.recordings import Heard
 from assistant.domain.value import Value
 

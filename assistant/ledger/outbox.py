@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from assistant.domain.codec import decode, encode
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from assistant.domain.message import Message, Receipt
 from assistant.ledger.database import Database
 
@@ -38,10 +38,10 @@ class Effects:
         self, request: str, round: int, effect: Effect, state: EffectState, reason: str = ""
     ) -> None:
         self._db.run(
-            "INSERT INTO effects (request, number, round, state, effect, reason)"
-            " SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5"
+            "INSERT INTO effects (request, number, round, state, effect, is_silence, reason)"
+            " SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6"
             " FROM effects WHERE request = ?1",
-            *(request, round, state, encode(effect), reason),
+            *(request, round, state, encode(effect), effect.is_silence, reason),
         )
 
     def of(self, request: str) -> list[EffectRow]:

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from assistant.domain.background import WATCH
 from assistant.domain.codec import decode, encode
-from assistant.domain.effects import Chore, effect_kinds
+from assistant.domain.effect import Chore
 from assistant.domain.errors import AssistantError
 from assistant.domain.recordings import Heard
 from assistant.domain.request import Matter, Request, State
@@ -236,13 +236,12 @@ class Requests:
     def done_since(self, moment: datetime, now: datetime, limit: int, *also: State) -> list[Record]:
         """Newest first, without the runs that had nothing to say. A watch speaks by notice."""
         marks = "".join(", ?" for _ in also)
-        silences = encode([kind for kind, effect in effect_kinds().items() if effect.is_silence])
         return self._select(
             f"WHERE {_SINCE} AND state IN ('done'{marks}) AND channel != ? AND NOT EXISTS"
             " (SELECT 1 FROM effects WHERE request = requests.id AND round = requests.round"
-            " AND json_extract(effect, '$.kind') IN (SELECT value FROM json_each(?)))"
+            " AND is_silence)"
             " ORDER BY +revision DESC, seq DESC LIMIT ?",  # "+", or SQLite walks every revision
-            *(moment, now + _FAR_AHEAD, *also, WATCH, silences, limit),
+            *(moment, now + _FAR_AHEAD, *also, WATCH, limit),
         )
 
     def thread_before(self, record: Record) -> list[Record]:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from assistant.domain.background import WATCH
 from assistant.domain.codec import decode
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from assistant.ledger.database import Database
 from assistant.ledger.requests import Record, Requests
 

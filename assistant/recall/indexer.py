@@ -8,10 +8,10 @@ from itertools import islice
 
 from assistant.apart import ChildFailed, apart
 from assistant.context import Context
-from assistant.domain.effects.finding import Find
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.duty import Duty
 from assistant.recall import errands
+from assistant.recall.effects import Find, found_mark
 from assistant.recall.scanning import scan
 from assistant.recall.tracking import Tracker
 
@@ -23,11 +23,6 @@ _BUILD_EVERY_SECONDS = 3600
 _SHORTEST_LIST_SECONDS = 60
 
 log = logging.getLogger(__name__)
-
-
-def found_mark(effect_key: str) -> str:
-    """Holds the hits of a `Find`, or the reason why there are none."""
-    return f"found:{effect_key}"
 
 
 class Indexer(Duty):

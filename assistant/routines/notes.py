@@ -9,7 +9,7 @@ from typing import Any
 from assistant.context import Context
 from assistant.dates.schedules import read_schedule
 from assistant.dates.values import Locale
-from assistant.domain.effects.routines import PutRoutine
+from assistant.domain.value import Value
 from assistant.ledger.routines import Routine
 from assistant.vault.blocks import without_comments
 from assistant.vault.inert import inert, readable
@@ -21,7 +21,15 @@ _REPLACED = ("time", "zone", "enabled", "active", "aktiv")
 _TITLE = re.compile(r"\A[\s\ufeff]*(?:#{1,6} .*\n\s*(?=\S))?")
 
 
-def with_routine(text: str, routine: PutRoutine) -> str:
+class NewRoutine(Value):
+    schedule: str
+    """Words or an RRULE, as the note will hold them."""
+    request: str
+    zone: str | None = None
+    paused: bool = False
+
+
+def with_routine(text: str, routine: NewRoutine) -> str:
     """Other properties stay, and so does a body that says the same."""
     title = text.removesuffix(_without_title(text))
     text = text.removeprefix(title)

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import calendars
 from assistant.domain.wording import show_time
+from assistant.ledger import Ledger
 from calendars import Event
 
 
@@ -30,3 +31,10 @@ def summary(event: Event, title: str, written: datetime) -> str:
     elif end != start:
         when += f"–{end:%H:%M}"
     return f"{when}{zone}, {title}"
+
+
+def receipt_title(ledger: Ledger, path: str, event: Event) -> tuple[str, tuple[str, ...]]:
+    """A follow-up's model reads a receipt's text, so foreign words go into its details."""
+    if ledger.origins.foreign_maker(path):
+        return "the reminder" if event.alarm else "the event", (event.title,)
+    return event.title, ()

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from assistant.domain.digest import digest
-from assistant.domain.effects.todos import AddTodo, Priority
 from assistant.domain.errors import AssistantError
+from assistant.domain.value import Value
 from assistant.vault.addresses import BREAK
 from assistant.vault.inert import inert_line, readable
 from assistant.vault.lines import indent_of
@@ -21,6 +21,8 @@ from assistant.vault.task_fields import (
     without_block_id,
     without_field_marks,
 )
+
+Priority = Literal["high", "medium", "low"]
 
 GOALS_NOTE = "Goals.md"
 
@@ -92,7 +94,17 @@ def may_hold(text: str, title: str) -> bool:
     return any(all(word in line for word in words) for line in folded.split("\n"))
 
 
-def format_task(todo: AddTodo, *, block_id: str, goal_link: str | None, style: Style) -> list[str]:
+class NewTask(Value):
+    title: str
+    priority: Priority = "medium"
+    due: date | None = None
+    repeat: str | None = None
+    """In the Tasks plugin's words, such as "every 2 weeks"."""
+    details: tuple[str, ...] = ()
+    """Lines that are indented under the task."""
+
+
+def format_task(todo: NewTask, *, block_id: str, goal_link: str | None, style: Style) -> list[str]:
     """The task's line and its details, without endings. `goal_link` is a `Goal.link`.
 
     A rule that the plugin would not understand stays in the title, as words.

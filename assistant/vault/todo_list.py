@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
-from assistant.domain.effects.todos import Priority
 from assistant.vault.blocks import Block
 from assistant.vault.lines import join_lines, replace_line, splice, without_ending
 from assistant.vault.task_fields import Style, with_field
-from assistant.vault.tasks import GOALS_NOTE, Task, finished, next_occurrence
+from assistant.vault.tasks import GOALS_NOTE, Priority, Task, finished, next_occurrence
 from assistant.vault.todo_note import TodoNote, read_todo_note, section_priority
 
 

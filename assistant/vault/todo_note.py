@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from assistant.domain.effects.todos import Priority
 from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import Block, children_end, read_blocks
 from assistant.vault.lines import indent_of, split_lines, without_ending
-from assistant.vault.tasks import GOALS_NOTE, Task, read_task
+from assistant.vault.tasks import GOALS_NOTE, Priority, Task, read_task
 
 _SECTION_NAMES: dict[Priority, str] = {
     "high": "high|hoch|hohe",

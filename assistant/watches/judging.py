@@ -6,10 +6,10 @@ from itertools import accumulate
 from uuid import uuid4
 
 from assistant.domain.background import WATCH
-from assistant.domain.effects.watches import WatchMet
 from assistant.domain.request import Matter, Request
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
+from assistant.watches.effects import WatchMet
 from assistant.watches.notes import Watch
 from assistant.watches.state import WatchState
 

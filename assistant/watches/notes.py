@@ -7,7 +7,6 @@ from datetime import date, timedelta
 from assistant.dates import read_due
 from assistant.dates.values import Doubt, Locale
 from assistant.domain.digest import digest
-from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.domain.wording import show_count
@@ -15,6 +14,7 @@ from assistant.vault.blocks import without_comments
 from assistant.vault.inert import readable
 from assistant.vault.properties import as_flag, read_properties
 from assistant.watches.sources import source_of
+from assistant.watches.sources.mail import SENDER
 from assistant.watches.sources.source import Source
 
 LIFE = timedelta(days=30)

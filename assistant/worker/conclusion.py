@@ -1,8 +1,8 @@
 """From what a run said and staged to its `Outcome`, with every unseen address disarmed."""
 
-from assistant.domain.effects.notes import Draft
 from assistant.domain.outcome import Outcome
 from assistant.domain.wording import paragraphs
+from assistant.effects.reports import Draft
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.effects import as_text, disarmed, is_misaddressed
 from assistant.worker.links.finding import addresses_in

@@ -12,7 +12,7 @@ from assistant.clock import Clock
 from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.codec import from_plain, to_plain
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.fingerprint import Fingerprint
 from assistant.ledger import Ledger

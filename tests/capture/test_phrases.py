@@ -1,10 +1,12 @@
 import pytest
 
+from assistant.attention.effects import ShowStatus
 from assistant.capture import capture, follow_up
-from assistant.domain.effects.conversation import Control, ShowStatus
-from assistant.domain.effects.events import ImportEvents
-from assistant.domain.effects.steering import Remember
-from assistant.domain.effects.todos import AddTodo, TidyTodos
+from assistant.effects.control import Control
+from assistant.effects.steering import Remember
+from assistant.effects.todo_changes import TidyTodos
+from assistant.effects.todos import AddTodo
+from assistant.schedule.effects.importing import ImportEvents
 from tests.capture.support import effect, locale, reason
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from assistant.domain.effects.review import Review, ShowRejections
+from assistant.improve.review.effects.listing import ShowRejections
+from assistant.improve.review.effects.ordering import Review
 from tests.capture.support import effect
 
 

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from assistant.capture import capture, is_jot, jotted_todos
-from assistant.domain.effects.todos import AddTodo
+from assistant.effects.todos import AddTodo
 from tests.capture.support import effect, locale, reason, stamp
 
 

@@ -5,8 +5,8 @@ from assistant.channels.mailbox.replies import reply_body
 from assistant.channels.mailbox.sending import MailCourier
 from assistant.config.home import Home
 from assistant.context import Context
-from assistant.domain.effects.conversation import AskOwner
 from assistant.domain.message import Message, Receipt
+from assistant.effects.conversation import AskOwner
 from assistant.vault.inert import inert
 from tests.rig.mail_letters import ASSISTANT, OWNER
 from tests.rig.owner import MONDAY, Owner

@@ -1,6 +1,6 @@
 """A channel, a tool and an effect, added to a copy of the package as docs/architecture.md says.
 
-The three new files are in `added/`. All else that it takes is in `extended`.
+The three new files are in `added/`. The three lines are in `extended`.
 """
 
 import json
@@ -10,20 +10,13 @@ from pathlib import Path
 import pytest
 
 import assistant
-from assistant.domain.effects import Effect
+from assistant.domain.effect import Effect
 from tests.rig.model import ScriptedModel, call, say
 from tests.rig.owner import MONDAY, Owner
 
 CHANNEL = '    spool: Annotated[Section | None, Channel("spool", "SPOOL_TOKEN")] = None\n'
 TOOL = '    "books",\n'
-EFFECT = """
-
-class AddBook(Effect):
-    done_in = "reading_list"
-
-    kind: str = "add_book"
-    title: str
-"""
+EFFECT = '    "add_book": "effects.reading_list",\n'
 TOKEN = "a-dummy-spool-token"
 
 
@@ -37,8 +30,7 @@ def extended(folder):
     shutil.copytree(Path(__file__).parent / "added", package, dirs_exist_ok=True)
     insert(package / "config/settings.py", CHANNEL, before="    calendar: Calendar")
     insert(package / "worker/tools/registry.py", TOOL, before='    "owner",')
-    with (package / "domain/effects/notes.py").open("a") as declarations:
-        declarations.write(EFFECT)
+    insert(package / "domain/effect_kinds.py", EFFECT, before='    "add_todo"')
     return folder
 
 
@@ -84,8 +76,14 @@ def test_a_request_goes_through_a_new_channel_tool_and_effect(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "body", [{"kind": "unannotated"}, {"kind": "draft", "__annotations__": {"kind": str}}]
+    ("kind", "annotations", "advice"),
+    [
+        ("unannotated", {}, "kind: str"),
+        ("draft", {"kind": str}, "a_name_of_its_own"),
+        ("unlisted", {"kind": str}, '`"unlisted": "effects.mistake",`'),
+    ],
 )
-def test_an_effect_that_could_not_be_read_back_is_refused_at_once(body):
-    with pytest.raises(TypeError, match="kind: str"):
+def test_an_effect_that_could_not_be_read_back_is_refused_at_once(kind, annotations, advice):
+    body = {"kind": kind, "__annotations__": annotations, "__module__": "assistant.effects.mistake"}
+    with pytest.raises(TypeError, match=advice):
         type("Mistake", (Effect,), body)

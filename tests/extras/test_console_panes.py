@@ -7,8 +7,8 @@ import pytest
 
 from assistant.capture import capture
 from assistant.config.reading import settings_from
-from assistant.domain.effects.consoles import OfferKey, PressKey, SurveyConsoles
 from assistant.domain.errors import AssistantError
+from assistant.extras.consoles.effects import OfferKey, PressKey, SurveyConsoles
 from assistant.extras.consoles.keys import aim, press
 from assistant.extras.consoles.reading import activity
 from assistant.extras.consoles.survey import show_survey, survey

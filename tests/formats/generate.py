@@ -23,7 +23,8 @@ from assistant.config.reading import section_of, settings_from
 from assistant.config.settings import Settings
 from assistant.context import Context
 from assistant.domain.codec import to_plain
-from assistant.domain.effects import effect_kinds
+from assistant.domain.effect import effect_named
+from assistant.domain.effect_kinds import MODULES
 from assistant.domain.message import Message, Receipt
 from assistant.domain.request import Matter, Request, State
 from assistant.domain.value import Moment
@@ -108,7 +109,7 @@ def add_every_effect(ledger):
         reply_to={"to": "me@example.org"},
     )
     record = ledger.requests.add(request, NOW)
-    for kind in effect_kinds().values():
+    for kind in map(effect_named, MODULES):
         ledger.effects.add(record.id, record.round, sample(kind), "dropped")
     ledger.effects.settle(ledger.effects.of(record.id)[0], "dropped", sample(Receipt))
     ledger.requests.move(record.id, State.CANCELLED, NOW)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from assistant.applying.handler import handler_for
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.context import Context
-from assistant.delivery.handlers import handler_for
-from assistant.domain.effects import Chore
+from assistant.domain.effect import Chore
 from assistant.ledger.schema import MIGRATIONS
 from tests.rig.owner import Owner
 

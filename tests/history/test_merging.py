@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.config.secrets import Secrets
-from assistant.domain.effects.history import NoteChange
 from assistant.improve.history.merging import Conflict, applied
+from assistant.improve.history.notes import NoteChange
 from assistant.improve.history.secrecy import line_with_secret
 from assistant.templates import skill_templates
 

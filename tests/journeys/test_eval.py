@@ -7,8 +7,8 @@ import pytest
 from assistant.capture import capture
 from assistant.dates.values import Locale
 from assistant.domain.codec import from_plain
-from assistant.domain.effects.todos import AddTodo
 from assistant.domain.outcome import Outcome
+from assistant.effects.todos import AddTodo
 from assistant.evaluation.cases import NOW, ZONE, Case, all_cases, choose_cases
 from assistant.evaluation.scoring import mistakes
 from calendars import zone

@@ -10,8 +10,8 @@ import pytest
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.gate import commit_ruled
-from assistant.domain.effects.steering import AddInstruction, SaveSkill
 from assistant.domain.request import Request
+from assistant.effects.steering import AddInstruction, SaveSkill
 from assistant.improve.history.recording import RECORDED
 from assistant.improve.history.repository import Repository
 from tests.rig.owner import Owner, eventually

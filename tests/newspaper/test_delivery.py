@@ -8,10 +8,10 @@ from assistant.config.reading import settings_from
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
 from assistant.delivery.gate import commit
-from assistant.domain.effects.newspaper import DeliverEdition
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import Request
 from assistant.extras.newspaper.delivered import FEEDBIN, Delivered
+from assistant.extras.newspaper.effects import DeliverEdition
 from assistant.extras.newspaper.naming import DRAFT_FILE
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from assistant.capture import capture
 from assistant.config.reading import settings_from
-from assistant.domain.effects.newspaper import MakeNewspaper
+from assistant.extras.newspaper.effects import MakeNewspaper
 from assistant.worker.tools.newspaper import TOOLS
 from tests.capture.support import locale
 

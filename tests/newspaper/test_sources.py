@@ -6,10 +6,10 @@ from html import escape
 import pytest
 
 from assistant.config.newspaper import Newspaper
-from assistant.domain.effects.newspaper import DeliverEdition
 from assistant.domain.errors import AssistantError
 from assistant.extras.newspaper import feedbin as client
 from assistant.extras.newspaper.delivered import FEEDBIN
+from assistant.extras.newspaper.effects import DeliverEdition
 from assistant.extras.newspaper.opml import read_opml
 from tests.rig.feedbin import PASSWORD, Feedbin
 from tests.rig.newsstand import PROSE, item, picture, rss

@@ -1,12 +1,10 @@
 """A seeded slice of the crash matrix, and that the matrix is complete and can fail."""
 
-import pkgutil
 import random
-from importlib import import_module
 
 import pytest
 
-from assistant.domain import effects
+from assistant.domain.effect_kinds import MODULES
 from tests.proof.matrix import KINDS, Trial
 from tests.proof.rows import ROWS
 from tests.proof.tripwire import Tripwire
@@ -17,7 +15,7 @@ FLAWS = {
     "holds “Leeks” 2 times": (
         "inbox line",
         "edit_note",
-        "from assistant.delivery.writer import Writer\nWriter.has_written = lambda *_: False",
+        "from assistant.applying.writer import Writer\nWriter.has_written = lambda *_: False",
     ),
     "ended as []": (
         "telegram",
@@ -38,10 +36,7 @@ Receiver.take = take
 
 
 def test_every_kind_of_effect_has_a_row():
-    for module in pkgutil.iter_modules(effects.__path__):
-        import_module(f"{effects.__name__}.{module.name}")
-    kinds = {k for k, effect in effects._KINDS.items() if effect.__module__.startswith("assistant")}
-    assert kinds == KINDS, "Give each kind a row in tests/proof/rows.py or extra_rows.py."
+    assert MODULES.keys() == KINDS, "Give each kind a row in tests/proof/rows.py or extra_rows.py."
 
 
 @pytest.mark.parametrize("channel", CHANNELS)

@@ -2,8 +2,8 @@ import base64
 
 import pytest
 
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.todos import AddTodo
+from assistant.effects.conversation import AskOwner
+from assistant.effects.todos import AddTodo
 from assistant.worker import main
 from assistant.worker.claude import process
 from tests.rig.claude import COST, CRASH, DEAD_SERVER, StandIn, end, tell, use

@@ -8,10 +8,10 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.todos import AddTodo
 from assistant.domain.message import Receipt
 from assistant.domain.request import Matter
+from assistant.effects.conversation import AskOwner
+from assistant.effects.todos import AddTodo
 from assistant.worker.context.fence import fenced
 from tests.rig.model import fail, say
 

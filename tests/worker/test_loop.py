@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.todos import AddTodo
 from assistant.domain.job import TOOL_CALLS_FILE
 from assistant.domain.outcome import Outcome
+from assistant.effects.conversation import AskOwner
+from assistant.effects.todos import AddTodo
 from assistant.worker import history
 from tests.rig.model import call, fail, say
 

@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.domain.effects.outside import CallOutside
+from assistant.effects.outside import CallOutside
 from assistant.worker.outside import server
 from tests.rig.mcp_server import Library, is_gone
 from tests.rig.model import call, say

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import pytest
 from markdown_it import MarkdownIt
 
-from assistant.domain.effects import Effect
-from assistant.domain.effects.review import Edit
+from assistant.domain.effect import Effect
+from assistant.improve.review.effects.revising import Edit
 from assistant.vault.inert import inert, readable
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.effects import disarmed

@@ -8,10 +8,11 @@ import pytest
 
 from assistant.config.reading import settings_from
 from assistant.context import Context
-from assistant.domain.effects.review import Edit, Review, Revise
-from assistant.domain.effects.todos import AddTodo
 from assistant.domain.request import Request, State
+from assistant.effects.todos import AddTodo
 from assistant.improve.review.duties import duties
+from assistant.improve.review.effects.ordering import Review
+from assistant.improve.review.effects.revising import Edit, Revise
 from assistant.ledger.routines import Routine
 from assistant.ledger.spend import Charge, day_of
 from assistant.worker.review.verification import verified

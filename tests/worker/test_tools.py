@@ -2,12 +2,14 @@ from datetime import date, datetime
 
 import pytest
 
-from assistant.domain.effects.conversation import FlagUrgent
-from assistant.domain.effects.events import AddEvent
-from assistant.domain.effects.notes import AddGoals, Draft
-from assistant.domain.effects.steering import Remember
-from assistant.domain.effects.todos import AddTodo, ChangeTodo, TidyTodos
+from assistant.effects.conversation import FlagUrgent
+from assistant.effects.goals import AddGoals
+from assistant.effects.reports import Draft
+from assistant.effects.steering import Remember
+from assistant.effects.todo_changes import ChangeTodo, TidyTodos
+from assistant.effects.todos import AddTodo
 from assistant.ledger.origins import task_items
+from assistant.schedule.effects.adding import AddEvent
 from assistant.vault.tasks import task_key
 from tests.rig.model import call, say
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from datetime import datetime
 from uuid import uuid4
 
+from assistant.applying.writer import Writer
 from assistant.channels.inbox.reading import lines_of, read_note
 from assistant.context import Context
-from assistant.delivery.writer import Writer
 from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.duty import Duty

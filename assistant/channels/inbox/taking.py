@@ -8,17 +8,20 @@ from itertools import islice
 from pathlib import PurePosixPath
 from uuid import uuid4
 
+from assistant.applying.superseding import supersede
 from assistant.channels.inbox.dropped import is_known, is_known_recording
 from assistant.channels.inbox.reading import Jot
 from assistant.channels.inbox.recordings import as_matter, embedded_files, identity_of, is_embedded
 from assistant.channels.inbox.returning import returned_lines
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.context import Context
-from assistant.delivery.superseding import has_dates, supersede
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Request
+from assistant.effects.todos import AddTodo
+from assistant.ledger import Ledger
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.requests import Record
+from assistant.schedule.effects.adding import AddEvent
 from assistant.vault.links import embedded_recordings
 from assistant.vault.revisions import Revision, revision
 
@@ -119,7 +122,7 @@ class Taking:
         if how == "corrected" and not replaced:  # tidying a line from before `init` asks nothing
             self._ledger.jottings.add(path, jot.identity, None, "copy" if in_copy else "present")
             return None
-        if replaced and (how == "corrected" or has_dates(self._ledger, replaced.id)):
+        if replaced and (how == "corrected" or _has_dates(self._ledger, replaced.id)):
             written = replaced.written  # its "tomorrow" still means the same day
         request = Request(
             channel="inbox",
@@ -176,3 +179,8 @@ def _revised(jot: Jot, candidates: list[Jotting]) -> tuple[Jotting | None, Revis
 
 def _keeps_recordings(old: str, new: str) -> bool:
     return set(embedded_recordings(old)) <= set(embedded_recordings(new))
+
+
+def _has_dates(ledger: Ledger, request: str) -> bool:
+    effects = (row.effect for row in ledger.effects.of(request))
+    return any(isinstance(e, AddEvent) or (isinstance(e, AddTodo) and e.due) for e in effects)

@@ -16,9 +16,7 @@ from assistant.channels.mailbox.markup import (
     verbatim,
     with_links,
 )
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.notes import Draft
-from assistant.domain.message import Message, Receipt
+from assistant.domain.message import Letter, Message, OpenQuestion, Receipt
 from assistant.domain.wording import show_dollars
 from assistant.vault.names import mailto_url, open_url
 
@@ -66,7 +64,7 @@ def _receipts(receipts: tuple[Receipt, ...], vault_name: str) -> Iterator[Part]:
         yield bullets(lines)
 
 
-def _question(question: AskOwner) -> Iterator[Part]:
+def _question(question: OpenQuestion) -> Iterator[Part]:
     yield plain(question.question, "Question: ")
     if question.default:
         yield plain(question.default, "Suggested: ")
@@ -81,7 +79,7 @@ def _proposal(message: Message, address: str) -> Iterator[Part]:
     yield Part(f"Reply “{phrases[0]}” or “{phrases[1]}”.\n{links.text}", links.html)
 
 
-def _draft(draft: Draft) -> Iterator[Part]:
+def _draft(draft: Letter) -> Iterator[Part]:
     yield plain(f"to {draft.to}" if draft.to else "with no address yet", "Draft for you to send, ")
     yield set_off(f"Subject: {draft.subject}\n\n{draft.body}")
     yield buttons({"Open the draft": mailto_url(draft.to, draft.subject, draft.body)})

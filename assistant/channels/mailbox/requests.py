@@ -8,8 +8,8 @@ from assistant.channels.mailbox.examining import Proven
 from assistant.channels.mailbox.wrapping import rejoined
 from assistant.context import Context
 from assistant.dates.values import Locale
-from assistant.domain.effects.conversation import Action, Control
 from assistant.domain.request import Matter, Request, State
+from assistant.effects.control import Action, Control
 
 _CALENDAR = re.compile(r"(?:calendar|kalender)[.!]?", re.IGNORECASE)
 

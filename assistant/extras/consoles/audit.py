@@ -7,7 +7,7 @@ from typing import Literal
 
 from assistant.clock import Clock
 from assistant.config.home import Home
-from assistant.domain.effects.consoles import PressKey
+from assistant.extras.consoles.effects import PressKey
 from assistant.ledger.requests import Record
 
 AUDIT_FILE = "console-audit.jsonl"

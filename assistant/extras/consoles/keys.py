@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from assistant.domain.digest import digest
-from assistant.domain.effects.consoles import PressKey, Target
 from assistant.domain.errors import AssistantError
 from assistant.extras.consoles.audit import Audit
+from assistant.extras.consoles.effects import PressKey, Target
 from assistant.extras.consoles.reading import Activity, activity, last_lines, question_in
 from assistant.extras.consoles.survey import screens
 from assistant.extras.consoles.tmux import Gone, Pane, Tmux

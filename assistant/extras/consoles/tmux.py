@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from assistant.config.environment import child_environment
 from assistant.config.settings import Settings
-from assistant.domain.effects.consoles import Key
 from assistant.domain.errors import AssistantError, Unavailable, UsageError
+from assistant.extras.consoles.effects import Key
 
 _TIME_LIMIT_SECONDS = 10
 _NO_SERVER = re.compile(r"no server running|server exited|\(No such file or directory\)")

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from datetime import date
 
-from assistant.domain.effects.newspaper import DeliverEdition
-from assistant.domain.value import Json
+from assistant.domain.value import Json, Value
 from assistant.ledger import Ledger
 
 FEEDBIN = "feedbin"
@@ -15,6 +14,16 @@ A post that the owner marks unread there is therefore printed again.
 REMEMBERED_PER_SOURCE = 5000
 
 _LAST_EDITION = "newspaper last"
+
+
+class Edition(Value):
+    day: date
+    number: int
+    """Among the editions of its day."""
+    contents: dict[str, int]
+    """How many posts it holds, by the title of their feed."""
+    posts: dict[str, tuple[str, ...]]
+    """The ids that count as read once it has arrived, by source."""
 
 
 class Delivered:
@@ -33,7 +42,7 @@ class Delivered:
         last = self._ledger.marks.get(_LAST_EDITION)
         return last["where"] if last and last["key"] == key else ""
 
-    def add(self, edition: DeliverEdition, key: str, where: str) -> None:
+    def add(self, edition: Edition, key: str, where: str) -> None:
         last: Json = {"day": str(edition.day), "number": edition.number, "key": key, "where": where}
         with self._ledger.transaction():
             self._ledger.marks.set(_LAST_EDITION, last)

@@ -1,6 +1,6 @@
 """Making a change in a note that has been edited since."""
 
-from assistant.domain.effects.history import NoteChange
+from assistant.improve.history.notes import NoteChange
 from assistant.vault.hunks import changes, contents
 from assistant.vault.lines import split_lines
 from assistant.vault.revert import revert

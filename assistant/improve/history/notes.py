@@ -3,13 +3,21 @@
 from contextlib import suppress
 
 from assistant.config.settings import Paths
-from assistant.domain.effects.history import NoteChange
+from assistant.domain.value import Value
 from assistant.vault.changes import is_under
 from assistant.vault.names import conflict_original
 from assistant.vault.store import UnreadableNote, Vault
 
 Notes = dict[str, str | None]
 """Texts by their path in the vault. None is the same as no entry."""
+
+
+class NoteChange(Value):
+    """A text of None: the note does not exist."""
+
+    path: str
+    before: str | None
+    after: str | None
 
 
 def places(paths: Paths) -> tuple[str, ...]:

@@ -6,11 +6,12 @@ from datetime import datetime
 
 from assistant.context import Context
 from assistant.domain.digest import digest
-from assistant.domain.effects.history import NoteChange, PullChanges
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import shorten
+from assistant.improve.history.effects.pulling import PullChanges
 from assistant.improve.history.git import GitFailed, is_installed
 from assistant.improve.history.notes import (
+    NoteChange,
     Notes,
     differences,
     in_words,

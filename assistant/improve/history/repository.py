@@ -10,12 +10,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from assistant.context import Context
-from assistant.domain.effects.history import NoteChange
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.domain.wording import paragraphs
 from assistant.improve.history.git import GitFailed, git
-from assistant.improve.history.notes import Notes, differences, is_versioned, places
+from assistant.improve.history.notes import NoteChange, Notes, differences, is_versioned, places
 from assistant.vault.store import MAX_NOTE_BYTES
 
 MAIN = "refs/heads/main"

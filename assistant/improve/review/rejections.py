@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from assistant.domain.effects.review import Change, Edit, Gate, Reject, Revise
 from assistant.domain.errors import AssistantError
+from assistant.improve.review.effects.rejecting import Reject
+from assistant.improve.review.effects.revising import Change, Edit, Revise
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.ledger.reviews import Decision
@@ -12,15 +13,6 @@ from assistant.recall.words import stems
 from assistant.vault.store import Vault
 
 _BY_OWNER = {"dropped": "You did not approve it.", "undone": "You undid it."}
-_WHO: dict[Gate, str] = {
-    "scope": "as out of bounds",
-    "repeat": "as a repeat",
-    "vote": "by the voters",
-    "applier": "by the applier",
-    "verification": "by the checks",
-    "replay": "by the replay",
-    "owner": "by you",
-}
 
 
 @dataclass(frozen=True)
@@ -74,9 +66,3 @@ def _was_taken_out(edit: Edit, made: list[Edit], vault: Vault) -> bool:
 
 def _holds(text: str, part: str) -> bool:
     return " ".join(stems(part)) in " ".join(stems(text))
-
-
-def in_words(reject: Reject) -> str:
-    """One line of plain text."""
-    verb = "Rejected" if reject.is_final else "Put aside"
-    return f"{verb} {_WHO[reject.gate]}: “{reject.summary}” ({reject.note}). {reject.reason}"

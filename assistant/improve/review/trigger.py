@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from assistant.config.review import Review as ReviewSettings
 from assistant.context import Context
 from assistant.domain.background import BACKGROUND, REVIEW
-from assistant.domain.effects.review import DAILY_SHARE, Review
 from assistant.domain.request import Request
 from assistant.domain.wording import show_count
 from assistant.duty import Duty
+from assistant.improve.review.effects.ordering import DAILY_SHARE, Review
 from assistant.improve.review.evidence import gather
 from assistant.ledger.spend import day_of
 

@@ -4,9 +4,11 @@ import re
 
 from assistant.context import Context
 from assistant.domain.digest import digest
-from assistant.domain.effects.consoles import ALL_PANES, WATCH_PREFIX
 from assistant.watches.sources.source import Sight, Source
 from assistant.watches.state import WatchState
+
+WATCH_PREFIX, ALL_PANES = "tmux:", "all"
+"""A watch's address is the prefix, and then either this word or what names some panes."""
 
 # Less than the shortest pace, so that the second look can tell.
 _STALLED_SECONDS = 10 * 60

@@ -1,12 +1,16 @@
 """Mail from a named sender. The mailbox refuses it like any stranger's, and keeps its headers."""
 
+import re
+
 from assistant.context import Context
 from assistant.domain.digest import digest
-from assistant.domain.effects.watches import SENDER
 from assistant.domain.errors import UsageError
 from assistant.ledger import Ledger
 from assistant.watches.sources.source import REMEMBERED, Sight, Source, unseen
 from assistant.watches.state import WatchState, addresses
+
+SENDER = re.compile(r"[\w.+'=-]*@[\w-]+(?:\.[\w-]+)+")
+"""A mail address, or "@example.org" for everyone there."""
 
 
 def is_watched(ledger: Ledger, sender: str) -> bool:

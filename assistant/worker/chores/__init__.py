@@ -1,10 +1,12 @@
 """What a worker does in place of a conversation. A module is loaded when its chore comes.
 
-Each is named as the module of its chore's handler would be (see `Effect.done_in`), and offers
-`async def do(run, chore, folder) -> Outcome | Setback`. A restart may call that a second time.
+`Chore.done_in` names it. It offers `async def do(run, chore, folder) -> Outcome | Setback`, which
+a restart may call a second time.
 """
 
-from assistant.domain.effects import Chore
+from importlib import import_module
+
+from assistant.domain.effect import Chore
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome, Setback
 from assistant.worker.folder import RunFolder
@@ -14,7 +16,7 @@ from assistant.worker.run import Run
 async def do_chore(run: Run, chore: Chore, folder: RunFolder) -> Outcome | Setback:
     if _was_taken_back(run):
         return Outcome(failure=f"{run.record.parent} was taken back, so this was not done.")
-    module = chore.module_in(__name__)
+    module = import_module(f"{__name__}.{chore.done_in}")
     try:
         ending: Outcome | Setback = await module.do(run, chore, folder)
     except AssistantError as error:

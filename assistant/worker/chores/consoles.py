@@ -1,11 +1,11 @@
 """Surveying terminals, proposing a key and pressing an approved one. None takes a model."""
 
-from assistant.domain.effects.consoles import OfferKey, PressKey, SurveyConsoles
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
 from assistant.domain.wording import shorten
 from assistant.extras.consoles import keys
 from assistant.extras.consoles.audit import Audit
+from assistant.extras.consoles.effects import OfferKey, PressKey, SurveyConsoles
 from assistant.extras.consoles.reading import last_lines
 from assistant.extras.consoles.survey import show_lines, show_survey, survey
 from assistant.extras.consoles.tmux import Tmux

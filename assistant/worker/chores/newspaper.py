@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from assistant.config.newspaper import Newspaper
 from assistant.domain.background import ROUTINE
-from assistant.domain.effects.newspaper import DeliverEdition, MakeNewspaper, MarkReadOnFeedbin
-from assistant.domain.effects.routines import StaySilent
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import State
+from assistant.effects.conversation import StaySilent
 from assistant.extras.newspaper.delivered import Delivered
+from assistant.extras.newspaper.effects import DeliverEdition, MakeNewspaper, MarkReadOnFeedbin
 from assistant.extras.newspaper.epub import bind, by_feed
 from assistant.extras.newspaper.feedbin import Feedbin
 from assistant.extras.newspaper.fetcher import Fetcher

@@ -1,10 +1,10 @@
 """Making a call that the owner has approved. It is a request of its own, and takes no model."""
 
 from assistant.domain.codec import encode
-from assistant.domain.effects.outside import CallOutside
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
 from assistant.domain.wording import shorten
+from assistant.effects.outside import CallOutside
 from assistant.worker.conclusion import conclude
 from assistant.worker.folder import RunFolder
 from assistant.worker.links.echoes import without_echoes

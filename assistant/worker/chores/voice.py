@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from assistant.config.voice import Voice
-from assistant.domain.effects.voice import Transcribe
 from assistant.domain.errors import Unavailable
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.recordings import IN_VAULT, Heard
@@ -18,6 +17,7 @@ from assistant.extras.voice.audio import (
     inspect,
     words_of,
 )
+from assistant.extras.voice.effects import Transcribe
 from assistant.extras.voice.errors import NotSetUp
 from assistant.ledger.spend import Charge
 from assistant.vault.privacy import is_private

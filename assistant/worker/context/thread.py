@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from assistant.domain.codec import encode
-from assistant.domain.effects.conversation import AskOwner
-from assistant.domain.effects.notes import Draft
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import paragraphs
+from assistant.effects.conversation import AskOwner
+from assistant.effects.reports import Draft
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.vault.privacy import is_private

@@ -4,9 +4,9 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
-from assistant.domain.effects import Effect
-from assistant.domain.effects.notes import Draft
+from assistant.domain.effect import Effect
 from assistant.domain.value import Value
+from assistant.effects.reports import Draft
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.links.finding import key
 

@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic_ai.usage import RequestUsage
 
 from assistant.config.settings import Model
-from assistant.domain.effects.review import DAILY_SHARE, Review
 from assistant.domain.wording import show_dollars
+from assistant.improve.review.effects.ordering import DAILY_SHARE, Review
 from assistant.ledger.spend import Amount, Charge, Tally, day_of, month_of
 from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.named_cap import named_cap

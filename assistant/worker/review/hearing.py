@@ -1,9 +1,10 @@
 """One review, from the analysts to the replay. A restart goes through it again on saved replies."""
 
 from assistant.config.review import Review as ReviewSettings
-from assistant.domain.effects.review import Change, Edit, Gate, Reject, Revise
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
+from assistant.improve.review.effects.rejecting import Gate, Reject
+from assistant.improve.review.effects.revising import Change, Edit, Revise
 from assistant.improve.review.rejections import rejections
 from assistant.vault.instructions import read_instructions
 from assistant.worker.folder import RunFolder

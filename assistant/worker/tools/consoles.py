@@ -2,7 +2,7 @@
 
 import asyncio
 
-from assistant.domain.effects.consoles import Key, PressKey
+from assistant.extras.consoles.effects import Key, PressKey
 from assistant.extras.consoles.keys import aim
 from assistant.extras.consoles.survey import show_survey, survey
 from assistant.extras.consoles.tmux import Tmux

@@ -4,8 +4,9 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import calendars
-from assistant.domain.effects.events import AddEvent, ChangeEvent, ImportEvents
-from assistant.schedule.event_changes import added, changed, in_zone
+from assistant.schedule.effects.adding import AddEvent, added, in_zone
+from assistant.schedule.effects.changing import ChangeEvent, changed
+from assistant.schedule.effects.importing import ImportEvents
 from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
-from assistant.domain.effects.events import AddEvent
-from assistant.schedule.event_changes import added
+from assistant.schedule.effects.adding import AddEvent, added
 from assistant.web.errors import WebError
 from assistant.web.fetching import fetch
 from assistant.worker.run import Run

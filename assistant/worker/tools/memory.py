@@ -1,6 +1,6 @@
 """The memory and the standing instructions."""
 
-from assistant.domain.effects.steering import AddInstruction, ChangeMemory, Remember
+from assistant.effects.steering import AddInstruction, ChangeMemory, Remember
 from assistant.vault.memory import find_facts
 from assistant.worker.reading import read_for_model
 from assistant.worker.run import Run

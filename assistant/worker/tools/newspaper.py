@@ -1,6 +1,6 @@
 """Ordering the newspaper in words that no phrase covers."""
 
-from assistant.domain.effects.newspaper import MakeNewspaper
+from assistant.extras.newspaper.effects import MakeNewspaper
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Refusal, Tool, Words
 

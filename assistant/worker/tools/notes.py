@@ -1,7 +1,7 @@
 """Reading, creating and editing notes."""
 
-from assistant.domain.effects.editing import CreateNote, EditNote
-from assistant.domain.effects.notes import AddGoals
+from assistant.effects.editing import CreateNote, EditNote
+from assistant.effects.goals import AddGoals
 from assistant.ledger.requests import Record
 from assistant.vault.editing import edited
 from assistant.vault.inert import inert

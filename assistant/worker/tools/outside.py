@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from assistant.config.settings import Settings
-from assistant.domain.effects.outside import CallOutside
+from assistant.effects.outside import CallOutside
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.outside.server import Listed, Server, server_named
 from assistant.worker.run import Run

@@ -3,8 +3,8 @@
 import re
 from datetime import datetime, time
 
-from assistant.domain.effects.conversation import AskOwner, FlagUrgent
-from assistant.domain.effects.notes import Draft
+from assistant.effects.conversation import AskOwner, FlagUrgent
+from assistant.effects.reports import Draft
 from assistant.worker.run import Run
 from assistant.worker.tools.events import read_moment
 from assistant.worker.tools.tool import Refusal, Tool, Words

@@ -2,11 +2,13 @@
 
 from datetime import date
 
+from assistant.attention.effects import SetAway
 from assistant.dates.schedules import read_schedule
 from assistant.dates.values import Locale
 from assistant.domain.background import BACKGROUND
-from assistant.domain.effects.routines import PutRoutine, SetAway, StaySilent
+from assistant.effects.conversation import StaySilent
 from assistant.ledger.routines import Routine
+from assistant.routines.effects import PutRoutine
 from assistant.vault.privacy import is_private
 from assistant.worker.context.background import QUIET_TOOLS, week_facts
 from assistant.worker.run import Run

@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.domain.effects.steering import SaveSkill
+from assistant.effects.steering import SaveSkill
 from assistant.vault.skills import DESCRIPTION_CHARACTERS, NAME_CHARACTERS, NAME_PATTERN, skill_path
 from assistant.worker.context import skills
 from assistant.worker.context.fence import clip, fenced

@@ -3,12 +3,13 @@
 from datetime import date
 from typing import Literal
 
-from assistant.domain.effects.todos import AddTodo, ChangeTodo, Priority, TidyTodos
 from assistant.domain.wording import shorten
+from assistant.effects.todo_changes import ChangeTodo, TidyTodos
+from assistant.effects.todos import AddTodo
 from assistant.vault.goals import find_goal
 from assistant.vault.privacy import is_private
 from assistant.vault.recurrence import read_recurrence
-from assistant.vault.tasks import Task, may_hold, task_key
+from assistant.vault.tasks import Priority, Task, may_hold, task_key
 from assistant.vault.todo_list import parse_tasks
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.standing import read_goals

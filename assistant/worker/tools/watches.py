@@ -4,7 +4,8 @@ import re
 from datetime import date
 
 from assistant.domain.background import WATCH
-from assistant.domain.effects.watches import SENDER, PutWatch, WatchMet
+from assistant.watches.effects import PutWatch, WatchMet
+from assistant.watches.sources.mail import SENDER
 from assistant.worker.context.background import QUIET_TOOLS
 from assistant.worker.links.finding import addresses_in, key
 from assistant.worker.research.briefing import arrived

@@ -6,8 +6,8 @@ CREATE TABLE attempts (
         started MOMENT NOT NULL,
         ending TEXT
     );
-INSERT INTO "attempts" VALUES(1,'t492',1,1.79965080059780788415e+09,'finished');
-INSERT INTO "attempts" VALUES(2,'d35e',1,1.79965080059780788415e+09,'finished');
+INSERT INTO "attempts" VALUES(1,'g39f',1,1.79965080043967795369e+09,'finished');
+INSERT INTO "attempts" VALUES(2,'n7yj',1,1.79965080043967795369e+09,'finished');
 CREATE TABLE calendars (name TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO "calendars" VALUES('personal',2);
 CREATE TABLE effects (
@@ -16,59 +16,60 @@ CREATE TABLE effects (
         round INTEGER NOT NULL,
         state TEXT NOT NULL,
         effect TEXT NOT NULL,
+        is_silence FLAG NOT NULL,
         reason TEXT NOT NULL DEFAULT '',
         receipt TEXT,
         PRIMARY KEY (request, number)
     );
-INSERT INTO "effects" VALUES('m34v',1,1,'applied','{"kind":"add_todo","title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"goal":null,"details":[]}','','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[]}');
-INSERT INTO "effects" VALUES('s5dx',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}','','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (s5dx).md","events":[]}');
-INSERT INTO "effects" VALUES('r55a',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}','','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (r55a).md","events":["r55a-1@vault-assistant"]}');
-INSERT INTO "effects" VALUES('j4kp',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}','','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[]}');
-INSERT INTO "effects" VALUES('r4xh',1,1,'applied','{"kind":"put_routine","name":"Todo water the plants","schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"replace":false}','','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[]}');
-INSERT INTO "effects" VALUES('d35e',1,1,'applied','{"kind":"ask_owner","question":"Tuesday or Friday?","default":""}','','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[]}');
-INSERT INTO "effects" VALUES('t492',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}','','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (t492).md","events":[]}');
-INSERT INTO "effects" VALUES('g65k',1,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}','','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"]}');
-INSERT INTO "effects" VALUES('g65k',2,1,'dropped','{"kind":"ask_owner","question":"Grüße","default":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',3,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',4,1,'dropped','{"kind":"show_status"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',5,1,'dropped','{"kind":"import_inbox"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',6,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}','',NULL);
-INSERT INTO "effects" VALUES('g65k',7,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',8,1,'dropped','{"kind":"draft","to":"Grüße","subject":"Grüße","body":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',9,1,'dropped','{"kind":"add_todo","title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","goal":"Grüße","details":["Grüße"]}','',NULL);
-INSERT INTO "effects" VALUES('g65k',10,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',11,1,'dropped','{"kind":"tidy_todos","action":"sort"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',12,1,'dropped','{"kind":"survey_consoles"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',13,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',14,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',15,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}','',NULL);
-INSERT INTO "effects" VALUES('g65k',16,1,'dropped','{"kind":"watch_met","finding":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',17,1,'dropped','{"kind":"show_history"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',18,1,'dropped','{"kind":"revert_change","change":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',19,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}','',NULL);
-INSERT INTO "effects" VALUES('g65k',20,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}','',NULL);
-INSERT INTO "effects" VALUES('g65k',21,1,'dropped','{"kind":"deliver_edition","day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"by_mail":true}','',NULL);
-INSERT INTO "effects" VALUES('g65k',22,1,'dropped','{"kind":"mark_read_on_feedbin"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',23,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',24,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}','',NULL);
-INSERT INTO "effects" VALUES('g65k',25,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}','',NULL);
-INSERT INTO "effects" VALUES('g65k',26,1,'dropped','{"kind":"show_rejections"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',27,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',28,1,'dropped','{"kind":"import_events","calendar":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',29,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',30,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',31,1,'dropped','{"kind":"put_routine","name":"Grüße","schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"replace":true}','',NULL);
-INSERT INTO "effects" VALUES('g65k',32,1,'dropped','{"kind":"stay_silent"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',33,1,'dropped','{"kind":"set_away","until":"2027-01-11"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',34,1,'dropped','{"kind":"find","query":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',35,1,'dropped','{"kind":"remember","text":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',36,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',37,1,'dropped','{"kind":"add_instruction","text":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',38,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}','',NULL);
-INSERT INTO "effects" VALUES('g65k',39,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}','',NULL);
-INSERT INTO "effects" VALUES('g65k',40,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',41,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße"}','',NULL);
-INSERT INTO "effects" VALUES('g65k',42,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}','',NULL);
+INSERT INTO "effects" VALUES('t57t',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[]}');
+INSERT INTO "effects" VALUES('n947',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (n947).md","events":[]}');
+INSERT INTO "effects" VALUES('h3af',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (h3af).md","events":["h3af-1@vault-assistant"]}');
+INSERT INTO "effects" VALUES('e764',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[]}');
+INSERT INTO "effects" VALUES('q7vm',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[]}');
+INSERT INTO "effects" VALUES('g39f',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (g39f).md","events":[]}');
+INSERT INTO "effects" VALUES('n7yj',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[]}');
+INSERT INTO "effects" VALUES('q6zv',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"]}');
+INSERT INTO "effects" VALUES('q6zv',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',19,1,'dropped','{"kind":"show_status"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',20,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',21,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',22,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',23,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',24,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',25,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',26,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',27,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',28,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',29,1,'dropped','{"kind":"show_history"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',30,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',31,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',32,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',33,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',34,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',35,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',36,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',37,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',38,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',39,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',40,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',41,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q6zv',42,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
 CREATE TABLE events (
         path TEXT PRIMARY KEY,
         calendar TEXT NOT NULL,
@@ -81,8 +82,8 @@ CREATE TABLE events (
         remind_at MOMENT,
         event TEXT NOT NULL
     );
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (s5dx).md','personal','s5dx-1@vault-assistant','140 1798280353661553691 1798280353666840076 Europe/Berlin None',0,739995,739995,1799650799.04339,1799940600,'{"uid": "s5dx-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (r55a).md','personal','r55a-1@vault-assistant','153 1798280353738000799 1798280353742840077 Europe/Berlin None',0,NULL,NULL,1799650799.04339,NULL,'{"uid": "r55a-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (n947).md','personal','n947-1@vault-assistant','140 1798289145902759827 1798289145903011550 Europe/Berlin None',0,739995,739995,1799650799.03232,1799940600,'{"uid": "n947-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (h3af).md','personal','h3af-1@vault-assistant','153 1798289145947233083 1798289145947233083 Europe/Berlin None',0,NULL,NULL,1799650799.03232,NULL,'{"uid": "h3af-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
 CREATE TABLE faults (
         key TEXT PRIMARY KEY,
         since MOMENT NOT NULL,
@@ -97,27 +98,27 @@ CREATE TABLE jottings (
         place TEXT NOT NULL,
         text TEXT NOT NULL
     );
-INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','m34v','present','todo: renew passport by 31 March !high');
-INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','s5dx','present','remind me Thursday 16:30 to collect the parcel');
-INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','r55a','present','calendar: Bins every second Tuesday 07:30');
-INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','j4kp','present','remember: no flights under 800 km');
-INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','r4xh','present','routine: every Friday 17:00: todo: water the plants');
-INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','t492','present','Compare three e-readers');
-INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','d35e','present','Which day suits Anna?');
+INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','t57t','present','todo: renew passport by 31 March !high');
+INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','n947','present','remind me Thursday 16:30 to collect the parcel');
+INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','h3af','present','calendar: Bins every second Tuesday 07:30');
+INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','e764','present','remember: no flights under 800 km');
+INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','q7vm','present','routine: every Friday 17:00: todo: water the plants');
+INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','g39f','present','Compare three e-readers');
+INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','n7yj','present','Which day suits Anna?');
 CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
     ;
-INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.627236, "until": 1799564400.627236}');
+INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.483631, "until": 1799564400.483631}');
 INSERT INTO "marks" VALUES('duties','["Vault", "Event notes", "To-do list", "Inbox", "Routines", "Watches", "Rules", "Delivery", "History", "Workers", "Reminders", "Pings", "Digest", "Calendar feeds", "Inbox sweep", "Conflict copies", "Skills and instructions", "Search index", "Tidying the home", "Today note", "Status note"]');
-INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798280356229527263 1798280356230840126", "7943 1798280356241640475 1798280356246840126"]');
+INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798289146514353196 1798289146531011563", "7943 1798289146543765212 1798289146567011563"]');
 INSERT INTO "marks" VALUES('history:recorded','[5, "d5974192c961c3b73569"]');
 INSERT INTO "marks" VALUES('inbox:places','["Inbox", "Inbox.md", "To-do.md"]');
-INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650801.168559]');
+INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650800.947126]');
 INSERT INTO "marks" VALUES('inbox:text','"> [!info]- Status\n> ![[Assistant/Status]]\n\n> [!tip]- What to write\n> One request per line. It is taken once you stop typing.\n>\n> `todo: renew passport by 31 March !high`\n> `remind me Thursday 16:30 to collect the parcel`\n> `event: Dentist on Friday at 9`\n> Or anything else, in your own words.\n\ntodo: renew passport by 31 March !high\nremind me Thursday 16:30 to collect the parcel\ncalendar: Bins every second Tuesday 07:30\nremember: no flights under 800 km\nroutine: every Friday 17:00: todo: water the plants\nCompare three e-readers\nWhich day suits Anna?\n"');
 INSERT INTO "marks" VALUES('initialised','true');
-INSERT INTO "marks" VALUES('status','["4302c59bc164f0396ef5", 1799650809.906873]');
+INSERT INTO "marks" VALUES('status','["f8c94b05913c6554a4bf", 1799650803.857138]');
 INSERT INTO "marks" VALUES('todo:older-copies','[]');
-INSERT INTO "marks" VALUES('todo:ours','"80a32ac9729df35b73ee"');
-INSERT INTO "marks" VALUES('todo:seen','"80a32ac9729df35b73ee"');
+INSERT INTO "marks" VALUES('todo:ours','"92127aa53ded2d6ad7fd"');
+INSERT INTO "marks" VALUES('todo:seen','"92127aa53ded2d6ad7fd"');
 INSERT INTO "marks" VALUES('todo:ticked','{}');
 CREATE TABLE messages (
         seq INTEGER PRIMARY KEY,
@@ -128,7 +129,7 @@ CREATE TABLE messages (
         reason TEXT NOT NULL DEFAULT '',
         message TEXT NOT NULL
     );
-INSERT INTO "messages" VALUES(1,'Grüße','Grüße','sent',1799650800,'','{"key":"Grüße","channel":"Grüße","reply_to":{"Grüße":"anything"},"request":"Grüße","subject":"Grüße","text":"Grüße","problem":"Grüße","failed":true,"question":{"kind":"ask_owner","question":"Grüße","default":"Grüße"},"receipts":[{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"]}],"drafts":[{"kind":"draft","to":"Grüße","subject":"Grüße","body":"Grüße"}],"enclosures":[{"name":"Grüße","media_type":"Grüße","file":"file"}],"proposal":["Grüße"],"note":"Grüße","cost":1.5,"ping":true}');
+INSERT INTO "messages" VALUES(1,'Grüße','Grüße','sent',1799650800,'','{"key":"Grüße","channel":"Grüße","reply_to":{"Grüße":"anything"},"request":"Grüße","subject":"Grüße","text":"Grüße","problem":"Grüße","failed":true,"question":{"question":"Grüße","default":"Grüße"},"receipts":[{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"]}],"drafts":[{"to":"Grüße","subject":"Grüße","body":"Grüße"}],"enclosures":[{"name":"Grüße","media_type":"Grüße","file":"file"}],"proposal":["Grüße"],"note":"Grüße","cost":1.5,"ping":true}');
 CREATE TABLE notices (
         seq INTEGER PRIMARY KEY,
         key TEXT NOT NULL UNIQUE,
@@ -147,11 +148,11 @@ CREATE TABLE occurrences (
         PRIMARY KEY (item, due)
     ) WITHOUT ROWID;
 CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (r55a).md','r55a');
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (s5dx).md','s5dx');
-INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (t492).md','t492');
-INSERT INTO "origins" VALUES('^va-m34v-1','m34v');
-INSERT INTO "origins" VALUES('task:renew passport','m34v');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (h3af).md','h3af');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (n947).md','n947');
+INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (g39f).md','g39f');
+INSERT INTO "origins" VALUES('^va-t57t-1','t57t');
+INSERT INTO "origins" VALUES('task:renew passport','t57t');
 CREATE TABLE refusals (
         seq INTEGER PRIMARY KEY,
         channel TEXT NOT NULL,
@@ -191,20 +192,20 @@ CREATE TABLE requests (
         heard TEXT NOT NULL DEFAULT '[]',
         UNIQUE (channel, key)
     );
-INSERT INTO "requests" VALUES(1,'m34v','inbox','cb860cb5594a4a0baf2d0d5a18843dca',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'m34v','done',NULL,NULL,1,1.79965080019922900201e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]');
-INSERT INTO "requests" VALUES(2,'s5dx','inbox','bfe5dfbddedd4ed799949b6710418b29',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'s5dx','done',NULL,NULL,1,1.79965080019922900201e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]');
-INSERT INTO "requests" VALUES(3,'r55a','inbox','e0db750cb2fa41ba8fe099f5216331d4',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'r55a','done',NULL,NULL,1,1.79965080019922900201e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]');
-INSERT INTO "requests" VALUES(4,'j4kp','inbox','5b03432453b84fd29d696ab00772b575',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'j4kp','done',NULL,NULL,1,1.79965080019922900201e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]');
-INSERT INTO "requests" VALUES(5,'r4xh','inbox','7f69b687a6a144bfa102bd73d19c76bb',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'r4xh','done',NULL,NULL,1,1.79965080019922900201e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]');
-INSERT INTO "requests" VALUES(6,'t492','inbox','005530980da24776bdbbb153305d84e3',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'t492','done',NULL,NULL,1,1.79965080984746909138e+09,0,'','','Assistant/Reports/2027-01-11 E-readers (t492).md','scripted','','null','Compare three e-readers','# E-readers
+INSERT INTO "requests" VALUES(1,'t57t','inbox','ab4b5d4a4c9b4ecab9095bda311ddf57',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'t57t','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]');
+INSERT INTO "requests" VALUES(2,'n947','inbox','71c6a412ef844828ab8c4eb3efaa6633',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'n947','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]');
+INSERT INTO "requests" VALUES(3,'h3af','inbox','27882f9bf74d47b1977c4320b0c9c1b2',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'h3af','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]');
+INSERT INTO "requests" VALUES(4,'e764','inbox','f3837c030963455f8b3446b4657dfe05',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'e764','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]');
+INSERT INTO "requests" VALUES(5,'q7vm','inbox','3f83a11e4ab94721b9969d57985e5c5b',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'q7vm','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]');
+INSERT INTO "requests" VALUES(6,'g39f','inbox','7e4f4e3909784c87962b7319e98fd9be',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'g39f','done',NULL,NULL,1,1799650803.81696,0,'','','Assistant/Reports/2027-01-11 E-readers (g39f).md','scripted','','null','Compare three e-readers','# E-readers
 
 Take the second.
 
 - It is light.
 - It is cheap.
-- It reads EPUB.','[]',NULL,18,'[]');
-INSERT INTO "requests" VALUES(7,'d35e','inbox','4002b016c0fe461ba0c45981990c2837',1.79965080003989195828e+09,1.79965080004338502887e+09,NULL,'d35e','waiting','answer',NULL,1,1.79965080976629495613e+09,0,'Question: Tuesday or Friday? Answer with “d35e: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,16,'[]');
-INSERT INTO "requests" VALUES(8,'g65k','mail','every-effect',1799650800,1799650800,NULL,'g65k','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]');
+- It reads EPUB.','[]',NULL,16,'[]');
+INSERT INTO "requests" VALUES(7,'n7yj','inbox','202dfa011fba4bf38cbc765be91b196d',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'n7yj','waiting','answer',NULL,1,1.7996508038494160175e+09,0,'Question: Tuesday or Friday? Answer with “n7yj: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,18,'[]');
+INSERT INTO "requests" VALUES(8,'q6zv','mail','every-effect',1799650800,1799650800,NULL,'q6zv','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]');
 CREATE TABLE routines (
         path TEXT PRIMARY KEY,
         state TEXT NOT NULL,
@@ -217,8 +218,8 @@ CREATE TABLE routines (
         ran_until MOMENT NOT NULL,
         last_run TEXT
     );
-INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080006250405307e+09,NULL);
-INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080019922900201e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080004099202155e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080012991189952e+09,NULL);
 CREATE TABLE spend (
         seq INTEGER PRIMARY KEY,
         request TEXT NOT NULL,
@@ -231,8 +232,8 @@ CREATE TABLE spend (
         priced FLAG NOT NULL,
         state TEXT NOT NULL
     );
-INSERT INTO "spend" VALUES(1,'d35e',1,1799650800.73882,'scripted',0.0006,100,20,1,'settled');
-INSERT INTO "spend" VALUES(2,'t492',1,1799650800.74139,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(1,'g39f',1,1.79965080050499606125e+09,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(2,'n7yj',1,1.79965080050129795077e+09,'scripted',0.0006,100,20,1,'settled');
 CREATE TABLE task_lines (
         line TEXT PRIMARY KEY,
         ref TEXT NOT NULL,
@@ -240,7 +241,7 @@ CREATE TABLE task_lines (
         shared FLAG NOT NULL,
         since MOMENT NOT NULL
     ) WITHOUT ROWID;
-INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-m34v-1','va-m34v-1',1,0,1.79965080019922900201e+09);
+INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-t57t-1','va-t57t-1',1,0,1.79965080012991189952e+09);
 CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE ticks (
         seq INTEGER PRIMARY KEY,
@@ -260,12 +261,12 @@ CREATE TABLE writes (
         before BLOB,
         UNIQUE (key, path)
     );
-INSERT INTO "writes" VALUES(1,'m34v','m34v-1','To-do.md',1.79965080019922900201e+09,'written','80a32ac9729df35b73ee','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-m34v-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "80a32ac9729df35b"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
-INSERT INTO "writes" VALUES(2,'s5dx','s5dx-1','Assistant/Calendars/personal/collect the parcel (s5dx).md',1.79965080019922900201e+09,'written','96a05b2766dc89642d73','[]',1,NULL);
-INSERT INTO "writes" VALUES(3,'r55a','r55a-1','Assistant/Calendars/personal/Bins (r55a).md',1.79965080019922900201e+09,'written','bd4a65c442fb81216b85','[]',1,NULL);
-INSERT INTO "writes" VALUES(4,'j4kp','j4kp-1','Assistant/Memory.md',1.79965080019922900201e+09,'written','229a2ae5fcb2e81d860a','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox j4kp)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "229a2ae5fcb2e81d"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
-INSERT INTO "writes" VALUES(5,'r4xh','r4xh-1','Assistant/Routines/Todo water the plants.md',1.79965080019922900201e+09,'written','913ae79963c35543c24b','[]',1,NULL);
-INSERT INTO "writes" VALUES(6,'t492','t492-1','Assistant/Reports/2027-01-11 E-readers (t492).md',1.79965080984746909138e+09,'written','058765c8fdfa13f170e4','[]',1,NULL);
+INSERT INTO "writes" VALUES(1,'t57t','t57t-1','To-do.md',1.79965080012991189952e+09,'written','92127aa53ded2d6ad7fd','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-t57t-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "92127aa53ded2d6a"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
+INSERT INTO "writes" VALUES(2,'n947','n947-1','Assistant/Calendars/personal/collect the parcel (n947).md',1.79965080012991189952e+09,'written','c58321a18f101e324511','[]',1,NULL);
+INSERT INTO "writes" VALUES(3,'h3af','h3af-1','Assistant/Calendars/personal/Bins (h3af).md',1.79965080012991189952e+09,'written','ae9cc5c0e8b8f4d142f9','[]',1,NULL);
+INSERT INTO "writes" VALUES(4,'e764','e764-1','Assistant/Memory.md',1.79965080012991189952e+09,'written','d6bfd8a1d95bd2057378','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox e764)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "d6bfd8a1d95bd205"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
+INSERT INTO "writes" VALUES(5,'q7vm','q7vm-1','Assistant/Routines/Todo water the plants.md',1.79965080012991189952e+09,'written','913ae79963c35543c24b','[]',1,NULL);
+INSERT INTO "writes" VALUES(6,'g39f','g39f-1','Assistant/Reports/2027-01-11 E-readers (g39f).md',1799650803.81696,'written','21c4b0ef2d1983776d78','[]',1,NULL);
 CREATE INDEX requests_by_state ON requests (state, changed);
 CREATE INDEX requests_in_delivery ON requests (seq) WHERE ending IS NOT NULL;
 CREATE INDEX requests_by_thread ON requests (thread);

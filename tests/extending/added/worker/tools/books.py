@@ -1,6 +1,7 @@
 """The reading list."""
 
-from assistant.domain.effects.notes import AddBook
+from assistant.effects.reading_list import AddBook
+
 from assistant.worker.run import Run
 from assistant.worker.tools.tool import Tool, Words
 

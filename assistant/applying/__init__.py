@@ -1,0 +1,1 @@
+"""What applying any effect takes: its handler's base, the journalled writer, and undo."""

@@ -1,0 +1,77 @@
+"""What a request inherits from the earlier wording of its line."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from assistant.applying.handler import handler_for
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.domain.request import State
+from assistant.ledger import Ledger
+from assistant.ledger.journal import Write
+from assistant.ledger.outbox import EffectRow
+from assistant.ledger.requests import Record
+from assistant.vault.revisions import revision
+
+CHANGED = "changed"
+"""The owner has ticked, reworded or deleted it."""
+
+
+class _Titled(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def title(self) -> str: ...
+
+
+Added = TypeVar("Added", bound=_Titled)
+
+
+def supersede(ledger: Ledger, old: Record, new: Record, now: datetime) -> None:
+    ledger.marks.set(f"replaces:{new.id}", old.id)
+    if old.state != State.SUPERSEDED:
+        ledger.withdraw(old.id, State.SUPERSEDED, f"Replaced by {new.id}.", now)
+
+
+def note_owners_edits(context: Context, request: str) -> None:
+    """Call before the request is taken back, which hides what the owner deleted or moved."""
+    ledger = context.ledger
+    if ledger.marks.get(f"edited:{request}") is None:
+        writes = {write.key: write for write in ledger.journal.of(request)}
+        rows = [r for r in ledger.effects.of(request) if r.state == "applied" and r.key in writes]
+        edits = {row.key: _owners_edit(context, row, writes[row.key]) for row in rows}
+        ledger.marks.set(f"edited:{request}", {key: e for key, e in edits.items() if e})
+
+
+def is_owners_now(ledger: Ledger, request: str, effect: Added) -> bool:
+    """The owner has changed this very item, and a mended typo must not bring it back."""
+    return any(
+        edit == CHANGED
+        and revision(old.title, effect.title) == "corrected"
+        and replace(old, title=effect.title) == effect
+        for old, edit in edited_like(ledger, request, effect)
+    )
+
+
+def earlier_wordings(ledger: Ledger, request: str) -> Iterator[str]:
+    while request := ledger.marks.get(f"replaces:{request}"):
+        yield request
+
+
+def edited_like(ledger: Ledger, request: str, like: Added) -> Iterator[tuple[Added, str]]:
+    """What its earlier wordings added of that kind, each with its `Handler.owners_edit`."""
+    for id in earlier_wordings(ledger, request):
+        edits = ledger.marks.get(f"edited:{id}") or {}
+        for row in ledger.effects.of(id):
+            if row.key in edits and isinstance(row.effect, type(like)):
+                yield row.effect, edits[row.key]
+
+
+def _owners_edit(context: Context, row: EffectRow, write: Write) -> str | None:
+    text = context.vault.read(write.path) or ""
+    if digest(text) == write.after_digest:
+        return None
+    record = context.ledger.requests.get(row.request)
+    return handler_for(context, record, row.effect, context.clock.now()).owners_edit(write, text)

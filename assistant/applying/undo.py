@@ -1,0 +1,52 @@
+"""Taking back what a request wrote, while keeping what the owner has changed since."""
+
+from assistant.applying.superseding import note_owners_edits
+from assistant.applying.writer import Writer
+from assistant.context import Context
+from assistant.domain.digest import digest
+from assistant.ledger.journal import DELETED, Write, undo_key
+from assistant.vault.revert import revert
+from assistant.vault.todo_list import parse_tasks
+
+
+def take_back(context: Context, request: str) -> list[str]:
+    """Returns what was kept because the owner changed it. A second call changes nothing."""
+    ledger = context.ledger
+    note_owners_edits(context, request)
+    kept = []
+    for write in reversed(ledger.journal.of(request)):
+        if write.state != "undone":
+            writer = Writer(context, None, undo_key(request), context.clock.now())
+            kept += _take_back(context, write, writer)
+            ledger.journal.settle(write, "undone")
+    ledger.effects.move(request, "applied", "undone")
+    return kept
+
+
+def _take_back(context: Context, write: Write, writer: Writer) -> list[str]:
+    text = context.vault.read(write.path)
+    if write.after_digest == DELETED:
+        before = context.ledger.journal.text_before(write)
+        if text is None:
+            writer.swap(write.path, None, before)
+        return [] if text in (None, before) else [write.path]
+    if text is None:
+        return []
+    untouched = digest(text) == write.after_digest
+    if write.created:
+        if not untouched:
+            return [write.path]
+        writer.swap(write.path, text, None)
+        context.ledger.events.remove(write.path)  # at once, or a due reminder would still ring
+        return []
+    reverted, kept = revert(text, write.hunks)
+    if reverted != text:
+        (writer.swap if untouched else writer.put)(write.path, text, reverted)
+    if reverted == context.ledger.journal.text_before(write):
+        return []
+    return [line for line in kept if not _is_gone(line, reverted)]
+
+
+def _is_gone(line: str, text: str) -> bool:
+    """The owner deleted the task, or an undo that was cut off did. Either way nothing is kept."""
+    return any(task.block_id and task.block_id not in text for task in parse_tasks(line))

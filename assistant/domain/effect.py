@@ -1,0 +1,78 @@
+"""What a rule or a worker wants done. Effects are plain values; only delivery applies them.
+
+An effect and its `Handler` stand in one module, which `effect_kinds` names.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, ClassVar, dataclass_transform
+
+from assistant.domain.effect_kinds import MODULES
+
+_DEFINED: dict[str, type["Effect"]] = {}
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Effect:
+    """A subclass with a `kind` is a frozen dataclass. The ledger knows it by that name.
+
+    What all effects pass through asks for these traits, and not for a type. One that sets none
+    is a change that the owner gets a receipt for.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    kind: str
+
+    is_owners_alone: ClassVar[bool] = False
+    """No routine or watch may do this unasked: it could multiply, approve or silence itself."""
+    brings_foreign_text: ClassVar[bool] = False
+    """It taints its request, even where a rule read it from the owner's own words."""
+    verbatim: ClassVar[tuple[str, ...]] = ()
+    """Fields that name something, or are approved as they are. In all others, links are checked."""
+
+    is_result: ClassVar[bool] = False
+    """The note that it writes is its request's result."""
+    holds_answer: ClassVar[bool] = False
+    """That note holds the answer, so no summary repeats it."""
+    is_question: ClassVar[bool] = False
+    """It ends the run, and its request waits for the owner's answer."""
+    is_silence: ClassVar[bool] = False
+    """Its request has nothing to say: no answer, no entry in the log, no line in the digest."""
+
+    is_command: ClassVar[bool] = False
+    """It only looks something up or steers other requests, so no search finds its own."""
+    is_about_memory: ClassVar[bool] = False
+    """Its request never comes back to a model as a past one, so that forgetting works."""
+    quotes_private_notes: ClassVar[bool] = False
+    """Its receipt may quote notes that it does not name, and so no model is shown it."""
+
+    def __init_subclass__(cls) -> None:
+        if "kind" not in vars(cls):
+            return
+        # Such a mistake would show only later, as a ledger that cannot be read back.
+        module = cls.__module__.removeprefix("assistant.")
+        is_taken = cls.kind in _DEFINED or MODULES.get(cls.kind, module) != module
+        if is_taken or "kind" not in cls.__annotations__:
+            raise TypeError(f'{cls.__name__} needs a line `kind: str = "a_name_of_its_own"`.')
+        if cls.kind not in MODULES:
+            raise TypeError(f'domain/effect_kinds.py needs a line `"{cls.kind}": "{module}",`.')
+        _DEFINED[cls.kind] = dataclass(frozen=True, kw_only=True)(cls)
+
+
+class Chore(Effect):
+    """Work that is too slow or too heavy for the daemon, and is no conversation with a model.
+
+    What a rule reads as one chore is that request's work. Any other chore becomes a request of
+    its own.
+    """
+
+    done_in: ClassVar[str]
+    """The module in `worker.chores` whose `do` a worker calls."""
+    secrets: ClassVar[tuple[str, ...]] = ()
+    """What its worker gets besides the model and search keys."""
+
+
+def effect_named(kind: str) -> type[Effect]:
+    # Also for a known kind: another thread may still be loading its handler.
+    import_module(f"assistant.{MODULES[kind]}")
+    return _DEFINED[kind]

@@ -1,0 +1,91 @@
+"""Reports, and letters for the owner to send."""
+
+from dataclasses import replace
+
+from assistant.applying.handler import Handler
+from assistant.applying.writer import Writer
+from assistant.domain.effect import Effect
+from assistant.domain.message import Letter, Message, Receipt
+from assistant.domain.wording import shorten
+from assistant.vault.inert import inert, inert_line
+from assistant.vault.names import keyed_name, mailto_url, wikilink
+from assistant.vault.properties import with_properties
+
+
+class WriteReport(Effect):
+    is_result = True
+    holds_answer = True
+
+    kind: str = "write_report"
+    title: str
+    body: str
+
+
+class WriteReportHandler(Handler[WriteReport]):
+    def apply(self, writer: Writer) -> Receipt:
+        record = self.record
+        callouts = []
+        if record.text:
+            callouts.append(f"> [!quote]- You asked\n> {inert_line(shorten(record.text, 1000))}")
+        if record.reason:
+            callouts.append(f"> [!warning] Partial\n> {inert_line(record.reason)}")
+        body = "\n\n".join([*callouts, inert(self.effect.body)])
+        path = _write_report(self, writer, self.effect.title, body)
+        return Receipt(text=f"Report: {self.effect.title}", note=path)
+
+    def describe(self) -> str:
+        return f"Write the report “{self.effect.title}”"
+
+    def is_safe_if_tainted(self) -> bool:
+        return True
+
+    def tell(self, answer: Message, receipt: Receipt) -> Message:
+        """The answer is the report's text already."""
+        return answer
+
+
+class Draft(Effect, Letter):
+    is_result = True
+    verbatim = ("to",)
+
+    kind: str = "draft"
+
+
+class DraftHandler(Handler[Draft]):
+    def apply(self, writer: Writer) -> Receipt:
+        draft = self.effect
+        link = mailto_url(draft.to, draft.subject, draft.body)
+        head = f"To: {inert_line(draft.to or 'not known')} · [Open in your mail app]({link})"
+        body = f"{head}\n\n{inert(draft.body)}"
+        path = _write_report(self, writer, f"Draft - {draft.subject}", body)
+        return Receipt(text=f"Draft for you to send: {draft.subject}", note=path)
+
+    def describe(self) -> str:
+        return f"Draft the letter “{self.effect.subject}”"
+
+    def is_safe_if_tainted(self) -> bool:
+        return True
+
+    def tell(self, answer: Message, receipt: Receipt) -> Message:
+        return replace(answer, drafts=(*answer.drafts, self.effect))
+
+
+def _write_report(
+    handler: Handler[WriteReport] | Handler[Draft], writer: Writer, title: str, body: str
+) -> str:
+    record, ledger = handler.record, handler.ledger
+    # Not today's date: a repeat after midnight must arrive at the same name.
+    received = record.received.astimezone(handler.context.settings.zone)
+    name = f"{received:%Y-%m-%d} {keyed_name(title, writer.key)}"
+    path = f"{handler.paths.reports}/{name}.md"
+    earlier = [other.note for other in ledger.requests.thread_before(record) if other.note]
+    properties = {
+        "request": record.id,
+        "date": handler.now,
+        "model": record.model or None,
+        "cost": round(ledger.spend.of(record.id) or 0, 4),
+        "follows": wikilink(earlier[-1]) if earlier else None,
+    }
+    ledger.origins.record(record.id, path)
+    writer.create(path, with_properties(properties, f"{body}\n"))
+    return path

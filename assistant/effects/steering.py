@@ -1,0 +1,110 @@
+"""Effects on what steers the assistant: memory, instructions and skills.
+
+A tainted run can only propose them. They record no origin: what the owner approved is the owner's.
+"""
+
+from assistant.applying.handler import Handler
+from assistant.applying.writer import Writer
+from assistant.domain.effect import Effect
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Receipt
+from assistant.templates import template
+from assistant.vault.inert import inert_line
+from assistant.vault.lines import append_lines, split_lines
+from assistant.vault.memory import with_fact, with_fact_changed
+from assistant.vault.names import wikilink
+from assistant.vault.skills import skill_note, skill_path
+
+
+class Remember(Effect):
+    is_about_memory = True
+
+    kind: str = "remember"
+    text: str
+
+
+class RememberHandler(Handler[Remember]):
+    def apply(self, writer: Writer) -> Receipt:
+        writer.edit(
+            self.paths.memory,
+            lambda text: with_fact(text, self.effect.text, _source(self)),
+            start=template("memory", self.paths),
+        )
+        return Receipt(text=f"Remembered: {self.effect.text}", note=self.paths.memory)
+
+    def describe(self) -> str:
+        return f"Remember: {self.effect.text}"
+
+
+class ChangeMemory(Effect):
+    is_about_memory = True
+    verbatim = ("old",)
+
+    kind: str = "change_memory"
+    old: str
+    new: str = ""
+    """Empty: forget it."""
+
+
+class ChangeMemoryHandler(Handler[ChangeMemory]):
+    def apply(self, writer: Writer) -> Receipt:
+        old, new = self.effect.old, self.effect.new
+        writer.edit(
+            self.paths.memory, lambda text: with_fact_changed(text, old, new, _source(self))
+        )
+        said = f"Memory corrected: {new}" if new else f"Forgotten: {old}"
+        return Receipt(text=said, note=self.paths.memory)
+
+    def describe(self) -> str:
+        old, new = self.effect.old, self.effect.new
+        return f"Change the memory “{old}” to “{new}”" if new else f"Forget: {old}"
+
+
+def _source(handler: Handler[Remember] | Handler[ChangeMemory]) -> str:
+    return f"{handler.now:%Y-%m-%d}, {handler.record.channel} {handler.record.id}"
+
+
+class AddInstruction(Effect):
+    kind: str = "add_instruction"
+    text: str
+
+
+class AddInstructionHandler(Handler[AddInstruction]):
+    def apply(self, writer: Writer) -> Receipt:
+        path = self.paths.instructions
+        writer.edit(path, self._with_instruction, start=template("instructions", self.paths))
+        return Receipt(text=f"Standing instruction added: {self.effect.text}", note=path)
+
+    def describe(self) -> str:
+        return f"Add the standing instruction: {self.effect.text}"
+
+    def _with_instruction(self, text: str) -> str:
+        line = f"- {inert_line(self.effect.text)}"
+        return text if line in map(str.strip, split_lines(text)) else append_lines(text, [line])
+
+
+class SaveSkill(Effect):
+    kind: str = "save_skill"
+    name: str
+    description: str
+    body: str
+    replace: bool = False
+
+
+class SaveSkillHandler(Handler[SaveSkill]):
+    def apply(self, writer: Writer) -> Receipt:
+        skill = self.effect
+        path = skill_path(self.paths.skills, skill.name)
+        note = skill_note(skill.name, skill.description, skill.body)
+        if self.context.vault.read(path) is None:
+            writer.create(path, note)
+        elif skill.replace or writer.has_written(path):
+            writer.edit(path, lambda _: note)
+        else:
+            raise AssistantError(f"The skill {skill.name} exists already, and was left as it is.")
+        return Receipt(text=f"Skill saved: {wikilink(path, skill.name)}", note=path)
+
+    def describe(self) -> str:
+        skill = self.effect
+        verb = "Replace" if skill.replace else "Add"
+        return f"{verb} the skill {skill.name} ({skill.description}): “{skill.body}”"

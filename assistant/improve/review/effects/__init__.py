@@ -1,0 +1,1 @@
+"""Effects that lead to a review, or come of one."""

@@ -1,0 +1,49 @@
+"""Adding or replacing a routine."""
+
+from assistant.applying.handler import Handler
+from assistant.applying.writer import Writer
+from assistant.attention.summary import next_runs
+from assistant.domain.effect import Effect
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Receipt
+from assistant.routines.notes import NewRoutine, index_note, with_routine
+from assistant.vault.names import note_name
+
+
+class PutRoutine(Effect, NewRoutine):
+    is_owners_alone = True
+
+    kind: str = "put_routine"
+    name: str
+    replace: bool = False
+    """Whether it may take the place of the routine with this name."""
+
+
+class PutRoutineHandler(Handler[PutRoutine]):
+    """It records no origin: a routine that the owner approved in full is the owner's."""
+
+    def apply(self, writer: Writer) -> Receipt:
+        path = self._path(writer)
+        if self.context.vault.read(path) is None:
+            writer.create(path, with_routine("", self.effect))
+        else:
+            writer.edit(path, lambda text: with_routine(text, self.effect))
+        if not (routine := index_note(self.context, path, since=self.now)):
+            raise AssistantError(f"{path} was deleted meanwhile.")
+        return Receipt(text=f"Routine: {routine.name}, {next_runs(routine, self.now)}", note=path)
+
+    def describe(self) -> str:
+        routine = self.effect
+        verb = "Replace" if routine.replace else "Add"
+        about = filter(None, [routine.schedule, routine.zone, "paused" if routine.paused else ""])
+        return f"{verb} the routine {routine.name} ({', '.join(about)}): “{routine.request}”"
+
+    def _path(self, writer: Writer) -> str:
+        """A new routine whose name is taken stands beside the other, unless they are the same."""
+        named = [r.path for r in self.ledger.routines.all() if r.name == self.effect.name]
+        if self.effect.replace and named:
+            return named[0]
+        stem = f"{self.paths.routines}/{note_name(self.effect.name)}"
+        path, text = f"{stem}.md", self.context.vault.read(f"{stem}.md")
+        is_free = text in (None, with_routine("", self.effect)) or writer.has_written(path)
+        return path if is_free else f"{stem} {writer.key}.md"

@@ -1,0 +1,1 @@
+"""Effects on events and reminders."""

@@ -1,0 +1,138 @@
+"""Adding an event or a reminder."""
+
+import re
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import calendars
+from assistant.applying.handler import Handler
+from assistant.applying.superseding import CHANGED, earlier_wordings, is_owners_now
+from assistant.applying.writer import Writer
+from assistant.domain.background import ROUTINE
+from assistant.domain.digest import digest
+from assistant.domain.effect import Effect
+from assistant.domain.errors import AssistantError
+from assistant.domain.message import Receipt
+from assistant.domain.value import Moment
+from assistant.ledger import Ledger
+from assistant.ledger.journal import Write
+from assistant.ledger.requests import Record
+from assistant.schedule.event_index import DEFAULT_CALENDAR, calendar_named, index_note
+from assistant.schedule.event_wording import summary
+from assistant.schedule.event_writing import calendar_folder, create_note
+from assistant.vault.names import note_name
+from calendars import CalendarError, Event
+
+
+class AddEvent(Effect):
+    """An event, or with `remind` a reminder. A `start` without a time means all day."""
+
+    kind: str = "add_event"
+    title: str
+    start: Moment
+    end: Moment | None = None
+    """For an all-day event, its last day."""
+    zone: str | None = None
+    """An IANA name. None: the owner's zone."""
+    repeat: str | None = None
+    """An RFC 5545 rule, such as "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU"."""
+    location: str = ""
+    details: str = ""
+    remind: bool = False
+    calendar: str = "personal"
+
+
+class AddEventHandler(Handler[AddEvent]):
+    def apply(self, writer: Writer) -> Receipt:
+        if is_owners_now(self.ledger, self.record.id, self.effect):
+            return Receipt(text=f"Left as you changed it: {self.effect.title}")
+        try:
+            event = added(self.effect, f"{writer.key}@vault-assistant", self.context.settings.zone)
+        except CalendarError as error:
+            raise AssistantError(f"“{self.effect.title}” was not added. {error}") from None
+        text = summary(event, event.title, self.record.written.astimezone(self.now.tzinfo))
+        text += "" if self._calendar == DEFAULT_CALENDAR else f" (calendar {self._calendar})"
+        if twin := self._twin(event):
+            return Receipt(text=f"Already there: {text}", note=twin)
+        if self._is_routines_repeat(event, writer.key):
+            return Receipt(text=f"Left as you changed it: {text}")
+        path = create_note(writer, calendar_folder(writer, self._calendar), event, writer.key)
+        index_note(self.context, path, self.now, _rings_after(self.ledger, self.record))
+        kind, uids = ("Reminder", ()) if event.alarm else ("Event", (event.uid,))
+        return Receipt(text=f"{kind}: {text}", note=path, events=uids)
+
+    def describe(self) -> str:
+        effect = self.effect
+        parts = (
+            self.show(effect.start),
+            effect.title,
+            effect.repeat,
+            effect.location,
+            effect.details,
+        )
+        return f"Add to the calendar “{self._calendar}”: {', '.join(filter(None, parts))}"
+
+    def is_safe_if_tainted(self) -> bool:
+        """Other calendars may be shared, so only the owner's words can name one."""
+        thread = (*self.ledger.requests.thread_before(self.record), self.record)
+        name = _words(self._calendar)
+        named = bool(name) and any(f" {name} " in f" {_words(r.text)} " for r in thread)
+        return self._calendar == DEFAULT_CALENDAR or named
+
+    def owners_edit(self, write: Write, text: str) -> str:
+        return CHANGED
+
+    @property
+    def _calendar(self) -> str:
+        return calendar_named(self.ledger, note_name(self.effect.calendar))
+
+    def _twin(self, event: Event) -> str | None:
+        for row in self.ledger.events.around(event.start, event.start):
+            is_other = row.calendar == self._calendar and row.event.uid != event.uid
+            if is_other and _essence(row.event) == _essence(event):
+                return row.path if self.context.vault.signature(row.path) else None
+        return None
+
+    def _is_routines_repeat(self, event: Event, key: str) -> bool:
+        """A routine does not bring back what the owner has deleted, moved or reworded."""
+        if self.record.channel != ROUTINE:
+            return False
+        mark = f"added:{digest(f'{self._calendar} {_essence(event)}')}"
+        first = self.ledger.marks.get(mark) or key
+        self.ledger.marks.set(mark, first)
+        return first != key
+
+
+def added(effect: AddEvent, uid: str, home: ZoneInfo) -> Event:
+    """Raises CalendarError. Tools check with this, before the handler writes the result."""
+    zone = calendars.zone(effect.zone) if effect.zone else home
+    return Event(
+        uid=uid,
+        title=effect.title,
+        start=in_zone(effect.start, zone),
+        end=effect.end and in_zone(effect.end, zone),
+        repeat=effect.repeat and calendars.parse_rule(effect.repeat),
+        location=effect.location,
+        description=effect.details,
+        alarm=effect.remind,
+    )
+
+
+def in_zone(moment: date, zone: ZoneInfo) -> date:
+    return moment.replace(tzinfo=zone) if isinstance(moment, datetime) else moment
+
+
+def _rings_after(ledger: Ledger, record: Record) -> datetime:
+    """A reminder for the very moment of writing rings. One that has rung already does not."""
+    paths = (w.path for id in earlier_wordings(ledger, record.id) for w in ledger.journal.of(id))
+    rung = [row.reminded_until for row in map(ledger.events.at, paths) if row and row.event.alarm]
+    return max([record.written - timedelta(seconds=1), *rung])
+
+
+def _essence(event: Event) -> tuple[object, ...]:
+    """What makes two events the same, however their details are worded."""
+    return _words(event.title) or event.title, str(event.start), event.repeat, event.alarm
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
