@@ -2,7 +2,7 @@
 
 from assistant.capture.rule import ANY, END, Phrase, alone, just
 from assistant.dates.values import Locale
-from assistant.improve.history.effects.reverting import RevertChange, ShowHistory
+from assistant.improve.history.reverting import RevertChange, ShowHistory
 
 _CHANGE = r"`?([0-9a-f]{7,40})`?"
 

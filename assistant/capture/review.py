@@ -2,8 +2,8 @@
 
 from assistant.capture.rule import Phrase, just
 from assistant.dates.values import Locale
-from assistant.improve.review.effects.listing import ShowRejections
-from assistant.improve.review.effects.ordering import Review
+from assistant.improve.review.listing import ShowRejections
+from assistant.improve.review.ordering import Review
 
 _REMARK = r"(?: ?[.!:,](.*))?"
 _REJECTIONS = just(ShowRejections())

@@ -45,7 +45,7 @@ def _program(model: Model) -> Finding:
 def try_model(model: Model, secrets: Secrets) -> None:
     """Calls it as a worker would. The libraries for that take seconds to load."""
     from assistant.worker.models.api import probe
-    from assistant.worker.models.trouble import Trouble
+    from assistant.worker.trouble import Trouble
 
     try:
         asyncio.run(probe(model, secrets.for_worker()))

@@ -14,9 +14,9 @@ from assistant.delivery.gate import commit_ruled
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import Request
 from assistant.domain.wording import paragraphs
-from assistant.improve.history.effects.reverting import RevertChange
 from assistant.improve.history.recording import up_to_date
 from assistant.improve.history.repository import Change, Repository
+from assistant.improve.history.reverting import RevertChange
 
 
 def history(

@@ -14,7 +14,7 @@ from assistant.effects.conversation import StaySilent
 from assistant.effects.reports import WriteReport
 from assistant.effects.steering import AddInstruction, SaveSkill
 from assistant.effects.todos import AddTodo
-from assistant.improve.review.effects.ordering import Review
+from assistant.improve.review.ordering import Review
 from assistant.ledger.requests import Record
 
 RECEIPT_CHARACTERS = 400

@@ -10,11 +10,11 @@ from assistant.worker.conclusion import conclude
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder, Transcript
 from assistant.worker.models.chain import ModelChain
-from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
 from assistant.worker.tools.calling import ToolResult, call_tool
 from assistant.worker.tools.offering import offered_tools
 from assistant.worker.tools.shell import files_made
+from assistant.worker.trouble import Trouble
 
 
 class Conversation:

@@ -18,8 +18,8 @@ from assistant.domain.fingerprint import Fingerprint
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.store import Vault
+from assistant.worker.findings import Findings
 from assistant.worker.links.finding import addresses_in
-from assistant.worker.research.findings import Findings
 
 PROMPT_FILE = "prompt.md"
 TRANSCRIPT_FILE = "transcript.json"

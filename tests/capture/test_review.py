@@ -1,7 +1,7 @@
 import pytest
 
-from assistant.improve.review.effects.listing import ShowRejections
-from assistant.improve.review.effects.ordering import Review
+from assistant.improve.review.listing import ShowRejections
+from assistant.improve.review.ordering import Review
 from tests.capture.support import effect
 
 

@@ -4,11 +4,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from assistant.domain.effect import Effect
-from assistant.improve.review.effects.revising import Edit
+from assistant.improve.review.revising import Edit
 from assistant.vault.inert import inert, readable
 from assistant.worker.links.disarming import Disarmer
-from assistant.worker.links.effects import disarmed
 from assistant.worker.links.finding import JOINER, addresses_in
+from assistant.worker.links.staged import disarmed
 
 SEEN = addresses_in(
     'See <https://ok.test/a>, "https://ok.test/wiki/Mercury_(planet)" or [me](mailto:eve@ok.test).'

@@ -11,8 +11,8 @@ from assistant.context import Context
 from assistant.domain.request import Request, State
 from assistant.effects.todos import AddTodo
 from assistant.improve.review.duties import duties
-from assistant.improve.review.effects.ordering import Review
-from assistant.improve.review.effects.revising import Edit, Revise
+from assistant.improve.review.ordering import Review
+from assistant.improve.review.revising import Edit, Revise
 from assistant.ledger.routines import Routine
 from assistant.ledger.spend import Charge, day_of
 from assistant.worker.review.verification import verified

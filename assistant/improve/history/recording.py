@@ -8,7 +8,6 @@ from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import shorten
-from assistant.improve.history.effects.pulling import PullChanges
 from assistant.improve.history.git import GitFailed, is_installed
 from assistant.improve.history.notes import (
     NoteChange,
@@ -19,6 +18,7 @@ from assistant.improve.history.notes import (
     places,
     read_notes,
 )
+from assistant.improve.history.pulling import PullChanges
 from assistant.improve.history.repository import Commit, Entry, Repository
 from assistant.improve.history.secrecy import line_with_secret, without_secrets
 from assistant.improve.history.versions import Version, versions

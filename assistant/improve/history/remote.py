@@ -9,9 +9,9 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.domain.background import HISTORY
 from assistant.domain.request import Request, State
-from assistant.improve.history.effects.pulling import PullChanges
 from assistant.improve.history.git import git
 from assistant.improve.history.notes import Notes, differences
+from assistant.improve.history.pulling import PullChanges
 from assistant.improve.history.recording import record
 from assistant.improve.history.repository import MAIN, Commit, Entry, Repository
 from assistant.ledger.requests import Record

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from assistant.domain.errors import AssistantError
-from assistant.improve.review.effects.rejecting import Reject
-from assistant.improve.review.effects.revising import Change, Edit, Revise
+from assistant.improve.review.rejecting import Reject
+from assistant.improve.review.revising import Change, Edit, Revise
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.ledger.reviews import Decision

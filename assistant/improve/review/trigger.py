@@ -8,8 +8,8 @@ from assistant.domain.background import BACKGROUND, REVIEW
 from assistant.domain.request import Request
 from assistant.domain.wording import show_count
 from assistant.duty import Duty
-from assistant.improve.review.effects.ordering import DAILY_SHARE, Review
 from assistant.improve.review.evidence import gather
+from assistant.improve.review.ordering import DAILY_SHARE, Review
 from assistant.ledger.spend import day_of
 
 _FIRST_LOOK = "review:since"

@@ -13,9 +13,7 @@ from assistant.domain.message import Receipt
 from assistant.domain.value import Moment
 from assistant.ledger.events import EventRow
 from assistant.schedule.effects.adding import in_zone
-from assistant.schedule.event_index import (
-    index_note,
-)
+from assistant.schedule.event_index import index_note
 from assistant.schedule.event_wording import receipt_title, summary
 from assistant.schedule.event_writing import change_note
 from calendars import CalendarError, Event

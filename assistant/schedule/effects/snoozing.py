@@ -9,10 +9,7 @@ from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.ledger.events import EventRow
-from assistant.schedule.event_index import (
-    DEFAULT_CALENDAR,
-    index_note,
-)
+from assistant.schedule.event_index import DEFAULT_CALENDAR, index_note
 from assistant.schedule.event_wording import receipt_title
 from assistant.schedule.event_writing import calendar_folder, change_note, create_note
 from assistant.vault.privacy import is_private

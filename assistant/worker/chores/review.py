@@ -5,7 +5,7 @@ from dataclasses import replace
 from assistant.domain.background import BACKGROUND
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome, Setback
-from assistant.improve.review.effects.ordering import Review
+from assistant.improve.review.ordering import Review
 from assistant.worker.folder import RunFolder
 from assistant.worker.review.case import Case, open_case
 from assistant.worker.review.hearing import Hearing

@@ -22,9 +22,9 @@ from assistant.extras.voice.errors import NotSetUp
 from assistant.ledger.spend import Charge
 from assistant.vault.privacy import is_private
 from assistant.worker.folder import RunFolder
-from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.purse import Purse
 from assistant.worker.run import Run
+from assistant.worker.trouble import Trouble
 
 MAX_RECORDINGS = 10
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, NonNegativeFloat, TypeAdapter
 
 from assistant.domain.wording import shorten
 from assistant.worker.claude.toolserver import NAME
-from assistant.worker.models.trouble import Trouble
+from assistant.worker.trouble import Trouble
 
 _QUOTED_CHARACTERS = 200
 _LOGIN_WORDS = ("/login", "not logged in", "authenticat", "credit balance")

@@ -11,7 +11,7 @@ from assistant.worker.claude import invocation
 from assistant.worker.claude.events import UPDATE, Event, Report, quoted, read_event
 from assistant.worker.claude.toolserver import LINE_BYTES, Call, ToolServer
 from assistant.worker.models.question import Question
-from assistant.worker.models.trouble import Trouble
+from assistant.worker.trouble import Trouble
 
 _GRACE_SECONDS = 10
 _INTERRUPT = {"type": "control_request", "request_id": "stop", "request": {"subtype": "interrupt"}}

@@ -25,10 +25,10 @@ from assistant.worker.claude.toolserver import Call
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder
 from assistant.worker.models.question import Question, Reply
-from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
+from assistant.worker.tool import Tool
 from assistant.worker.tools.offering import available_tools
-from assistant.worker.tools.tool import Tool
+from assistant.worker.trouble import Trouble
 
 _CUT_SHORT: dict[str | None, FinishReason] = {"refusal": "content_filter", "max_tokens": "length"}
 

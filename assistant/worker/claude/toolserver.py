@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from assistant.worker.tools.tool import Tool
+from assistant.worker.tool import Tool
 
 NAME = "assistant"
 LINE_BYTES = 64_000_000

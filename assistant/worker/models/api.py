@@ -15,9 +15,9 @@ from assistant.config.settings import Model
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.models import clients
 from assistant.worker.models.question import Question, Reply, text_of, tokens_in
-from assistant.worker.models.trouble import Trouble, cost_nothing, explain, may_be_about_files
 from assistant.worker.money.purse import Purse
-from assistant.worker.tools.tool import Tool
+from assistant.worker.tool import Tool
+from assistant.worker.trouble import Trouble, cost_nothing, explain, may_be_about_files
 
 _PROBE_TOKENS, _PROBE_SECONDS = 16, 90
 

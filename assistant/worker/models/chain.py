@@ -7,8 +7,8 @@ from pydantic_ai.messages import ModelMessage
 
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.models.question import Reply
-from assistant.worker.models.trouble import Trouble, most_hopeful
-from assistant.worker.tools.tool import Tool
+from assistant.worker.tool import Tool
+from assistant.worker.trouble import Trouble, most_hopeful
 
 
 class Runtime(Protocol):

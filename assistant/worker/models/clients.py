@@ -13,7 +13,7 @@ from pydantic_ai.settings import ModelSettings
 from assistant.config.providers import KEY_NAMES, api_key, api_url
 from assistant.config.settings import Model
 from assistant.domain.errors import AssistantError
-from assistant.worker.models.trouble import Trouble
+from assistant.worker.trouble import Trouble
 
 _CONNECT_SECONDS = 10
 # What the libraries would otherwise import during the first call.

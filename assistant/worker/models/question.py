@@ -18,7 +18,7 @@ from pydantic_ai.tools import ToolDefinition
 from assistant.worker.context.attachments import Picture
 from assistant.worker.context.fence import fenced
 from assistant.worker.context.prompt import Prompt
-from assistant.worker.tools.tool import Tool
+from assistant.worker.tool import Tool
 
 # Providers wrap the tools in a prompt of their own.
 _OVERHEAD_TOKENS = 400

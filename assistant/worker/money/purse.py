@@ -9,12 +9,12 @@ from pydantic_ai.usage import RequestUsage
 
 from assistant.config.settings import Model
 from assistant.domain.wording import show_dollars
-from assistant.improve.review.effects.ordering import DAILY_SHARE, Review
+from assistant.improve.review.ordering import DAILY_SHARE, Review
 from assistant.ledger.spend import Amount, Charge, Tally, day_of, month_of
-from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.named_cap import named_cap
 from assistant.worker.money.prices import charge, worst_charge
 from assistant.worker.run import Run
+from assistant.worker.trouble import Trouble
 
 # With less room than this, a reply would be paid for and of no use.
 _SHORTEST_REPLY = 200

@@ -15,7 +15,7 @@ from assistant.worker.links.finding import addresses_in, in_one_piece, key
 from assistant.worker.research.briefing import arrived
 from assistant.worker.research.dossier import Dossier
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 MAX_SEARCHES = 8
 MAX_FETCHES = 12

@@ -7,8 +7,8 @@ from pydantic_ai.messages import ModelMessage
 
 from assistant.config.secrets import Secrets
 from assistant.domain.digest import digest
+from assistant.worker.findings import Findings
 from assistant.worker.folder import RunFolder
-from assistant.worker.research.findings import Findings
 from assistant.worker.run import Run
 
 

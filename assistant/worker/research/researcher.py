@@ -11,16 +11,16 @@ from assistant.web.errors import WebError
 from assistant.worker import history
 from assistant.worker.context.fence import clip
 from assistant.worker.context.prompt import Prompt
+from assistant.worker.findings import UNFINISHED, Findings
 from assistant.worker.links.disarming import Disarmer
 from assistant.worker.models.api import ApiModel
 from assistant.worker.models.chain import ModelChain
-from assistant.worker.models.trouble import Trouble
 from assistant.worker.money.purse import Purse
 from assistant.worker.research.browser import TOOLS, Browser
 from assistant.worker.research.dossier import Dossier
-from assistant.worker.research.findings import UNFINISHED, Findings
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal
+from assistant.worker.tool import Refusal
+from assistant.worker.trouble import Trouble
 
 MAX_STEPS = 10
 _REPLY_TOKENS = 3000

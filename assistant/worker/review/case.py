@@ -5,8 +5,8 @@ from datetime import timedelta
 from assistant.domain.digest import digest
 from assistant.domain.value import Value
 from assistant.domain.wording import shorten
-from assistant.improve.review.effects.ordering import Review
 from assistant.improve.review.evidence import Evidence, gather, was_left_standing
+from assistant.improve.review.ordering import Review
 from assistant.improve.review.rejections import rejections
 from assistant.improve.review.scope import behaviour_notes, current_text
 from assistant.ledger.requests import Record

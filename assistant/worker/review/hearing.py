@@ -3,9 +3,9 @@
 from assistant.config.review import Review as ReviewSettings
 from assistant.domain.errors import AssistantError
 from assistant.domain.outcome import Outcome
-from assistant.improve.review.effects.rejecting import Gate, Reject
-from assistant.improve.review.effects.revising import Change, Edit, Revise
+from assistant.improve.review.rejecting import Gate, Reject
 from assistant.improve.review.rejections import rejections
+from assistant.improve.review.revising import Change, Edit, Revise
 from assistant.vault.instructions import read_instructions
 from assistant.worker.folder import RunFolder
 from assistant.worker.review import seats

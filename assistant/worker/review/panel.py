@@ -13,9 +13,9 @@ from assistant.worker.context.prompt import Prompt
 from assistant.worker.folder import RunFolder
 from assistant.worker.lineup import Lineup
 from assistant.worker.models.question import Reply
-from assistant.worker.models.trouble import Trouble
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Tool
+from assistant.worker.tool import Tool
+from assistant.worker.trouble import Trouble
 
 Answer = TypeVar("Answer", bound=BaseModel)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel
 
 from assistant.domain.wording import shorten
-from assistant.improve.review.effects.revising import Edit
+from assistant.improve.review.revising import Edit
 from assistant.worker.context.fence import fenced
 from assistant.worker.review.panel import Panel
 from assistant.worker.review.verification import EDIT_CHARACTERS

@@ -1,7 +1,7 @@
 """What code requires of an edit, whatever the models have agreed on."""
 
 from assistant.domain.errors import AssistantError
-from assistant.improve.review.effects.revising import Edit
+from assistant.improve.review.revising import Edit
 from assistant.vault.editing import edited
 from assistant.vault.instructions import INSTRUCTION_BYTES, read_instructions
 from assistant.worker.money.named_cap import named_cap

@@ -12,7 +12,7 @@ from assistant.ledger.events import EventRow
 from assistant.vault.privacy import is_private
 from assistant.worker.reading import is_foreign
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal
+from assistant.worker.tool import Refusal
 from calendars import Occurrence
 from calendars.clock import YEARS, as_datetime, instant
 

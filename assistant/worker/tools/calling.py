@@ -11,8 +11,8 @@ from assistant.domain.errors import AssistantError
 from assistant.ledger.spend import EVALUATION
 from assistant.worker.links.echoes import without_echoes
 from assistant.worker.run import Run
+from assistant.worker.tool import Refusal
 from assistant.worker.tools.offering import available_tools
-from assistant.worker.tools.tool import Refusal
 from calendars import CalendarError
 
 _LOGGED_CHARACTERS = 200

@@ -8,7 +8,7 @@ from assistant.extras.consoles.survey import show_survey, survey
 from assistant.extras.consoles.tmux import Tmux
 from assistant.worker.context.fence import fenced
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 
 async def survey_terminals(run: Run) -> str:

@@ -11,9 +11,9 @@ from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES
 from assistant.worker.run import Run
+from assistant.worker.tool import Refusal, Tool, Words
 from assistant.worker.tools import agenda
 from assistant.worker.tools.free_time import free_slots
-from assistant.worker.tools.tool import Refusal, Tool, Words
 
 # "Remind me now" names a minute that has already begun.
 _GRACE = timedelta(minutes=5)

@@ -9,8 +9,8 @@ from assistant.schedule.effects.adding import AddEvent, added
 from assistant.web.errors import WebError
 from assistant.web.fetching import fetch
 from assistant.worker.run import Run
+from assistant.worker.tool import Refusal
 from assistant.worker.tools.agenda import window
-from assistant.worker.tools.tool import Refusal
 from calendars import CalendarError, Event
 from calendars.clock import instant
 

@@ -4,7 +4,7 @@ from assistant.effects.steering import AddInstruction, ChangeMemory, Remember
 from assistant.vault.memory import find_facts
 from assistant.worker.reading import read_for_model
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Tool, Words
+from assistant.worker.tool import Tool, Words
 
 
 def remember(run: Run, text: Words) -> str:

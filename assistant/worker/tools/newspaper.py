@@ -2,7 +2,7 @@
 
 from assistant.extras.newspaper.effects import MakeNewspaper
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 
 def make_newspaper(

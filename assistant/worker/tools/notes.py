@@ -19,7 +19,7 @@ from assistant.worker.reading import (
     require_public,
 )
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 MAX_REPLACED_CHARACTERS = 4000
 

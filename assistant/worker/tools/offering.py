@@ -2,8 +2,8 @@
 
 from assistant.config.settings import Settings
 from assistant.worker.run import Run
+from assistant.worker.tool import Refusal, Tool
 from assistant.worker.tools.registry import TOOLS
-from assistant.worker.tools.tool import Refusal, Tool
 
 
 async def load_tools(run: Run, group: str) -> str:

@@ -13,7 +13,7 @@ from assistant.effects.outside import CallOutside
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.outside.server import Listed, Server, server_named
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Catalogue, Refusal, Tool, Words
+from assistant.worker.tool import Catalogue, Refusal, Tool, Words
 
 _PREFIX = "mcp:"
 _LIST_BYTES = 40_000

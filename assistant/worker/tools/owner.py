@@ -6,8 +6,8 @@ from datetime import datetime, time
 from assistant.effects.conversation import AskOwner, FlagUrgent
 from assistant.effects.reports import Draft
 from assistant.worker.run import Run
+from assistant.worker.tool import Refusal, Tool, Words
 from assistant.worker.tools.events import read_moment
-from assistant.worker.tools.tool import Refusal, Tool, Words
 
 _ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 

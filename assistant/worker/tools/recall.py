@@ -7,7 +7,7 @@ from assistant.worker.context.fence import fenced
 from assistant.worker.context.results import reference
 from assistant.worker.reading import is_foreign, is_open_to_models, maker_of
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Tool, Words
+from assistant.worker.tool import Tool, Words
 
 _HITS = 8
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from assistant.worker.tools.tool import Tool
+from assistant.worker.tool import Tool
 
 # In the order in which the model sees them.
 _MODULES = (

@@ -3,11 +3,11 @@
 import asyncio
 
 from assistant.worker.context.fence import fenced
+from assistant.worker.findings import Findings
 from assistant.worker.research.briefing import without_private_words
-from assistant.worker.research.findings import Findings
 from assistant.worker.research.researcher import Researcher, research_models
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 BRIEF_CHARACTERS = 600
 MAX_BRIEFS = 8

@@ -12,7 +12,7 @@ from assistant.routines.effects import PutRoutine
 from assistant.vault.privacy import is_private
 from assistant.worker.context.background import QUIET_TOOLS, week_facts
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 
 def set_routine(

@@ -7,7 +7,7 @@ from assistant.worker.context.fence import fenced
 from assistant.worker.run import Run
 from assistant.worker.shell import scratch
 from assistant.worker.shell.sandbox import Sandbox
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 _COMMAND_BYTES = 100_000  # Linux takes 128 KiB as one argument.
 _SHOWN_CHARACTERS = 8_000

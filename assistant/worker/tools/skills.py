@@ -8,7 +8,7 @@ from assistant.worker.context import skills
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES, clean_text, read_for_model
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 
 def load_skill(run: Run, name: str = "") -> str:

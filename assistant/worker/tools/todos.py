@@ -15,7 +15,7 @@ from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.standing import read_goals
 from assistant.worker.reading import NOTE_BYTES, foreign_maker, require_public
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 
 def add_todo(

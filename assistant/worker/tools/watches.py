@@ -10,7 +10,7 @@ from assistant.worker.context.background import QUIET_TOOLS
 from assistant.worker.links.finding import addresses_in, key
 from assistant.worker.research.briefing import arrived
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Refusal, Tool, Words
+from assistant.worker.tool import Refusal, Tool, Words
 
 _KIND_AND_NAME = re.compile(r"[a-z]+:[^\s/]+")
 _MOST_MINUTES = 366 * 24 * 60

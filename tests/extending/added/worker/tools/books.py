@@ -3,7 +3,7 @@
 from assistant.effects.reading_list import AddBook
 
 from assistant.worker.run import Run
-from assistant.worker.tools.tool import Tool, Words
+from assistant.worker.tool import Tool, Words
 
 
 def add_book(run: Run, title: Words) -> str:

@@ -5,7 +5,7 @@ from assistant.applying.writer import Writer
 from assistant.domain.effect import Effect
 from assistant.domain.message import Receipt
 from assistant.domain.wording import show_count
-from assistant.improve.review.effects.rejecting import in_words
+from assistant.improve.review.rejecting import in_words
 from assistant.improve.review.rejections import rejections
 from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink

@@ -1,1 +1,0 @@
-"""Effects that lead to a review, or come of one."""
