@@ -1,1 +1,1 @@
-"""The only writer: the gate, applying effects, undo, and closing a request."""
+"""The only writer: the gate, the outbox's effects, the log, and closing a request."""

@@ -57,7 +57,7 @@ MIGRATIONS = (
         round INTEGER NOT NULL,
         state TEXT NOT NULL,
         effect TEXT NOT NULL,
-        is_silence FLAG NOT NULL,
+        is_silence FLAG NOT NULL DEFAULT 0,
         reason TEXT NOT NULL DEFAULT '',
         receipt TEXT,
         PRIMARY KEY (request, number)

@@ -6,8 +6,8 @@ CREATE TABLE attempts (
         started MOMENT NOT NULL,
         ending TEXT
     );
-INSERT INTO "attempts" VALUES(1,'g39f',1,1.79965080043967795369e+09,'finished');
-INSERT INTO "attempts" VALUES(2,'n7yj',1,1.79965080043967795369e+09,'finished');
+INSERT INTO "attempts" VALUES(1,'k63e',1,1.79965080044384908674e+09,'finished');
+INSERT INTO "attempts" VALUES(2,'v33p',1,1.79965080044384908674e+09,'finished');
 CREATE TABLE calendars (name TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO "calendars" VALUES('personal',2);
 CREATE TABLE effects (
@@ -16,60 +16,60 @@ CREATE TABLE effects (
         round INTEGER NOT NULL,
         state TEXT NOT NULL,
         effect TEXT NOT NULL,
-        is_silence FLAG NOT NULL,
+        is_silence FLAG NOT NULL DEFAULT 0,
         reason TEXT NOT NULL DEFAULT '',
         receipt TEXT,
         PRIMARY KEY (request, number)
     );
-INSERT INTO "effects" VALUES('t57t',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[]}');
-INSERT INTO "effects" VALUES('n947',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (n947).md","events":[]}');
-INSERT INTO "effects" VALUES('h3af',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (h3af).md","events":["h3af-1@vault-assistant"]}');
-INSERT INTO "effects" VALUES('e764',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[]}');
-INSERT INTO "effects" VALUES('q7vm',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[]}');
-INSERT INTO "effects" VALUES('g39f',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (g39f).md","events":[]}');
-INSERT INTO "effects" VALUES('n7yj',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[]}');
-INSERT INTO "effects" VALUES('q6zv',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"]}');
-INSERT INTO "effects" VALUES('q6zv',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',19,1,'dropped','{"kind":"show_status"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',20,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',21,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',22,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',23,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',24,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',25,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',26,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',27,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',28,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',29,1,'dropped','{"kind":"show_history"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',30,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',31,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',32,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',33,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',34,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',35,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',36,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',37,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',38,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',39,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',40,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',41,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('q6zv',42,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('g84n',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[]}');
+INSERT INTO "effects" VALUES('c48h',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (c48h).md","events":[]}');
+INSERT INTO "effects" VALUES('t29v',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (t29v).md","events":["t29v-1@vault-assistant"]}');
+INSERT INTO "effects" VALUES('b59y',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[]}');
+INSERT INTO "effects" VALUES('j5g6',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[]}');
+INSERT INTO "effects" VALUES('k63e',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (k63e).md","events":[]}');
+INSERT INTO "effects" VALUES('v33p',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[]}');
+INSERT INTO "effects" VALUES('q9pb',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"]}');
+INSERT INTO "effects" VALUES('q9pb',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',19,1,'dropped','{"kind":"show_status"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',20,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',21,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',22,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',23,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',24,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',25,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',26,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',27,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',28,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',29,1,'dropped','{"kind":"show_history"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',30,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',31,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',32,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',33,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',34,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',35,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',36,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',37,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',38,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',39,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',40,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',41,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('q9pb',42,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
 CREATE TABLE events (
         path TEXT PRIMARY KEY,
         calendar TEXT NOT NULL,
@@ -82,8 +82,8 @@ CREATE TABLE events (
         remind_at MOMENT,
         event TEXT NOT NULL
     );
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (n947).md','personal','n947-1@vault-assistant','140 1798289145902759827 1798289145903011550 Europe/Berlin None',0,739995,739995,1799650799.03232,1799940600,'{"uid": "n947-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (h3af).md','personal','h3af-1@vault-assistant','153 1798289145947233083 1798289145947233083 Europe/Berlin None',0,NULL,NULL,1799650799.03232,NULL,'{"uid": "h3af-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (c48h).md','personal','c48h-1@vault-assistant','140 1798291663004208057 1798291663004208057 Europe/Berlin None',0,739995,739995,1799650799.01456,1799940600,'{"uid": "c48h-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (t29v).md','personal','t29v-1@vault-assistant','153 1798291663048826784 1798291663048826784 Europe/Berlin None',0,NULL,NULL,1799650799.01456,NULL,'{"uid": "t29v-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}');
 CREATE TABLE faults (
         key TEXT PRIMARY KEY,
         since MOMENT NOT NULL,
@@ -98,27 +98,27 @@ CREATE TABLE jottings (
         place TEXT NOT NULL,
         text TEXT NOT NULL
     );
-INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','t57t','present','todo: renew passport by 31 March !high');
-INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','n947','present','remind me Thursday 16:30 to collect the parcel');
-INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','h3af','present','calendar: Bins every second Tuesday 07:30');
-INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','e764','present','remember: no flights under 800 km');
-INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','q7vm','present','routine: every Friday 17:00: todo: water the plants');
-INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','g39f','present','Compare three e-readers');
-INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','n7yj','present','Which day suits Anna?');
+INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','g84n','present','todo: renew passport by 31 March !high');
+INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','c48h','present','remind me Thursday 16:30 to collect the parcel');
+INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','t29v','present','calendar: Bins every second Tuesday 07:30');
+INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','b59y','present','remember: no flights under 800 km');
+INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','j5g6','present','routine: every Friday 17:00: todo: water the plants');
+INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','k63e','present','Compare three e-readers');
+INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','v33p','present','Which day suits Anna?');
 CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
     ;
-INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.483631, "until": 1799564400.483631}');
+INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.501657, "until": 1799564400.501657}');
 INSERT INTO "marks" VALUES('duties','["Vault", "Event notes", "To-do list", "Inbox", "Routines", "Watches", "Rules", "Delivery", "History", "Workers", "Reminders", "Pings", "Digest", "Calendar feeds", "Inbox sweep", "Conflict copies", "Skills and instructions", "Search index", "Tidying the home", "Today note", "Status note"]');
-INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798289146514353196 1798289146531011563", "7943 1798289146543765212 1798289146567011563"]');
+INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798291663624170577 1798291663624170577", "7943 1798291663626091570 1798291663643060654"]');
 INSERT INTO "marks" VALUES('history:recorded','[5, "d5974192c961c3b73569"]');
 INSERT INTO "marks" VALUES('inbox:places','["Inbox", "Inbox.md", "To-do.md"]');
-INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650800.947126]');
+INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650800.880445]');
 INSERT INTO "marks" VALUES('inbox:text','"> [!info]- Status\n> ![[Assistant/Status]]\n\n> [!tip]- What to write\n> One request per line. It is taken once you stop typing.\n>\n> `todo: renew passport by 31 March !high`\n> `remind me Thursday 16:30 to collect the parcel`\n> `event: Dentist on Friday at 9`\n> Or anything else, in your own words.\n\ntodo: renew passport by 31 March !high\nremind me Thursday 16:30 to collect the parcel\ncalendar: Bins every second Tuesday 07:30\nremember: no flights under 800 km\nroutine: every Friday 17:00: todo: water the plants\nCompare three e-readers\nWhich day suits Anna?\n"');
 INSERT INTO "marks" VALUES('initialised','true');
-INSERT INTO "marks" VALUES('status','["f8c94b05913c6554a4bf", 1799650803.857138]');
+INSERT INTO "marks" VALUES('status','["11568776671f8d580d9e", 1799650803.512785]');
 INSERT INTO "marks" VALUES('todo:older-copies','[]');
-INSERT INTO "marks" VALUES('todo:ours','"92127aa53ded2d6ad7fd"');
-INSERT INTO "marks" VALUES('todo:seen','"92127aa53ded2d6ad7fd"');
+INSERT INTO "marks" VALUES('todo:ours','"907affbee373fda5b124"');
+INSERT INTO "marks" VALUES('todo:seen','"907affbee373fda5b124"');
 INSERT INTO "marks" VALUES('todo:ticked','{}');
 CREATE TABLE messages (
         seq INTEGER PRIMARY KEY,
@@ -148,11 +148,11 @@ CREATE TABLE occurrences (
         PRIMARY KEY (item, due)
     ) WITHOUT ROWID;
 CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (h3af).md','h3af');
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (n947).md','n947');
-INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (g39f).md','g39f');
-INSERT INTO "origins" VALUES('^va-t57t-1','t57t');
-INSERT INTO "origins" VALUES('task:renew passport','t57t');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (t29v).md','t29v');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (c48h).md','c48h');
+INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (k63e).md','k63e');
+INSERT INTO "origins" VALUES('^va-g84n-1','g84n');
+INSERT INTO "origins" VALUES('task:renew passport','g84n');
 CREATE TABLE refusals (
         seq INTEGER PRIMARY KEY,
         channel TEXT NOT NULL,
@@ -192,20 +192,20 @@ CREATE TABLE requests (
         heard TEXT NOT NULL DEFAULT '[]',
         UNIQUE (channel, key)
     );
-INSERT INTO "requests" VALUES(1,'t57t','inbox','ab4b5d4a4c9b4ecab9095bda311ddf57',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'t57t','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]');
-INSERT INTO "requests" VALUES(2,'n947','inbox','71c6a412ef844828ab8c4eb3efaa6633',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'n947','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]');
-INSERT INTO "requests" VALUES(3,'h3af','inbox','27882f9bf74d47b1977c4320b0c9c1b2',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'h3af','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]');
-INSERT INTO "requests" VALUES(4,'e764','inbox','f3837c030963455f8b3446b4657dfe05',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'e764','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]');
-INSERT INTO "requests" VALUES(5,'q7vm','inbox','3f83a11e4ab94721b9969d57985e5c5b',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'q7vm','done',NULL,NULL,1,1.79965080012991189952e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]');
-INSERT INTO "requests" VALUES(6,'g39f','inbox','7e4f4e3909784c87962b7319e98fd9be',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'g39f','done',NULL,NULL,1,1799650803.81696,0,'','','Assistant/Reports/2027-01-11 E-readers (g39f).md','scripted','','null','Compare three e-readers','# E-readers
+INSERT INTO "requests" VALUES(1,'g84n','inbox','4f4d7b51512d4a6aa9a0002b9c3b1a7d',1799650800.01362,1.79965080001455807689e+09,NULL,'g84n','done',NULL,NULL,1,1.79965080009174609185e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]');
+INSERT INTO "requests" VALUES(2,'c48h','inbox','9e668337dbea4430b0aaf6c1ce451ba6',1799650800.01362,1.79965080001455807689e+09,NULL,'c48h','done',NULL,NULL,1,1.79965080009174609185e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]');
+INSERT INTO "requests" VALUES(3,'t29v','inbox','286d749d98b44429aa8014a19607cc60',1799650800.01362,1.79965080001455807689e+09,NULL,'t29v','done',NULL,NULL,1,1.79965080009174609185e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]');
+INSERT INTO "requests" VALUES(4,'b59y','inbox','711326ec1a254f7d8e2d73168a7a456e',1799650800.01362,1.79965080001455807689e+09,NULL,'b59y','done',NULL,NULL,1,1.79965080009174609185e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]');
+INSERT INTO "requests" VALUES(5,'j5g6','inbox','dd9be797443a4ceda005adf8e46c2f35',1799650800.01362,1.79965080001455807689e+09,NULL,'j5g6','done',NULL,NULL,1,1.79965080009174609185e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]');
+INSERT INTO "requests" VALUES(6,'k63e','inbox','5aca1079bc814d25a6d0d939db1cc3b0',1799650800.01362,1.79965080001455807689e+09,NULL,'k63e','done',NULL,NULL,1,1.79965080340942692755e+09,0,'','','Assistant/Reports/2027-01-11 E-readers (k63e).md','scripted','','null','Compare three e-readers','# E-readers
 
 Take the second.
 
 - It is light.
 - It is cheap.
 - It reads EPUB.','[]',NULL,16,'[]');
-INSERT INTO "requests" VALUES(7,'n7yj','inbox','202dfa011fba4bf38cbc765be91b196d',1.79965080003113198276e+09,1.79965080003231811525e+09,NULL,'n7yj','waiting','answer',NULL,1,1.7996508038494160175e+09,0,'Question: Tuesday or Friday? Answer with “n7yj: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,18,'[]');
-INSERT INTO "requests" VALUES(8,'q6zv','mail','every-effect',1799650800,1799650800,NULL,'q6zv','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]');
+INSERT INTO "requests" VALUES(7,'v33p','inbox','7a2c47fc75cb4b218e66aa96419728df',1799650800.01362,1.79965080001455807689e+09,NULL,'v33p','waiting','answer',NULL,1,1.79965080350225901601e+09,0,'Question: Tuesday or Friday? Answer with “v33p: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,18,'[]');
+INSERT INTO "requests" VALUES(8,'q9pb','mail','every-effect',1799650800,1799650800,NULL,'q9pb','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]');
 CREATE TABLE routines (
         path TEXT PRIMARY KEY,
         state TEXT NOT NULL,
@@ -218,8 +218,8 @@ CREATE TABLE routines (
         ran_until MOMENT NOT NULL,
         last_run TEXT
     );
-INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080004099202155e+09,NULL);
-INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080012991189952e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080002013301844e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080009174609185e+09,NULL);
 CREATE TABLE spend (
         seq INTEGER PRIMARY KEY,
         request TEXT NOT NULL,
@@ -232,8 +232,8 @@ CREATE TABLE spend (
         priced FLAG NOT NULL,
         state TEXT NOT NULL
     );
-INSERT INTO "spend" VALUES(1,'g39f',1,1.79965080050499606125e+09,'scripted',0.0006,100,20,1,'settled');
-INSERT INTO "spend" VALUES(2,'n7yj',1,1.79965080050129795077e+09,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(1,'k63e',1,1.79965080049773502347e+09,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(2,'v33p',1,1.79965080051308798795e+09,'scripted',0.0006,100,20,1,'settled');
 CREATE TABLE task_lines (
         line TEXT PRIMARY KEY,
         ref TEXT NOT NULL,
@@ -241,7 +241,7 @@ CREATE TABLE task_lines (
         shared FLAG NOT NULL,
         since MOMENT NOT NULL
     ) WITHOUT ROWID;
-INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-t57t-1','va-t57t-1',1,0,1.79965080012991189952e+09);
+INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-g84n-1','va-g84n-1',1,0,1.79965080009174609185e+09);
 CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE ticks (
         seq INTEGER PRIMARY KEY,
@@ -261,12 +261,12 @@ CREATE TABLE writes (
         before BLOB,
         UNIQUE (key, path)
     );
-INSERT INTO "writes" VALUES(1,'t57t','t57t-1','To-do.md',1.79965080012991189952e+09,'written','92127aa53ded2d6ad7fd','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-t57t-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "92127aa53ded2d6a"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
-INSERT INTO "writes" VALUES(2,'n947','n947-1','Assistant/Calendars/personal/collect the parcel (n947).md',1.79965080012991189952e+09,'written','c58321a18f101e324511','[]',1,NULL);
-INSERT INTO "writes" VALUES(3,'h3af','h3af-1','Assistant/Calendars/personal/Bins (h3af).md',1.79965080012991189952e+09,'written','ae9cc5c0e8b8f4d142f9','[]',1,NULL);
-INSERT INTO "writes" VALUES(4,'e764','e764-1','Assistant/Memory.md',1.79965080012991189952e+09,'written','d6bfd8a1d95bd2057378','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox e764)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "d6bfd8a1d95bd205"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
-INSERT INTO "writes" VALUES(5,'q7vm','q7vm-1','Assistant/Routines/Todo water the plants.md',1.79965080012991189952e+09,'written','913ae79963c35543c24b','[]',1,NULL);
-INSERT INTO "writes" VALUES(6,'g39f','g39f-1','Assistant/Reports/2027-01-11 E-readers (g39f).md',1799650803.81696,'written','21c4b0ef2d1983776d78','[]',1,NULL);
+INSERT INTO "writes" VALUES(1,'g84n','g84n-1','To-do.md',1.79965080009174609185e+09,'written','907affbee373fda5b124','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-g84n-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "907affbee373fda5"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
+INSERT INTO "writes" VALUES(2,'c48h','c48h-1','Assistant/Calendars/personal/collect the parcel (c48h).md',1.79965080009174609185e+09,'written','6c88a47f8a955ff55f96','[]',1,NULL);
+INSERT INTO "writes" VALUES(3,'t29v','t29v-1','Assistant/Calendars/personal/Bins (t29v).md',1.79965080009174609185e+09,'written','b13dc76022f9f6473f8e','[]',1,NULL);
+INSERT INTO "writes" VALUES(4,'b59y','b59y-1','Assistant/Memory.md',1.79965080009174609185e+09,'written','aad807541a335247e2eb','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox b59y)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "aad807541a335247"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
+INSERT INTO "writes" VALUES(5,'j5g6','j5g6-1','Assistant/Routines/Todo water the plants.md',1.79965080009174609185e+09,'written','913ae79963c35543c24b','[]',1,NULL);
+INSERT INTO "writes" VALUES(6,'k63e','k63e-1','Assistant/Reports/2027-01-11 E-readers (k63e).md',1.79965080340942692755e+09,'written','163c01ad09001693f060','[]',1,NULL);
 CREATE INDEX requests_by_state ON requests (state, changed);
 CREATE INDEX requests_in_delivery ON requests (seq) WHERE ending IS NOT NULL;
 CREATE INDEX requests_by_thread ON requests (thread);
