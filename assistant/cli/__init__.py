@@ -53,8 +53,7 @@ for command in (
     backups.restore,
     history.history,
 ):
-    # The owner's words may begin with a dash, as a pasted bullet or "-18 °C" does.
-    takes_words = command in (requests.ask, search.search)
+    takes_words = command in (requests.ask, search.search)  # see words.py
     app.command(context_settings={"ignore_unknown_options": takes_words})(command)
 app.add_typer(service.app, name="service")
 

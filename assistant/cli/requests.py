@@ -9,6 +9,7 @@ from assistant.attention.status import health, spending
 from assistant.channels.intake import accept
 from assistant.cli.printing import AsJson, say, say_json
 from assistant.cli.showing import print_request
+from assistant.cli.words import refuse_flags
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
@@ -23,7 +24,11 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="As `status` and Status.md
 _ENDED_SHOWN = 15
 
 
-def ask(text: Annotated[list[str], typer.Argument(help="The request, in your words.")]) -> None:
+def ask(
+    text: Annotated[
+        list[str], typer.Argument(help="The request, in your words.", callback=refuse_flags)
+    ],
+) -> None:
     """Queue a request and print its id."""
     words = storable(" ".join(text)).strip()
     if not words:

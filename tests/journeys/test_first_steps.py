@@ -71,6 +71,16 @@ def test_wrong_usage_names_the_next_step(tmp_path):
     assert "Did you mean workers?" in owner.command("run", exits=2).stderr
 
 
+def test_words_may_begin_with_a_dash_but_a_mistyped_flag_is_refused(owner):
+    assert "no option --json" in owner.command("ask", "todo: milk", "--json", exits=2).stderr
+    assert "no option --limt" in owner.command("search", "milk", "--limt", "3", exits=2).stderr
+    owner.command("ask", "-18", "°C", "in the freezer")
+    owner.command("ask", "--force is dangerous")
+    assert sorted(owner.asked()) == ["--force is dangerous", "-18 °C in the freezer"]
+    owner.write("Git.md", "Never push with --force.\n")
+    assert "Git.md" in owner.command("search", "--force").stdout
+
+
 @pytest.mark.parametrize("mount_point_stays", [False, True])
 def test_a_missing_vault_is_reported_and_waited_for(owner, mount_point_stays):
     away = owner.vault.rename(owner.vault.with_name("away"))
