@@ -10,6 +10,7 @@ from assistant.attention.copies import ConflictCopies
 from assistant.attention.digest import Digest
 from assistant.attention.pings import Pings
 from assistant.attention.status import StatusNote
+from assistant.attention.steering import SteeringCheck
 from assistant.attention.today import TodayNote
 from assistant.channels.courier import Courier
 from assistant.channels.duties import duties as channel_duties
@@ -26,7 +27,6 @@ from assistant.improve.history.duties import duties as history_duties
 from assistant.improve.review.duties import duties as review_duties
 from assistant.publishing.duties import duties as publishing_duties
 from assistant.recall.indexer import Indexer
-from assistant.recall.steering import SteeringCheck
 from assistant.routines.tending import Routines
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
@@ -61,7 +61,7 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         *(duty for duty in channels if duty not in couriers),
         Routines(context),
         Watches(context, settle),
-        *review_duties(context, once=once),
+        *review_duties(context),
         Triage(context),
         Deliverer(context),
         *history_duties(context, once=once),

@@ -89,8 +89,16 @@ def _away(context: Context, now: datetime) -> list[str]:
 
 
 def _routines(context: Context, now: datetime) -> list[str]:
-    routines = context.ledger.routines.all()
-    return [f"- {wikilink(r.path, r.name)} · {next_runs(r, now)}" for r in routines]
+    routines, lines = context.ledger.routines, []
+    for routine in routines.all():
+        skipped = [
+            f"{show_time(due.astimezone(now.tzinfo), now.date())} was {ending}"
+            for due, ending in routines.occurrences(routine.path, now, most=1).items()
+            if ending.startswith("skipped")
+        ]
+        link = wikilink(routine.path, routine.name)
+        lines.append(" · ".join([f"- {link}", next_runs(routine, now), *skipped]))
+    return lines
 
 
 def _needs_you(context: Context, failed: list[Record]) -> list[str]:

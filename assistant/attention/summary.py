@@ -66,11 +66,11 @@ def _heard(context: Context, record: Record) -> list[str]:
     ]
 
 
-def next_runs(routine: Routine, now: datetime, count: int = 3) -> str:
+def next_runs(routine: Routine, now: datetime) -> str:
     """Plain text, in the owner's zone."""
     if routine.state != "active":
         return routine.state
-    runs = (run.astimezone(now.tzinfo) for run in routine.runs_after(now, count))
+    runs = (run.astimezone(now.tzinfo) for run in routine.runs_after(now, 3))
     shown = ", ".join(show_time(run, now.date()) for run in runs)
     condition = " (if the week was active)" if routine.is_review else ""
     return f"next {shown}{condition}" if shown else "no further run"

@@ -82,8 +82,8 @@ class Week:
         ]
 
     def _words(self, task: Task) -> str:
-        maker = self.ledger.origins.of(*task_items(task.block_id, task_key(task.description)))
-        if maker and maker.tainted:
+        items = task_items(task.block_id, task_key(task.description))
+        if maker := self.ledger.origins.tainted_maker(*items):
             return f"A to-do from request {maker.id}"
         return shorten(task.description, 80)
 

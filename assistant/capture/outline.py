@@ -4,12 +4,12 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from assistant.vault.bullets import read_jotting
+
 MAX_ENTRIES = 500
 
-_MARKER = re.compile(
-    r"(?:[-*+–—](?: |$)|[•◦▪▫‣⁃·○●■] ?|\d{1,3}\) |(?P<number>\d{1,3}\. ))?"
-    r"(?:(?P<ticked>\[[xX-]\](?: |$)|[☑☒✓✔✅]\ufe0f? ?)|\[[ /]?\](?: |$)|[☐□▢◻⬜]\ufe0f? ?)?"
-)
+# On a line by itself, "3. Steuer", "-v" and "[A] call Ben" begin with words, not with a marker.
+_MAY_BE_WORDS = re.compile(r"\d+\. |[-–]\w|\[[^\WxX]\]")
 _HEADING = re.compile(r"#{1,6} +")
 _COMMENT = re.compile(r"%%.*%%|<!--.*-->")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
@@ -68,11 +68,7 @@ def outline(lines: list[str], *, bullets_nest: bool = True) -> list[Entry]:
 
 def _entry(line: str, *, in_list: bool) -> Entry:
     text = " ".join(line.split())
-    marker = _MARKER.match(text)
-    # On a line by itself, the "3." of "3. Mai Steuer abgeben" numbers nothing.
-    if not marker or (marker["number"] and not in_list):
-        return Entry(text)
-    return Entry(text[marker.end() :], bulleted=bool(marker[0]), ticked=bool(marker["ticked"]))
+    return Entry(*read_jotting(text)) if in_list or not _MAY_BE_WORDS.match(text) else Entry(text)
 
 
 def _indent(line: str) -> int:

@@ -5,7 +5,8 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-WIKILINK = re.compile(r"\[\[([^\[\]|]{1,300}?)(?:\\?\|([^\[\]]{1,300}))?\]\]")
+from assistant.vault.names import WIKILINK, label_of
+
 CALLOUT_MARK = re.compile(r"^> \[!\w+\][+-]? ?", re.MULTILINE)
 _FITTING_CHARACTERS = 40
 
@@ -72,7 +73,3 @@ def _stacked(table: SyntaxTreeNode) -> str:
         facts = (f"- {name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)
         blocks.append("\n".join([f"{title}: {first}" if title else first, *facts]))
     return "\n\n".join(blocks)
-
-
-def label_of(wikilink: re.Match[str]) -> str:
-    return wikilink[2] or wikilink[1].rpartition("/")[2]

@@ -30,7 +30,7 @@ def check(context: Context) -> Iterator[Finding]:
     if settings.mail and not paper.folder:
         yield fine(f"Editions go to {settings.mail.owners[0]}.")
     else:
-        yield _folder(paper.folder or context.home.root / "editions")
+        yield _folder(paper.folder or context.home.editions)
 
 
 def _folder(folder: Path) -> Finding:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from assistant.channels.chat.sending import token_of
-from assistant.channels.telegram.sending import call
+from assistant.channels.telegram.api import call
 from assistant.channels.telegram.settings import Telegram
 from assistant.checks.finding import Finding, failure, fine
 from assistant.context import Context

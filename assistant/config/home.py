@@ -33,6 +33,14 @@ class Home:
         return self.root / "ledger.sqlite"
 
     @property
+    def search_index(self) -> Path:
+        return self.root / "search.sqlite"
+
+    @property
+    def editions(self) -> Path:
+        return self.root / "editions"
+
+    @property
     def attachments(self) -> Path:
         return self.root / "attachments"
 

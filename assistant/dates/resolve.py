@@ -1,13 +1,13 @@
 """From the readings of a phrase to one start, end and recurrence, or to a doubt."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
 from typing import TypeVar
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
+import calendars
 from assistant.dates import times
 from assistant.dates.amounts import after, is_elapsed
 from assistant.dates.days import DAY_SLOTS, find_day, in_date_order, names_day, spoken, without
@@ -15,6 +15,7 @@ from assistant.dates.ends import find_end, find_limit
 from assistant.dates.lexicon import Parts
 from assistant.dates.repeats import find_repeat, repeats
 from assistant.dates.values import Doubt, Locale
+from calendars.clock import on_the_clock
 
 T = TypeVar("T")
 
@@ -171,7 +172,7 @@ def _check_possible(start: date, now: datetime) -> None:
     moment = start.replace(tzinfo=now.tzinfo)
     if moment < now:
         raise Doubt(f"{spoken(start)}, {start:%H:%M} is already past. Give a later time.")
-    if moment.astimezone(UTC).astimezone(now.tzinfo).time() != start.time():
+    if on_the_clock(moment).time() != start.time():
         raise Doubt(f"The clocks skip {start:%H:%M} on {spoken(start)}. Choose another time.")
 
 
@@ -182,7 +183,7 @@ def _check_not_begun(end: date, now: datetime) -> None:
 
 
 def _zone(name: str) -> ZoneInfo:
-    for spelling in ("UTC",) if name == "UTC" else (name.title(), name):
-        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-            return ZoneInfo(spelling)
-    raise Doubt(f"“{name}” is no time zone. Write one like Europe/London.")
+    try:
+        return calendars.zone(name)
+    except calendars.CalendarError:
+        raise Doubt(f"“{name}” is no time zone. Write one like Europe/London.") from None

@@ -1,1 +1,4 @@
-"""The only writer: the gate, the outbox's effects, the log, and closing a request."""
+"""From an outcome to the vault: the gate, applying effects, the log, and closing a request.
+
+It also follows the to-do list, and merges its conflict copies.
+"""

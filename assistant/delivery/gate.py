@@ -1,4 +1,4 @@
-"""The one gate that every effect passes on its way into the outbox."""
+"""The gate between what a rule or a worker wants done and the outbox."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -10,6 +10,7 @@ from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.vault.inert import inert_line
 from assistant.vault.lines import append_lines, split_lines
+from assistant.vault.log_pages import block_prefix, log_pages
 from assistant.vault.names import wikilink
 
 # Phones open long notes slowly, and each entry rewrites the note.
@@ -19,17 +20,13 @@ _PAGE_CHARACTERS = 300_000
 def write_log(context: Context, record: Record, rows: list[EffectRow]) -> None:
     """The entry's block id makes a repeat harmless."""
     received = record.received.astimezone(context.settings.zone)
-    block_id = f"^{record.id}-{record.round}-{record.state}"
-    page = 1
-    while True:
-        suffix = f" ({page})" if page > 1 else ""
-        path = f"{context.settings.paths.log}/{received:%Y-%m}{suffix}.md"
+    block_id = f"{block_prefix(record.id)}{record.round}-{record.state}"
+    for path in log_pages(context.settings, received):
         text = context.vault.read(path)
         if block_id in (text or ""):
             return
         if len(text or "") < _PAGE_CHARACTERS:
             break
-        page += 1
     when = show_time(received, received.date())
     entry = [
         f"**{when}** · {record.channel} · `{record.id}` · {record.state} {block_id}",

@@ -12,11 +12,12 @@ from assistant.dispatch.hearing import take_transcripts
 from assistant.dispatch.processes import Nursery, Worker
 from assistant.dispatch.setbacks import Setbacks
 from assistant.domain.background import BACKGROUND
-from assistant.domain.codec import decode, to_plain
+from assistant.domain.codec import to_plain
 from assistant.domain.disk import DiskFull, has_room
-from assistant.domain.job import RESULT_FILE, STDERR_FILE, Job, Result
+from assistant.domain.job import RESULT_FILE, STDERR_FILE, Job, read_result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.request import State
+from assistant.domain.wording import code_block
 from assistant.duty import Duty
 from assistant.ledger.attempts import AttemptEnding
 from assistant.ledger.requests import Record
@@ -104,7 +105,7 @@ class Dispatcher(Duty):
             raise DiskFull(self.context.home.root)
         folder = self._folder(record)
         folder.mkdir(parents=True, exist_ok=True)
-        ending = _read_result(folder)
+        ending = read_result(folder)
         with self.ledger.transaction():
             if self.ledger.requests.get(record.id).state != State.QUEUED:
                 return
@@ -136,7 +137,7 @@ class Dispatcher(Duty):
         with self.ledger.transaction():
             if withdrawn or self.ledger.requests.get(record.id).state != State.RUNNING:
                 self._end_attempt(record, "stopped")
-            elif ending := _read_result(self._folder(record)):
+            elif ending := read_result(self._folder(record)):
                 self._finish(record, ending, now)
             elif worker.ended:
                 self._crashed(record, worker, now)
@@ -173,7 +174,7 @@ class Dispatcher(Duty):
         tail = self.context.secrets.redact(tail)[-1000:]
         outcome = Outcome(
             failure=f"Its worker crashed {crashes} times{_show_status(worker.status)}.",
-            text=f"Its last words:\n\n```text\n{tail}\n```" if tail else "",
+            text=f"Its last words:\n\n{code_block(tail)}" if tail else "",
         )
         commit(self.context, record, outcome, now)
 
@@ -192,13 +193,6 @@ class Dispatcher(Duty):
 
     def _folder(self, record: Record) -> Path:
         return self.context.home.run_folder(record.id, record.round)
-
-
-def _read_result(folder: Path) -> Outcome | Setback | None:
-    try:
-        return decode(Result, (folder / RESULT_FILE).read_bytes()).ending
-    except (FileNotFoundError, ValueError):
-        return None
 
 
 def _tail(file: Path) -> str:

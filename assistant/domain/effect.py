@@ -15,6 +15,7 @@ _DEFINED: dict[str, type["Effect"]] = {}
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Effect:
     """A subclass with a `kind` is a frozen dataclass. The ledger knows it by that name.
+    With a second base, `Effect` comes first.
 
     What all effects pass through asks for these traits, and not for a type. One that sets none
     is a change that the owner gets a receipt for.
@@ -50,12 +51,12 @@ class Effect:
         if "kind" not in vars(cls):
             return
         # Such a mistake would show only later, as a ledger that cannot be read back.
-        module = cls.__module__.removeprefix("assistant.")
-        is_taken = cls.kind in _DEFINED or MODULES.get(cls.kind, module) != module
-        if is_taken or "kind" not in cls.__annotations__:
+        if cls.kind in _DEFINED or "kind" not in cls.__annotations__:
             raise TypeError(f'{cls.__name__} needs a line `kind: str = "a_name_of_its_own"`.')
-        if cls.kind not in MODULES:
-            raise TypeError(f'domain/effect_kinds.py needs a line `"{cls.kind}": "{module}",`.')
+        module = cls.__module__.removeprefix("assistant.")
+        if MODULES.get(cls.kind) != module:
+            line = f'`"{cls.kind}": "{module}",`'
+            raise TypeError(f"domain/effect_kinds.py needs {line} as its only line for that kind.")
         _DEFINED[cls.kind] = dataclass(frozen=True, kw_only=True)(cls)
 
 

@@ -1,7 +1,7 @@
 """Every kind of effect, and the module under `assistant` that defines it.
 
-Like an entry point, a module is loaded when its first effect is read. The kinds are stored, so a
-released one keeps its name for good.
+Like an entry point, a line lets the ledger find the class of what it has stored. So a released kind
+keeps its name for good, while its module may move.
 """
 
 MODULES = {

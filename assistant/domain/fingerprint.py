@@ -1,8 +1,8 @@
 """Blanking a secret in a process that must not hold it."""
 
-import hashlib
 import secrets
 
+from assistant.domain.digest import digest
 from assistant.domain.value import Value
 
 
@@ -17,16 +17,12 @@ class Fingerprint(Value):
     @classmethod
     def of(cls, name: str, value: str) -> "Fingerprint":
         salt = secrets.token_hex(8)
-        return cls(name=name, length=len(value), salt=salt, digest=_digest(salt, value))
+        return cls(name=name, length=len(value), salt=salt, digest=digest(salt + value))
 
     def redact(self, text: str) -> str:
         """It takes one hash for each character, which is too slow for more than a prompt."""
         for start in range(len(text) - self.length + 1):
             piece = text[start : start + self.length]
-            if _digest(self.salt, piece) == self.digest:
+            if digest(self.salt + piece) == self.digest:
                 return text.replace(piece, f"[{self.name}]")
         return text
-
-
-def _digest(salt: str, text: str) -> str:
-    return hashlib.sha256(f"{salt}{text}".encode(errors="surrogatepass")).hexdigest()

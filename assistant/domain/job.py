@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from assistant.domain.codec import decode
 from assistant.domain.fingerprint import Fingerprint
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.value import Value
@@ -39,3 +40,11 @@ class Result(Value):
     @property
     def ending(self) -> Outcome | Setback | None:
         return self.outcome or self.setback
+
+
+def read_result(folder: Path) -> Outcome | Setback | None:
+    """None if the worker did not get that far."""
+    try:
+        return decode(Result, (folder / RESULT_FILE).read_bytes()).ending
+    except (FileNotFoundError, ValueError):
+        return None

@@ -17,9 +17,9 @@ from assistant.config.home import Home
 from assistant.config.settings import Budget, Model, Settings
 from assistant.context import Context
 from assistant.dispatch.processes import Nursery
-from assistant.domain.codec import decode, to_plain
+from assistant.domain.codec import to_plain
 from assistant.domain.errors import AssistantError
-from assistant.domain.job import RESULT_FILE, STDERR_FILE, TOOL_CALLS_FILE, Job, Result
+from assistant.domain.job import RESULT_FILE, STDERR_FILE, TOOL_CALLS_FILE, Job, read_result
 from assistant.domain.outcome import Outcome, Setback
 from assistant.domain.request import Matter, Request
 from assistant.evaluation.cases import NOW, ZONE, Case
@@ -75,8 +75,7 @@ class Scratch:
                 return Outcome(failure=f"It ran past worker_minutes, which is {minutes:g}.")
         finally:
             worker.stop()
-        result = job.folder / RESULT_FILE
-        if result.exists() and (ending := decode(Result, result.read_bytes()).ending):
+        if ending := read_result(job.folder):
             return ending
         logs = (log for log in (self._nursery.stderr, job.folder / STDERR_FILE) if log.exists())
         last_words = "".join(log.read_text(errors="replace") for log in logs).strip()

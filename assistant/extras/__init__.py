@@ -1,1 +1,1 @@
-"""Capabilities that are loaded only when they are used."""
+"""Capabilities that not every owner wants. Their heavy parts load only when they are used."""

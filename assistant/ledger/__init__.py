@@ -1,4 +1,4 @@
-"""Everything that must be transactional, in one SQLite file. All SQL lives in this package."""
+"""Everything that must be transactional, in one SQLite file. Only this package queries it."""
 
 from datetime import datetime
 from pathlib import Path

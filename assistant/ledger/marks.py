@@ -6,7 +6,7 @@ from typing import Any
 from assistant.domain.value import Json
 from assistant.ledger.database import Database
 
-# A key is private to the module that sets it, except these.
+# A key belongs to the package that sets it. These are shared between packages.
 OLDER_TODO_COPIES = "todo:older-copies"
 """The conflict copies of the to-do list that were there at `init`, and are never merged."""
 WATCH_LINES = "watching"

@@ -22,14 +22,13 @@ class Origins:
                 return self._requests.get(id)
         return None
 
-    def is_tainted(self, item: str) -> bool:
-        maker = self.of(item)
-        return maker is not None and maker.tainted
+    def tainted_maker(self, *items: str) -> Record | None:
+        maker = self.of(*items)
+        return maker if maker and maker.tainted else None
 
     def foreign_maker(self, path: str) -> Record | None:
         """The tainted request that wrote this note, or words in it."""
-        makers = map(self.of, (path, edit_item(path)))
-        return next((maker for maker in makers if maker and maker.tainted), None)
+        return self.tainted_maker(path) or self.tainted_maker(edit_item(path))
 
     def inherit_taint(self, source: str, copy: str) -> None:
         if source != copy and (maker := self.foreign_maker(source)):

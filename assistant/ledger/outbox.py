@@ -60,10 +60,10 @@ class Effects:
     def of_round(self, request: str, round: int) -> list[EffectRow]:
         return [row for row in self.of(request) if row.round == round]
 
-    def settle(self, row: EffectRow, state: EffectState, receipt: Receipt | None) -> None:
+    def settle(self, row: EffectRow, state: EffectState, receipt: Receipt) -> None:
         self._db.run(
             "UPDATE effects SET state = ?, receipt = ? WHERE request = ? AND number = ?",
-            *(state, receipt and encode(receipt), row.request, row.number),
+            *(state, encode(receipt), row.request, row.number),
         )
 
     def move(self, request: str, old: EffectState, new: EffectState) -> None:

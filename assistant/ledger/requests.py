@@ -58,7 +58,7 @@ class Record:
     ending: State | None
     """Set while its outcome is being delivered: the state that follows."""
     round: int
-    """Rises when an ended request is taken up again, as by `retry` or `approve`."""
+    """Rises when an ended request is taken up again, as by `retry`, and after a transcription."""
     tainted: bool
     answer: str
     note: str | None
@@ -151,8 +151,8 @@ class Requests:
             *(state, now, *values.values(), id),
         )
 
-    def assign(self, id: str, chore: Chore | None) -> None:
-        self._db.run("UPDATE requests SET chore = ? WHERE id = ?", chore and encode(chore), id)
+    def assign(self, id: str, chore: Chore) -> None:
+        self._db.run("UPDATE requests SET chore = ? WHERE id = ?", encode(chore), id)
 
     def reword(
         self, id: str, text: str, subject: str, matter: Sequence[Matter], heard: Sequence[Heard]

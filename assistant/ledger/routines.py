@@ -75,5 +75,7 @@ class Routines:
             *(path, due, now, ending),
         )
 
-    def occurrences(self, path: str) -> dict[datetime, str]:
-        return self._db.pairs("SELECT due, ending FROM occurrences WHERE item = ?", path)
+    def occurrences(self, path: str, until: datetime, most: int) -> dict[datetime, str]:
+        """How the latest ones ended, by when they were due."""
+        sql = "SELECT due, ending FROM occurrences WHERE item = ? AND due <= ?"
+        return self._db.pairs(f"{sql} ORDER BY due DESC LIMIT ?", path, until, most)

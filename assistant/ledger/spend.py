@@ -1,6 +1,7 @@
 """Money: one row for each model call."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -146,14 +147,16 @@ class Spend:
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as other:
             calls = other.execute(f"SELECT {columns}, state FROM spend").fetchall()
         with self._db.transaction():
+            # Calls have no id that two ledgers share, and several can be booked at one moment.
+            sql = "SELECT request, at + 0 FROM spend WHERE state != 'reserved'"
+            known = Counter(map(tuple, self._db.rows(sql)))
             for *call, state in calls:
-                sql = "DELETE FROM spend WHERE request = ? AND at = ? AND state = 'reserved'"
-                self._db.run(sql, call[0], call[2])
-                self._db.run(
-                    f"INSERT INTO spend ({columns}, state) SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?"
-                    " WHERE NOT EXISTS (SELECT 1 FROM spend WHERE request = ?1 AND at = ?3)",
-                    *(*call, "settled" if state == "settled" else "lost"),
-                )
+                known[key := (call[0], call[2])] -= 1
+                if known[key] < 0:
+                    sql = "DELETE FROM spend WHERE request = ? AND at = ? AND state = 'reserved'"
+                    self._db.run(sql, *key)
+                    sql = f"INSERT INTO spend ({columns}, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                    self._db.run(sql, *call, "settled" if state == "settled" else "lost")
             self._db.run("UPDATE spend SET state = 'lost' WHERE state = 'reserved'")
 
     def _shares(self, column: str, start: datetime, end: datetime, limit: int) -> list[Share]:

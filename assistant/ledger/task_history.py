@@ -39,7 +39,7 @@ class TaskHistory:
         self._db.run("UPDATE task_lines SET shared = 1 WHERE NOT shared")
 
     def lines(self) -> dict[str, KnownLine]:
-        """All that there ever were, which only a conflict is worth."""
+        """All that there ever were, so too slow for every turn."""
         sql = "SELECT line, ref, ours, shared, since FROM task_lines"
         return {line: KnownLine(*rest) for line, *rest in self._db.rows(sql)}
 

@@ -48,7 +48,7 @@ class _OtherVersion(sqlite3.DatabaseError):
 
 def with_index(home: Home, use: Callable[["Index"], T]) -> T:
     """If the file is damaged or of another version, `use` is called again with an empty one."""
-    file = home.root / "search.sqlite"
+    file = home.search_index
     try:
         try:
             with closing(Index(file)) as index:

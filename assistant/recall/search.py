@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
 
 from assistant.config.home import Home
 from assistant.config.settings import Settings
@@ -14,6 +13,7 @@ from assistant.recall import query, sources
 from assistant.recall.index import Document, Index, with_index
 from assistant.recall.ranking import Term, best_first, rank, weigh
 from assistant.recall.snippets import snippet
+from assistant.vault.log_pages import block_prefix, log_pages
 from assistant.vault.store import Vault
 
 _FEW_REQUESTS = 3
@@ -80,12 +80,10 @@ class Search:
         return Hit(path, snippet(sources.searchable(self.settings.paths, path, text), terms))
 
     def _log_page(self, record: Record) -> str | None:
-        month = f"{self.settings.paths.log}/{record.received.astimezone(self.settings.zone):%Y-%m}"
-        for page in count(1):
-            path = f"{month} ({page}).md" if page > 1 else f"{month}.md"
+        for path in log_pages(self.settings, record.received):
             if (text := self._read(path)) is None:
                 break
-            if f"^{record.id}-" in text:
+            if block_prefix(record.id) in text:
                 return path
         return None
 

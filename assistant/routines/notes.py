@@ -11,9 +11,10 @@ from assistant.dates.schedules import read_schedule
 from assistant.dates.values import Locale
 from assistant.domain.value import Value
 from assistant.ledger.routines import Routine
+from assistant.schedule.typed_properties import read_flag, read_text
 from assistant.vault.blocks import without_comments
 from assistant.vault.inert import inert, readable
-from assistant.vault.properties import as_flag, read_properties, set_property
+from assistant.vault.properties import read_properties, set_property
 from calendars import CalendarError
 
 _SCHEDULE = ("schedule", "when", "repeat", "every", "zeitplan", "wann")
@@ -54,15 +55,15 @@ def index_note(
     if not (text and text.strip()):
         return None
     properties, body = read_properties(_without_title(text))
-    if not (schedule := _text(properties, *_SCHEDULE)):
+    if not (schedule := read_text(properties, *_SCHEDULE)):
         raise CalendarError("It has no schedule. Add the property schedule: every Monday 8:00.")
     if not (request := _request(body)):
         raise CalendarError("It has no request. Write what to do below the properties.")
     settings = context.settings
     old = context.ledger.routines.at(path) or next((r for r in gone if r.request == request), None)
     since = since or context.clock.written_at(context.vault.saved_at(path))
-    schedule = f"{schedule} {_text(properties, 'time')}".strip()
-    zone = _text(properties, "timezone", "zone") or settings.zone.key
+    schedule = f"{schedule} {read_text(properties, 'time')}".strip()
+    zone = read_text(properties, "timezone", "zone") or settings.zone.key
     worded = f"{schedule} ({zone})"
     if old and old.schedule == worded:
         series, since = old.series, since if old.state == "paused" else old.ran_until
@@ -77,7 +78,7 @@ def index_note(
         zone=str(series.start.tzinfo),
         rule=series.repeat,
         request=request,
-        is_review=_flag(properties, "review"),
+        is_review=read_flag(properties, "review"),
         ran_until=since,
         last_run=old.last_run if old else None,
     )
@@ -100,20 +101,5 @@ def _without_title(text: str) -> str:
 
 def _is_paused(properties: dict[str, Any]) -> bool:
     switches = (key for key in ("enabled", "active", "aktiv") if properties.get(key))
-    is_off = not all(_flag(properties, key) for key in switches)
-    return is_off or _flag(properties, "paused", "pausiert", "disabled")
-
-
-def _text(properties: dict[str, Any], *keys: str) -> str:
-    value = next((properties[key] for key in keys if key in properties), "")
-    if isinstance(value, list) and len(value) == 1:  # Obsidian's list type
-        value = value[0]
-    if not isinstance(value, str):
-        raise CalendarError(f"The property {keys[0]} must be one line of text.")
-    return value.strip()
-
-
-def _flag(properties: dict[str, Any], *keys: str) -> bool:
-    if (flag := as_flag(_text(properties, *keys))) is None:
-        raise CalendarError(f"The property {keys[0]} must be true or false.")
-    return flag
+    is_off = not all(read_flag(properties, key) for key in switches)
+    return is_off or read_flag(properties, "paused", "pausiert", "disabled")

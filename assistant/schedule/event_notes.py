@@ -10,6 +10,7 @@ import calendars
 from assistant.config.settings import Settings
 from assistant.domain.digest import digest
 from assistant.schedule.typed_dates import read_date
+from assistant.schedule.typed_properties import read_flag, read_text
 from assistant.vault.blocks import without_comments
 from assistant.vault.inert import inert, inert_line, readable
 from assistant.vault.properties import as_flag, read_properties, set_property, with_properties
@@ -77,9 +78,9 @@ def read_event(path: str, text: str, settings: Settings) -> Event | None:
     if not properties and re.search(r"^start:", body, re.I | re.M):
         raise CalendarError("Its properties must begin the note, between two lines of ---.")
     properties = _under_our_names(properties)
-    if _flag(properties, "cancelled") or _says_cancelled(properties.get("status")):
+    if read_flag(properties, "cancelled") or _says_cancelled(properties.get("status")):
         return None
-    name = _text(properties, "timezone")
+    name = read_text(properties, "timezone")
     zone = calendars.zone(name) if name else settings.zone
 
     def moment(key: str, spelled: str) -> date:
@@ -87,19 +88,19 @@ def read_event(path: str, text: str, settings: Settings) -> Event | None:
 
     start = moment("start", _start(properties))
     end = _end(properties, start, moment) if start.year in YEARS else None  # Event refuses it
-    if _flag(properties, "allday"):
+    if read_flag(properties, "allday"):
         start, end = day_of(start), end and day_of(end)
     return Event(
-        uid=_text(properties, "uid") or uid_for_path(path),
-        title=_text(properties, "title") or PurePosixPath(path).stem,
+        uid=read_text(properties, "uid") or uid_for_path(path),
+        title=read_text(properties, "title") or PurePosixPath(path).stem,
         start=start,
         end=end,
         repeat=_rule(properties, moment),
         skip=tuple(moment("skip", each) for each in _listed(properties, "skip")),
         also=tuple(moment("also", each) for each in _listed(properties, "also")),
-        location=_text(properties, "location"),
+        location=read_text(properties, "location"),
         description=readable(without_comments(body)).replace("\r\n", "\n").strip(),
-        alarm=_flag(properties, "remind"),
+        alarm=read_flag(properties, "remind"),
     )
 
 
@@ -110,10 +111,10 @@ def uid_for_path(path: str) -> str:
 def _under_our_names(properties: dict[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in properties.items() if value}
     if "enddate" in given and "endtime" in given:
-        given["endtime"] = f"{_text(given, 'enddate')} {_text(given, 'endtime')}"
+        given["endtime"] = f"{read_text(given, 'enddate')} {read_text(given, 'endtime')}"
     for ours, others in _OTHER_NAMES.items():
         given.setdefault(ours, next((given[other] for other in others if other in given), ""))
-    if times := _TIMES.fullmatch(_text(given, "time")):
+    if times := _TIMES.fullmatch(read_text(given, "time")):
         given["time"], given["end"] = times[1], given["end"] or times[2]
     return given
 
@@ -124,7 +125,7 @@ def _says_cancelled(status: object) -> bool:
 
 def _start(properties: dict[str, Any]) -> str:
     """The day and the time may stand in properties of their own."""
-    start, day, time = (_text(properties, key) for key in ("start", "date", "time"))
+    start, day, time = (read_text(properties, key) for key in ("start", "date", "time"))
     if day and _ONLY_A_TIME.fullmatch(start):
         return f"{day} {start}"
     if not (start := start or day):
@@ -133,7 +134,7 @@ def _start(properties: dict[str, Any]) -> str:
 
 
 def _end(properties: dict[str, Any], start: date, moment: _Reader) -> date | None:
-    end, duration = _text(properties, "end"), _text(properties, "duration")
+    end, duration = read_text(properties, "end"), read_text(properties, "duration")
     if _ONLY_A_TIME.fullmatch(end):
         at = moment("end", f"{start:%Y-%m-%d} {'00:00' if end == '24:00' else end}")
         overnight = _hour(start) >= _EVENING and _hour(at) <= _MORNING
@@ -151,7 +152,7 @@ def _hour(moment: date) -> int:
 
 
 def _rule(properties: dict[str, Any], moment: _Reader) -> str | None:
-    repeat, until = _text(properties, "repeat"), _text(properties, "until")
+    repeat, until = read_text(properties, "repeat"), read_text(properties, "until")
     if as_flag(repeat) is False or repeat.lower() == "never":
         if until and not properties.get("repeat"):
             raise CalendarError("It has an until but no repeat. For its last day, use end.")
@@ -184,20 +185,7 @@ def _properties(event: Event) -> dict[str, object]:
     }
 
 
-def _text(properties: dict[str, Any], key: str) -> str:
-    value = properties.get(key) or ""
-    if not isinstance(value, str):
-        raise CalendarError(f"The property {key} must be one line of text.")
-    return "" if value in ("null", "~") and key != "title" else readable(value).strip()
-
-
 def _listed(properties: dict[str, Any], key: str) -> list[str]:
     value = properties.get(key)
-    entries = map(str, value) if isinstance(value, list) else [_text(properties, key)]
+    entries = map(str, value) if isinstance(value, list) else [read_text(properties, key)]
     return [each for entry in entries for each in _NEXT_DATE.split(entry.strip()) if each]
-
-
-def _flag(properties: dict[str, Any], key: str) -> bool:
-    if (flag := as_flag(_text(properties, key))) is None:
-        raise CalendarError(f"The property {key} must be true or false.")
-    return flag

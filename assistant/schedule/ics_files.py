@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from assistant.domain.digest import digest
 from calendars import CalendarError, Event
+from calendars.clock import day_of
 from calendars.event import CHANGED
 
 
@@ -51,8 +52,7 @@ def namesake(event: Event) -> Event:
 
 
 def skipping(event: Event, starts: tuple[date, ...]) -> Event:
-    days = (date.fromordinal(start.toordinal()) for start in starts)
-    more = days if event.all_day else starts
+    more = map(day_of, starts) if event.all_day else starts
     return replace(event, skip=tuple(dict.fromkeys((*event.skip, *more))))
 
 

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from platformdirs import user_config_path
+
 from assistant.config.home import Home
 from assistant.domain.errors import UsageError
 
@@ -46,8 +48,7 @@ WantedBy=default.target
 
 
 def unit_file() -> Path:
-    folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-    return Path(folder, "systemd", "user", f"{NAME}.service")
+    return user_config_path("systemd") / "user" / f"{NAME}.service"
 
 
 def unit_text(home: Home) -> str:

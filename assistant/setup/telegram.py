@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from assistant.channels.telegram.sending import PAGE, SETUP_MARK, call
+from assistant.channels.telegram.api import PAGE, SETUP_MARK, call
 from assistant.channels.telegram.settings import Telegram
 from assistant.domain.errors import AssistantError
 from assistant.ledger import Ledger

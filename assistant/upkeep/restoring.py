@@ -121,7 +121,7 @@ def _prepare_ledger(
 def _swap(home: Home, staged: Home, name: str) -> Path | None:
     """The ledger leaves first and arrives last. Cut off in between, no command will run."""
     arriving = sorted(staged.root.iterdir(), key=lambda path: path.name == archive.LEDGER)
-    databases = (archive.LEDGER, "search.sqlite")
+    databases = (archive.LEDGER, home.search_index.name)
     names = [
         *(database + suffix for database in databases for suffix in ("", "-wal", "-shm")),
         *archive.FOLDERS,

@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
+from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from assistant.domain.request import ID_PATTERN
 from assistant.vault.inert import inert_line
 
 # Leaves room under the usual 255 for a date, an id and a conflict copy's suffix.
 MAX_NAME_BYTES = 120
+WIKILINK = re.compile(r"\[\[([^\[\]|]{1,300}?)(?:\\?\|([^\[\]]{1,300}))?\]\]")
 
+_KEY = re.compile(rf" \({ID_PATTERN}[-\d]*\)$")
 _SEPARATOR = re.compile(r"[\\/|]|:(?! )")
 _BRACKETS = str.maketrans("[]", "()")
 # Besides letters and digits. Emoji are out because some Androids refuse them.
@@ -40,11 +44,21 @@ def keyed_name(title: str, key: str) -> str:
     return f"{note_name(title)} ({key.removesuffix('-1')})"
 
 
+def title_of(path: str) -> str:
+    """The note's name, without the key that `keyed_name` gave it."""
+    return _KEY.sub("", PurePosixPath(path).stem)
+
+
 def wikilink(path: str, label: str | None = None) -> str:
     """A link to the note at `path`. The label may be anyone's text."""
     target = path.removesuffix(".md")
     shown = inert_line((label or "").translate(_BRACKETS).replace("|", "/"))
     return f"[[{target}|{shown}]]" if shown and shown != target else f"[[{target}]]"
+
+
+def label_of(link: re.Match[str]) -> str:
+    """What stands for a WIKILINK where it cannot be followed."""
+    return link[2] or link[1].rpartition("/")[2]
 
 
 def open_url(vault_name: str, path: str) -> str:

@@ -1,21 +1,22 @@
 """One watch from look to look: what it saw, what the owner is told, and when it ends."""
 
-import re
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import PurePosixPath
 from uuid import uuid4
 
 from assistant.context import Context
 from assistant.domain.errors import UsageError
-from assistant.domain.request import ID_PATTERN, State
+from assistant.domain.request import State
 from assistant.domain.wording import shorten
 from assistant.ledger.notices import NoticeKind
 from assistant.ledger.requests import Record
+from assistant.vault.names import title_of
 from assistant.watches import judging
 from assistant.watches.notes import LEAST_MINUTES, Watch
 from assistant.watches.sources.source import Sight
 from assistant.watches.state import WatchState, save
+from assistant.web.addresses import key
+from assistant.web.disarming import Disarmer
 from assistant.web.errors import Forbidden
 
 PATIENT_LOOKS, PATIENT_SECONDS = 3, 3600
@@ -116,7 +117,7 @@ class Life:
         if finding := judging.finding(ledger, record):
             self._met(shorten(finding, 300), now)
         elif judging.is_unclear(record):
-            answer = _unlinked(shorten(record.answer, 300))
+            answer = self._unlinked(shorten(record.answer, 300))
             self._tell("news", f"It changed, and the model gave no clear verdict: {answer}", now)
         if finding or not failed or now.date() > state.last_day:
             del state.changes[: state.judging]
@@ -126,7 +127,7 @@ class Life:
     def _met(self, text: str, now: datetime) -> None:
         self.state.met = True
         link = f" {self.watch.address}" if "://" in self.watch.address else ""
-        self._tell("urgent" if self.watch.ping else "news", _unlinked(text) + link, now)
+        self._tell("urgent" if self.watch.ping else "news", self._unlinked(text) + link, now)
 
     def _set_expired(self, expired: bool, now: datetime) -> None:
         """A later end, or a clock that is put right, takes the watch up again."""
@@ -136,18 +137,12 @@ class Life:
         self._save()
 
     def _tell(self, kind: NoticeKind, text: str, now: datetime) -> None:
-        text = self.context.secrets.redact(f"Watch “{name_of(self.state.path)}”: {text}")
+        text = self.context.secrets.redact(f"Watch “{title_of(self.state.path)}”: {text}")
         self.context.ledger.notices.add(f"watch-{uuid4().hex}", kind, text, now)
+
+    def _unlinked(self, text: str) -> str:
+        """A stranger wrote or steered it, and it will stand under our name."""
+        return Disarmer(seen={key(self.watch.address)}, tainted=True)(text)
 
     def _save(self) -> None:
         save(self.context.ledger, self.watch.id, self.state)
-
-
-def name_of(path: str) -> str:
-    """Without the id of the request that made the note."""
-    return re.sub(rf" \({ID_PATTERN}[-\d]*\)$", "", PurePosixPath(path).stem)
-
-
-def _unlinked(text: str) -> str:
-    """A stranger wrote or steered it, and it will stand under our name."""
-    return re.sub(r":(?=//)|(?<=www)\.|(?<=mailto):", r"[\g<0>]", text, flags=re.IGNORECASE)

@@ -2,7 +2,10 @@
 
 import difflib
 import re
+from collections.abc import Iterator
 from typing import Any
+
+from lxml.etree import iterwalk
 
 from assistant.domain.digest import digest
 from assistant.domain.wording import shorten
@@ -48,7 +51,7 @@ def visible_text(download: Download) -> str:
         return read(download).text[:MAX_CHARACTERS]
     tree = html_tree(download.text())
     offers, text = _offers(tree), _text(tree)
-    if not (offers or _text(tree.find("body"))):
+    if not (offers or _text(tree.body)):
         raise WebError("It has no text. It may need JavaScript.")
     return "\n".join([*offers, text])[:MAX_CHARACTERS]
 
@@ -81,17 +84,17 @@ def _offers(tree: Any) -> list[str]:
 
 
 def _text(root: Any) -> str:
-    if root is None:
-        return ""
     for element in root.xpath(_UNSEEN):
         element.drop_tree()
     lines = "".join(_pieces(root)).split("\n")
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
 
 
-def _pieces(element: Any) -> list[str]:
-    edge = "" if element.tag in _INLINE else " " if element.tag in _IN_ROW else "\n"
-    struck = "~~" if element.tag in ("s", "del") else ""
-    text, tail = ((each or "").replace("\n", " ") for each in (element.text, element.tail))
-    inner = (piece for child in element for piece in _pieces(child))
-    return [edge, struck, text, *inner, struck, edge, tail]
+def _pieces(root: Any) -> Iterator[str]:
+    for event, element in iterwalk(root, events=("start", "end")):
+        edge = "" if element.tag in _INLINE else " " if element.tag in _IN_ROW else "\n"
+        struck = "~~" if element.tag in ("s", "del") else ""
+        if event == "start":
+            yield edge + struck + (element.text or "").replace("\n", " ")
+        else:
+            yield struck + edge + (element.tail or "").replace("\n", " ")

@@ -11,12 +11,12 @@ from assistant.duty import Duty
 from assistant.ledger.marks import WATCH_LINES
 from assistant.vault.changes import is_under
 from assistant.vault.inert import inert_line
-from assistant.vault.names import wikilink
+from assistant.vault.names import title_of, wikilink
 from assistant.vault.privacy import is_private
 from assistant.vault.properties import set_property
 from assistant.vault.scanning import noting_problem, originals_in
 from assistant.vault.settling import Settling
-from assistant.watches.life import Life, name_of
+from assistant.watches.life import Life
 from assistant.watches.notes import last_day, read_watch
 from assistant.watches.state import ASKED, WatchState, forget, load, save
 
@@ -120,7 +120,7 @@ class Watches(Duty):
 
     def _list(self, now: datetime) -> None:
         lines = [
-            f"- {wikilink(path, name_of(path))} · {inert_line(life.watch.terms)}, until"
+            f"- {wikilink(path, title_of(path))} · {inert_line(life.watch.terms)}, until"
             f" {show_time(life.state.last_day, now.date())}"
             + (f" · **broken:** {inert_line(life.state.broken)}" if life.state.broken else "")
             for path, life in self._lives.items()

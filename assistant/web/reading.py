@@ -14,6 +14,8 @@ _HTML_CHARACTERS = 3_000_000
 _HTML_ELEMENTS = 15_000
 """Finding the main text takes time and memory for each. A long article has a few thousand."""
 _LINKS = 500
+# The parser would drop whatever follows a stray one.
+_DOCUMENT_END = re.compile(r"</(?:html|body)\b[^<>]*>", re.IGNORECASE)
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml)")
 
 
@@ -49,8 +51,12 @@ def html_tree(markup: str) -> Any:
     """Without comments. Even no markup at all gives a tree with a body."""
     import lxml.html
 
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True)
-    return lxml.html.document_fromstring(f"{markup}<p>".encode(errors="replace"), parser)
+    # Without huge_tree, it stops reading after 256 tags that were never closed.
+    parser = lxml.html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    data = f"<html>{_DOCUMENT_END.sub('', markup)}".encode(errors="replace")
+    return lxml.html.document_fromstring(data, parser, ensure_head_body=True)
 
 
 def _read_text(download: Download) -> Page:

@@ -1,5 +1,6 @@
 """The Slack Web API. A `ts` stays a string throughout; `order` compares two."""
 
+import html
 import re
 from decimal import Decimal
 from functools import partial
@@ -81,7 +82,7 @@ def decode(text: str) -> str:
 
 def encode(text: str) -> str:
     """Without "<", no text can become a mention or a disguised link."""
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return html.escape(text, quote=False)
 
 
 def _as_typed(markup: re.Match[str]) -> str:

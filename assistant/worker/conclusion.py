@@ -3,9 +3,9 @@
 from assistant.domain.outcome import Outcome
 from assistant.domain.wording import paragraphs
 from assistant.effects.reports import Draft
+from assistant.web.addresses import addresses_in
+from assistant.web.disarming import Disarmer
 from assistant.worker.findings import so_far, sources
-from assistant.worker.links.disarming import Disarmer
-from assistant.worker.links.finding import addresses_in
 from assistant.worker.links.staged import as_text, disarmed, is_misaddressed
 from assistant.worker.run import Run
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from assistant.worker.links.disarming import Disarmer
+from assistant.web.disarming import Disarmer
 
 UNFINISHED = "Unfinished: "
 

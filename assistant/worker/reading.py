@@ -1,11 +1,12 @@
 """Reading the vault for a model: what it may not see, and what is not the owner's text."""
 
+import codecs
 import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from assistant.domain.errors import AssistantError
-from assistant.ledger.origins import edit_item, task_items
+from assistant.ledger.origins import task_items
 from assistant.ledger.requests import Record
 from assistant.vault.lines import split_lines
 from assistant.vault.links import is_clipping, resolve
@@ -56,6 +57,13 @@ def open_note(run: Run, path: str) -> str:
     return text
 
 
+def parts_of(text: str) -> list[str]:
+    """Of at most NOTE_BYTES each, and together the whole text. There is always one."""
+    data, decoder = text.encode(), codecs.getincrementaldecoder("utf-8")()
+    step = NOTE_BYTES - 3  # A character that straddles two parts goes into the second.
+    return [decoder.decode(data[start : start + step]) for start in range(0, len(data) or 1, step)]
+
+
 def is_foreign(run: Run, path: str, text: str) -> bool:
     places = {path, real_path(run.vault, path)}
     return any(
@@ -95,8 +103,7 @@ def maker_of(run: Run, path: str) -> Record | None:
 
 def foreign_maker(run: Run, task: Task) -> Record | None:
     """The request that wrote the to-do, if that was tainted."""
-    maker = run.ledger.origins.of(*task_items(task.block_id, task_key(task.description)))
-    return maker if maker and maker.tainted else None
+    return run.ledger.origins.tainted_maker(*task_items(task.block_id, task_key(task.description)))
 
 
 def _without_private(run: Run, digest: str) -> str:
@@ -123,8 +130,7 @@ def _is_foreign_at(run: Run, path: str, text: str) -> bool:
         return True
     if names & {paths.todo.casefold(), paths.archive.casefold()}:
         return any(foreign_maker(run, task) for task in parse_tasks(text, paths.goals))
-    items = [item for p in (path, _COPY.sub(".md", path)) for item in (p, edit_item(p))]
-    return any(map(run.ledger.origins.is_tainted, items))
+    return any(map(run.ledger.origins.foreign_maker, (path, _COPY.sub(".md", path))))
 
 
 def _has_foreign_properties(run: Run, path: str, text: str) -> bool:

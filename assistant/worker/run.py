@@ -18,8 +18,8 @@ from assistant.domain.fingerprint import Fingerprint
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.store import Vault
+from assistant.web.addresses import addresses_in
 from assistant.worker.findings import Findings
-from assistant.worker.links.finding import addresses_in
 
 PROMPT_FILE = "prompt.md"
 TRANSCRIPT_FILE = "transcript.json"
@@ -57,7 +57,7 @@ class Run:
 
     @cached_property
     def vault(self) -> Vault:
-        """For reading only. Delivery is the one writer."""
+        """For reading only. A worker never writes the vault."""
         return Vault(self.settings.vault)
 
     @property

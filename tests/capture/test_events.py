@@ -160,3 +160,7 @@ def test_a_named_zone_decides_what_is_past():
 )
 def test_what_is_unclear_says_why(words, cause):
     assert cause in reason(words)
+
+
+def test_a_zone_is_found_in_any_letter_case():
+    assert effect("event: Call tomorrow 15:00 europe/isle_of_man").zone == "Europe/Isle_of_Man"

@@ -150,3 +150,13 @@ def test_a_jotted_note_keeps_its_prose_together_and_its_ticked_boxes_out():
     )
     assert jotted_todos("# Shop\n- milk\n- [x] bread", locale()) == (AddTodo(title="milk"),)
     assert not is_jot("# Compare heat pumps\nFor an old house.")
+
+
+def test_a_list_has_the_same_bullets_as_the_inbox():
+    added = capture("todos:\n-milk\n- ~~eggs~~\n✅ tea\n■ bread\n3. Mai Steuer abgeben", locale())
+    assert [each.title for each in added] == ["milk", "bread", "3. Mai Steuer abgeben"]
+
+
+@pytest.mark.parametrize("title", ["-v is broken", "[A] call Ben", "2. Etage putzen"])
+def test_a_line_by_itself_keeps_what_only_looks_like_a_bullet(title):
+    assert effect(f"todo: {title}") == AddTodo(title=title)

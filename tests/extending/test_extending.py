@@ -5,12 +5,16 @@ The three new files are in `added/`. The three lines are in `extended`.
 
 import json
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import assistant
-from assistant.domain.effect import Effect
+from assistant.applying.handler import Handler
+from assistant.domain.effect import Chore, Effect, effect_named
+from assistant.domain.effect_kinds import MODULES
 from tests.rig.model import ScriptedModel, call, say
 from tests.rig.owner import MONDAY, Owner
 
@@ -84,6 +88,16 @@ def test_a_request_goes_through_a_new_channel_tool_and_effect(tmp_path):
     ],
 )
 def test_an_effect_that_could_not_be_read_back_is_refused_at_once(kind, annotations, advice):
+    effect_named("draft")
     body = {"kind": kind, "__annotations__": annotations, "__module__": "assistant.effects.mistake"}
     with pytest.raises(TypeError, match=advice):
         type("Mistake", (Effect,), body)
+
+
+def test_every_listed_effect_has_someone_to_do_it():
+    effects = {effect_named(kind) for kind in MODULES}
+    handled = {get_args(handler.__orig_bases__[0])[0] for handler in Handler.__subclasses__()}
+    # Only code queues these chores, so they never pass the gate.
+    assert {each.kind for each in effects - handled} == {"transcribe", "mark_read_on_feedbin"}
+    chores = [each for each in effects if issubclass(each, Chore)]
+    assert chores and all(find_spec(f"assistant.worker.chores.{each.done_in}") for each in chores)

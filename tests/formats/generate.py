@@ -1,7 +1,7 @@
 """Writes a home and a vault in today's formats: python -m tests.formats.generate
 
-They go to the folder of the ledger's version. Once that version is released, its folder is never
-written again, and test_opening.py holds every later release to it.
+They go to the folder of the ledger's version, which must not exist yet. A released version's folder
+stays as it is, and test_opening.py holds every later release to it.
 """
 
 import os
@@ -138,7 +138,6 @@ def generate(target):
         live_a_day(owner)
         with closing(Context.open(Home(owner.home))) as context:
             add_every_effect(context.ledger)
-        shutil.rmtree(target, ignore_errors=True)
         shutil.copytree(owner.vault, target / "vault")
         with closing(sqlite3.connect(Home(owner.home).ledger)) as ledger:
             statements = [*ledger.iterdump(), f"PRAGMA user_version = {len(MIGRATIONS)};"]
@@ -148,5 +147,8 @@ def generate(target):
 
 
 if __name__ == "__main__":
-    generate(folder := Path(__file__).parent / f"v{len(MIGRATIONS)}")
+    folder = Path(__file__).parent / f"v{len(MIGRATIONS)}"
+    if folder.exists():
+        sys.exit(f"{folder.name} exists. If it was released, add a migration. If not, delete it.")
+    generate(folder)
     print(f"Wrote {os.path.relpath(folder)}", file=sys.stderr)

@@ -1,5 +1,6 @@
 from collections import Counter
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 
@@ -20,7 +21,7 @@ def runs(owner):
 
 def endings(owner, path):
     with closing(Ledger(Home(owner.home).ledger)) as ledger:
-        return Counter(ledger.routines.occurrences(path).values())
+        return Counter(ledger.routines.occurrences(path, datetime(2100, 1, 1), 1000).values())
 
 
 def test_plain_words_make_a_routine_that_needs_no_model_and_runs_once_after_downtime(owner):
@@ -67,6 +68,7 @@ def test_a_note_is_paused_broken_mended_renamed_and_deleted(owner, model):
     [
         "\ufeff" + DAILY.replace("\n", "\r\n"),
         f"\n# News\n\n{DAILY}",
+        "---\nschedule:\n  - every day 9:00\ntimezone: null\n---\nlook at the news",
         "---\nWhen: Täglich\nTime: 9:00\nenabled: yes\n---\n\n# News\n%% mine %%\nlook at the news",
     ],
 )
@@ -77,6 +79,7 @@ def test_a_note_as_typed_and_runs_that_wait_do_not_pile_up(owner, text):
     [run] = runs(owner)
     assert (run.text, run.awaits) == ("look at the news", "setup")
     assert endings(owner, NOTE) == {"fired": 1, f"skipped: {run.id} is still open": 1}
+    assert f"Tue 12 Jan 09:00 was skipped: {run.id} is still open" in owner.read(STATUS)
 
 
 def test_a_model_sets_a_routine_whose_result_is_mailed_unless_it_is_silent(

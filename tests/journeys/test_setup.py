@@ -162,6 +162,7 @@ def test_leaving_halfway_writes_nothing(owner, imap, smtp, interrupt):
         terminal.read(r"subject +(.+)")
         if interrupt:
             terminal.process.send_signal(signal.SIGINT)
+            terminal.process.wait(30)  # or the end of its input could come first
     assert files(owner) == before
 
 

@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -49,3 +50,15 @@ def test_rounds_and_periods_are_kept_apart(spend):
     assert spend.of_round("k7mq", 2).reserved.dollars == 0.5
     assert spend.between(NOW, NOW + DAY) == 0.5
     assert spend.of("k7mq") == 1.0
+
+
+def test_a_restored_ledger_takes_over_each_later_call_once(spend, tmp_path):
+    call = Charge(900, 50, 0.125)
+    with closing(Ledger(tmp_path / "later.sqlite")) as later:
+        for ledger in (spend, later.spend):
+            ledger.settle(ledger.reserve("a2aa", 1, NOW, "model", MOST), call)
+        spend.reserve("b2bb", 1, NOW, "model", MOST)
+        for _ in range(3):  # as `eval` books them, all at one moment
+            later.spend.settle(later.spend.reserve("b2bb", 1, NOW, "model", MOST), call)
+        spend.take_over(tmp_path / "later.sqlite")
+    assert spend.of_period(NOW, NOW + DAY) == Tally(spent=Amount(0.5), reserved=Amount())

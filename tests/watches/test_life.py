@@ -138,7 +138,7 @@ def test_unticking_done_starts_afresh(days):
 @pytest.mark.parametrize(
     ("answer", "told"),
     [
-        ("**Yes**, 119 at www.x.example", ["119 at www[.]x.example https://shop.example/k"]),
+        ("**Yes**, 119 at www.x.example", ["119 at www[.]x[.]example https://shop.example/k"]),
         ("No, it is 125.", []),
         ("It is 119.", ["It changed, and the model gave no clear verdict: It is 119."]),
     ],

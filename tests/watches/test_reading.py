@@ -6,6 +6,7 @@ from assistant.domain.errors import AssistantError
 from assistant.watches import pages
 from assistant.watches.notes import Watch, read_watch
 from assistant.web.fetching import Download
+from assistant.web.reading import read
 
 URL = "https://shop.example/k_(2)?a[]=1"
 
@@ -93,3 +94,10 @@ def test_an_atom_entry_is_read_as_text():
 def test_a_page_that_only_a_script_fills_is_broken():
     with pytest.raises(AssistantError, match="JavaScript"):
         pages.visible_text(served("<title>Shop</title><div id=app></div><script>go()</script>"))
+
+
+@pytest.mark.parametrize("flaw", ["</body></html>", "<div>" * 1500], ids=["stray end", "unclosed"])
+def test_text_after_broken_markup_is_still_seen(flaw):
+    page = served(f"<html><body><p>Kettle</p>{flaw}<p>Now 99 euros</p>")
+    assert pages.visible_text(page) == "Kettle\nNow 99 euros"
+    assert "Now 99 euros" in read(page).text

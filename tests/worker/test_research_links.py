@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 from assistant.domain.effect import Effect
 from assistant.improve.review.revising import Edit
 from assistant.vault.inert import inert, readable
-from assistant.worker.links.disarming import Disarmer
-from assistant.worker.links.finding import JOINER, addresses_in
+from assistant.web.addresses import JOINER, addresses_in
+from assistant.web.disarming import Disarmer
 from assistant.worker.links.staged import disarmed
 
 SEEN = addresses_in(

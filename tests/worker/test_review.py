@@ -166,7 +166,7 @@ def test_the_trigger_wants_hours_evidence_and_money(desk):
         settings = settings_from(desk.settings | {"review": {"new_requests": 2} | review})
         last = desk.ledger.reviews.latest()
         with closing(Context.open(desk.home, desk.now, settings)) as context:
-            for duty in duties(context, once=True):
+            for duty in duties(context):
                 duty.tend(desk.now)
         if (record := desk.ledger.reviews.latest()) == last:
             return None

@@ -11,6 +11,7 @@ from assistant.effects.todos import AddTodo
 from assistant.ledger.origins import task_items
 from assistant.schedule.effects.adding import AddEvent
 from assistant.vault.tasks import task_key
+from assistant.worker.reading import NOTE_BYTES, parts_of
 from tests.rig.model import call, say
 
 TODOS = """\
@@ -168,6 +169,13 @@ def test_a_long_note_is_read_in_parts(desk):
     _, second = use(desk, call("read_note", name="Long", part=2))
     assert "part 1 of 2" in first and "The end." not in first
     assert "The end." in second
+
+
+@pytest.mark.parametrize("start", ["", "a", "aa", "aaa"])
+def test_no_character_is_lost_between_the_parts(start):
+    text = start + "🙂" * 15_000
+    assert "".join(parts := parts_of(text)) == text
+    assert max(len(part.encode()) for part in parts) <= NOTE_BYTES
 
 
 def test_opening_foreign_text_taints(desk):

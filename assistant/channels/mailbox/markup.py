@@ -6,9 +6,9 @@ from html import escape
 
 from markdown_it.tree import SyntaxTreeNode
 
-from assistant.channels.plaintext import CALLOUT_MARK, WIKILINK, Parser, as_text, label_of
+from assistant.channels.plaintext import CALLOUT_MARK, Parser, as_text
 from assistant.vault.inert import readable
-from assistant.vault.names import open_url
+from assistant.vault.names import WIKILINK, label_of, open_url
 
 _FITTING_COLUMNS = 3
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from assistant.channels.chat.receiving import STRANGER, Arrival, ChatReceiver, JsonObject
 from assistant.channels.chat.sending import token_of
+from assistant.channels.telegram.api import PAGE, SETUP_MARK, call, key_of
 from assistant.channels.telegram.messages import add_message, grouped
-from assistant.channels.telegram.sending import PAGE, SETUP_MARK, call, key_of
 from assistant.channels.telegram.settings import Telegram
 from assistant.context import Context
 from assistant.domain.wording import show_time

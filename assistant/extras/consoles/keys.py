@@ -1,6 +1,5 @@
 """Aiming a key at a pane, and pressing it if the pane is still as the owner was shown it."""
 
-import hashlib
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -99,4 +98,4 @@ def _ending(lines: list[str]) -> str:
 
 
 def _hash(screen: str) -> str:
-    return hashlib.sha256(screen.encode()).hexdigest()
+    return digest(screen, 64)

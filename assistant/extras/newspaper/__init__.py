@@ -1,1 +1,1 @@
-"""Unread posts as an EPUB. The daemon loads only `delivered` and `naming`; the rest is heavy."""
+"""Unread posts as an EPUB. The daemon loads only `effects`, `delivered` and `naming`."""

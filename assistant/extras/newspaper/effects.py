@@ -119,7 +119,7 @@ class DeliverEditionHandler(Handler[DeliverEdition]):
 
     def _put_in_folder(self) -> str:
         paper = self.context.settings.newspaper
-        folder = (paper and paper.folder) or self.context.home.root / "editions"
+        folder = (paper and paper.folder) or self.context.home.editions
         if not self._draft.exists():
             raise self._failure("The edition is gone from its run folder.")
         try:

@@ -7,14 +7,14 @@ from urllib.parse import quote, urljoin
 
 import httpx
 import lxml.etree
-import lxml.html
+
+from assistant.web.reading import html_tree
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNSEEN = (
     *("head", "title", "script", "style", "template", "svg", "annotation"),
     *("button", "select", "textarea", "nav"),
 )
-_DOCUMENT_TAGS = re.compile(r"</?(?:html|body)\b[^<>]*>", re.IGNORECASE)
 _HOST = re.compile(r"(?:[a-z\d](?:[a-z\d-]*[a-z\d])?\.)*[a-z](?:[a-z\d-]*[a-z\d])?|\d+(?:\.\d+){3}")
 _STRAY_PERCENT = re.compile(r"%(?![\da-fA-F]{2})")
 
@@ -26,12 +26,7 @@ def xml_safe(text: str) -> str:
 
 def parse(html: str) -> Any:
     """The body, without what a browser would not show."""
-    parser = lxml.html.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    # The parser would drop whatever follows a stray </html>.
-    markup = f"<html><body>{_DOCUMENT_TAGS.sub('', xml_safe(html))}"
-    body = lxml.html.document_fromstring(markup.encode(), parser).body
+    body = html_tree(f"<body>{xml_safe(html)}").body
     lxml.etree.strip_elements(body, *_UNSEEN, with_tail=False)
     return body
 

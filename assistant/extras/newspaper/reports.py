@@ -2,22 +2,20 @@
 
 import re
 from datetime import datetime, timedelta
-from pathlib import PurePosixPath
 
 from markdown_it import MarkdownIt
 
 from assistant.config.settings import Settings
 from assistant.domain.digest import digest
 from assistant.extras.newspaper.posts import Feed, Post
-from assistant.vault.names import conflict_original
+from assistant.vault.names import WIKILINK, conflict_original, label_of, title_of
 from assistant.vault.privacy import is_private
 from assistant.vault.properties import read_properties
 from assistant.vault.store import Vault
 
 REPORTS = "reports"
 
-_NAME = re.compile(r"(\d{4}-\d\d-\d\d) (.+?)(?: \([a-z\d-]+\))?")
-_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_NAME = re.compile(r"(\d{4}-\d\d-\d\d) (.+)")
 _CALLOUT = re.compile(r"^> \[!\w+\][+-]? ?(.*)", re.MULTILINE)
 
 
@@ -27,7 +25,7 @@ def weeks_reports(settings: Settings, now: datetime) -> dict[str, str]:
     return {
         path: named[2]
         for path in reversed(Vault(settings.vault).notes(settings.paths.reports))
-        if (named := _NAME.fullmatch(PurePosixPath(path).stem))
+        if (named := _NAME.fullmatch(title_of(path)))
         and named[1] >= first_day
         and not (conflict_original(path) or is_private(settings, path))
     }
@@ -35,7 +33,7 @@ def weeks_reports(settings: Settings, now: datetime) -> dict[str, str]:
 
 def read_report(vault: Vault, path: str, title: str) -> Post:
     _, body = read_properties(vault.read(path) or "")
-    markdown = _CALLOUT.sub(r"> \1\n>", _WIKILINK.sub(r"\1", body))
+    markdown = _CALLOUT.sub(r"> \1\n>", WIKILINK.sub(label_of, body))
     parser = MarkdownIt("js-default").disable("image")
     feed = Feed(url="", title="Your reports")
     return Post(

@@ -1,12 +1,13 @@
 """From posts to chapters, as many as fit into one edition."""
 
 import asyncio
-import base64
 import hashlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+
+from w3lib.url import parse_data_uri
 
 from assistant.config.newspaper import Newspaper
 from assistant.domain.wording import shorten
@@ -111,8 +112,7 @@ def _stories(posts: Sequence[Post]) -> list[list[Post]]:
 
 
 def _inline_data(address: str) -> bytes:
-    kind, _, content = address.partition(",")
     try:
-        return base64.b64decode(content) if kind.endswith(";base64") else content.encode()
+        return parse_data_uri(address).data
     except ValueError:
         return b""

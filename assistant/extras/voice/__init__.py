@@ -1,1 +1,1 @@
-"""Speech to text, by an endpoint or by Whisper on this machine. Only workers load this."""
+"""Speech to text, by an endpoint or by Whisper on this machine. The daemon loads only `effects`."""

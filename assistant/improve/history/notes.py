@@ -54,10 +54,11 @@ def differences(before: Notes, after: Notes) -> tuple[NoteChange, ...]:
     )
 
 
-def in_words(changes: tuple[NoteChange, ...], most: int = 3) -> str:
+def in_words(changes: tuple[NoteChange, ...]) -> str:
     """Such as "changed Instructions, added research"."""
-    parts = [f"{_verb(change)} {short_name(change.path)}" for change in changes[:most]]
-    return ", ".join(parts) + (f" and {len(changes) - most} more" if len(changes) > most else "")
+    parts = [f"{_verb(change)} {short_name(change.path)}" for change in changes[:3]]
+    more = len(changes) - len(parts)
+    return ", ".join(parts) + (f" and {more} more" if more else "")
 
 
 def short_name(path: str) -> str:

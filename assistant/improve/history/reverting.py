@@ -14,6 +14,8 @@ _LISTED = 5
 
 
 class ShowHistory(Effect):
+    is_command = True
+
     kind: str = "show_history"
 
 

@@ -14,6 +14,8 @@ _REJECTIONS_IN_A_REPLY = 10
 
 
 class ShowRejections(Effect):
+    is_command = True
+
     kind: str = "show_rejections"
 
 

@@ -39,7 +39,7 @@ class AddEvent(Effect):
     location: str = ""
     details: str = ""
     remind: bool = False
-    calendar: str = "personal"
+    calendar: str = DEFAULT_CALENDAR
 
 
 class AddEventHandler(Handler[AddEvent]):

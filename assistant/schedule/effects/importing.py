@@ -13,7 +13,7 @@ from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Receipt
 from assistant.domain.wording import shorten, show_count
-from assistant.schedule.event_index import index_note
+from assistant.schedule.event_index import DEFAULT_CALENDAR, index_note
 from assistant.schedule.event_wording import summary
 from assistant.schedule.event_writing import calendar_folder
 from assistant.schedule.ics_files import Contents, read_files
@@ -30,7 +30,7 @@ class ImportEvents(Effect):
     brings_foreign_text = True
 
     kind: str = "import_events"
-    calendar: str = "personal"
+    calendar: str = DEFAULT_CALENDAR
 
 
 class ImportEventsHandler(Handler[ImportEvents]):

@@ -9,8 +9,8 @@ from assistant.domain.wording import show_count
 from assistant.vault.links import find_links, resolve
 from assistant.vault.privacy import is_private
 from assistant.worker.context.attachments import Attachments
-from assistant.worker.context.fence import clip, fenced
-from assistant.worker.reading import NOTE_BYTES, open_note
+from assistant.worker.context.fence import fenced
+from assistant.worker.reading import open_note, parts_of
 from assistant.worker.run import Run
 
 MAX_LINKS = 10
@@ -41,8 +41,9 @@ def _follow(run: Run, target: str, attachments: Attachments) -> str:
     elif is_private(run.settings, path):
         attachments.unread.append(f"{target} (private)")
     elif path.lower().endswith(".md"):
-        text = clip(open_note(run, path), NOTE_BYTES, mark="[More with read_note, part 2.]")
-        return fenced("Linked note", f"{path}\n\n{text}")
+        first, *further = parts_of(open_note(run, path))
+        more = "\n[More with read_note, part 2.]" if further else ""
+        return fenced("Linked note", f"{path}\n\n{first}{more}")
     else:
         run.taint()
         run.open_notes()

@@ -2,14 +2,13 @@
 
 import re
 from contextlib import suppress
-from pathlib import PurePosixPath
 
 from assistant.domain.errors import AssistantError
 from assistant.domain.wording import shorten
 from assistant.ledger.requests import Record
 from assistant.recall.relevance import related
 from assistant.recall.words import stems
-from assistant.vault.names import wikilink
+from assistant.vault.names import title_of, wikilink
 from assistant.vault.properties import read_properties
 from assistant.worker.context.fence import fenced
 from assistant.worker.reading import clean_text, has_private_report, report_of
@@ -19,7 +18,7 @@ RESULT_BYTES = 450
 
 _MOST = 3
 _CALLOUT = re.compile(r"^>.*", re.MULTILINE)
-_DATE_AND_ID = re.compile(r"^\d{4}-\d\d-\d\d | \([\w-]+\)$")
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d ")
 
 
 def earlier_results(run: Run) -> str:
@@ -64,5 +63,5 @@ def _opening(run: Run, record: Record, path: str | None) -> str:
 
 def _is_in_owners_words(path: str, record: Record) -> bool:
     """A tainted run chose its report's name, so the name may be a stranger's words."""
-    title = _DATE_AND_ID.sub("", PurePosixPath(path).stem)
+    title = _DATE.sub("", title_of(path))
     return set(stems(title)) <= set(stems(record.text))

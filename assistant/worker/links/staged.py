@@ -7,8 +7,8 @@ from typing import Any
 from assistant.domain.effect import Effect
 from assistant.domain.value import Value
 from assistant.effects.reports import Draft
-from assistant.worker.links.disarming import Disarmer
-from assistant.worker.links.finding import key
+from assistant.web.addresses import key
+from assistant.web.disarming import Disarmer
 
 
 def disarmed(effect: Effect, disarm: Disarmer) -> Effect:

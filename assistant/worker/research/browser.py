@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from assistant.domain.wording import paragraphs, shorten
+from assistant.web.addresses import addresses_in, in_one_piece, key
 from assistant.web.errors import WebError
 from assistant.web.fetching import fetch
 from assistant.web.reading import Page, read
 from assistant.web.searching import search
 from assistant.worker.context.fence import fenced
-from assistant.worker.links.finding import addresses_in, in_one_piece, key
 from assistant.worker.research.briefing import arrived
 from assistant.worker.research.dossier import Dossier
 from assistant.worker.run import Run

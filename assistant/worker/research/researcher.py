@@ -7,12 +7,12 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, Tool
 
 from assistant.config.settings import Model
 from assistant.domain.wording import paragraphs
+from assistant.web.disarming import Disarmer
 from assistant.web.errors import WebError
 from assistant.worker import history
 from assistant.worker.context.fence import clip
 from assistant.worker.context.prompt import Prompt
 from assistant.worker.findings import UNFINISHED, Findings
-from assistant.worker.links.disarming import Disarmer
 from assistant.worker.models.api import ApiModel
 from assistant.worker.models.chain import ModelChain
 from assistant.worker.money.purse import Purse

@@ -1,4 +1,4 @@
-"""The one gate that every tool call passes, whichever runtime makes it."""
+"""The gate for a worker's tool calls, whichever runtime makes them. A researcher has its own."""
 
 import json
 from dataclasses import dataclass

@@ -14,6 +14,7 @@ from assistant.worker.reading import (
     NOTE_BYTES,
     is_open_to_models,
     open_note,
+    parts_of,
     read_for_model,
     report_of,
     require_public,
@@ -34,13 +35,11 @@ def read_note(run: Run, name: Words, part: int = 1) -> str:
         path = report_of(run, record)
     if not path:
         raise Refusal("The vault has no such note.")
-    data = open_note(run, path).encode()
-    starts = range(0, len(data) or 1, NOTE_BYTES)
-    if not 1 <= part <= len(starts):
-        raise Refusal(f"The note has parts 1 to {len(starts)}.")
-    text = data[starts[part - 1] :][:NOTE_BYTES].decode(errors="ignore")
-    label = f"Note, part {part} of {len(starts)}" if len(starts) > 1 else "Note"
-    return fenced(label, f"{path}\n\n{text}")
+    parts = parts_of(open_note(run, path))
+    if not 1 <= part <= len(parts):
+        raise Refusal(f"The note has parts 1 to {len(parts)}.")
+    label = f"Note, part {part} of {len(parts)}" if len(parts) > 1 else "Note"
+    return fenced(label, f"{path}\n\n{parts[part - 1]}")
 
 
 def _answer(run: Run, record: Record) -> str:

@@ -1,13 +1,13 @@
 """Tools that ask something of the owner: attention, an answer, or the sending of a letter."""
 
 import re
-from datetime import datetime, time
 
 from assistant.effects.conversation import AskOwner, FlagUrgent
 from assistant.effects.reports import Draft
 from assistant.worker.run import Run
 from assistant.worker.tool import Refusal, Tool, Words
 from assistant.worker.tools.events import read_moment
+from calendars.clock import as_datetime
 
 _ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
@@ -16,8 +16,7 @@ def flag_urgent(run: Run, text: Words, deadline: str | None = None) -> str:
     """Interrupt the owner, only for what cannot wait a day. deadline: local time."""
     if not deadline:
         return run.stage(FlagUrgent(text=text))
-    when = read_moment(deadline, run.settings.zone)
-    moment = when if isinstance(when, datetime) else datetime.combine(when, time())
+    moment = as_datetime(read_moment(deadline, run.settings.zone), None)
     return run.stage(FlagUrgent(text=text, deadline=moment))
 
 

@@ -6,8 +6,8 @@ from datetime import date
 from assistant.domain.background import WATCH
 from assistant.watches.effects import PutWatch, WatchMet
 from assistant.watches.sources.mail import SENDER
+from assistant.web.addresses import addresses_in, key
 from assistant.worker.context.background import QUIET_TOOLS
-from assistant.worker.links.finding import addresses_in, key
 from assistant.worker.research.briefing import arrived
 from assistant.worker.run import Run
 from assistant.worker.tool import Refusal, Tool, Words

@@ -8,7 +8,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 
-from assistant.worker.links.finding import ADDRESS, JOINER, PUNCTUATION, TAIL, key
+from assistant.web.addresses import ADDRESS, JOINER, PUNCTUATION, TAIL, key
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _LINK = rf"\[(?P<label>[^\[\]\n]*+)\]\((?P<target>(?:https?://|mailto:){TAIL})\)"
