@@ -130,9 +130,10 @@ def _approve(context: Context, record: Record, now: datetime) -> str:
 def _reject(context: Context, record: Record, now: datetime) -> str:
     if record.awaits == "flood":
         flood = context.ledger.requests.awaiting("flood")
+        # They are not logged, so their lines must stay where the owner put them.
+        context.ledger.jottings.reject_taken(context.settings.paths.inbox)
         for each in flood:
-            # Not logged, and so never swept: the lines stay where the owner put them.
-            context.ledger.requests.move(each.id, State.FAILED, now, reason="Rejected by you.")
+            context.ledger.requests.move(each.id, State.CANCELLED, now, reason="Rejected by you.")
         rest = context.ledger.jottings.decide_held(context.settings.paths.inbox, "rejected")
         return f"Rejected {show_count(len(flood) + rest, 'request')}."
     _require_proposal(record)

@@ -14,7 +14,7 @@ Place = Literal[
     # In its note, as the rest of a flood too large to make a request of each line at once:
     "held",
     "approved",
-    "rejected",
+    "rejected",  # also those that became requests; never swept
 ]
 
 
@@ -70,6 +70,14 @@ class Jottings:
     def decide_held(self, path: str, verdict: Literal["approved", "rejected"]) -> int:
         sql = "UPDATE jottings SET place = ? WHERE path = ? AND place = 'held'"
         return self._db.run(sql, verdict, path)
+
+    def reject_taken(self, path: str) -> None:
+        """The lines whose requests wait as a flood."""
+        self._db.run(
+            "UPDATE jottings SET place = 'rejected' WHERE path = ? AND place = 'present' AND"
+            " request IN (SELECT id FROM requests WHERE state = 'waiting' AND awaits = 'flood')",
+            path,
+        )
 
     def next_approved(self, path: str) -> int | None:
         sql = "SELECT min(seq) FROM jottings WHERE path = ? AND place = 'approved'"

@@ -214,6 +214,7 @@ def test_one_answer_decides_a_whole_flood_however_many_parts_it_takes(owner, mon
         owner.jot(f"{verdict} {owner.request(thing)['id']}")
         owner.run_here()
         assert f"{told} 11 requests" in owner.read(STATUS)
+    assert owner.request("chore number 0")["state"] == "cancelled"
     assert owner.titles() == [*(f"errand number {n}" for n in range(10)), "errand numbre 10"]
 
     owner.run_here(TUESDAY)

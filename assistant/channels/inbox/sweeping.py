@@ -103,5 +103,7 @@ class Sweep(Duty):
             finish_sweep(self.context)
 
     def _is_finished(self, jotting: Jotting) -> bool:
-        record = self.ledger.requests.get(jotting.request) if jotting.request else None
-        return record is not None and record.state in _FINISHED and not record.ending
+        if not jotting.request or jotting.place == "rejected":
+            return False
+        record = self.ledger.requests.get(jotting.request)
+        return record.state in _FINISHED and not record.ending
