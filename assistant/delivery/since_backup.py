@@ -78,7 +78,7 @@ def note_running(ledger: Ledger, now: datetime) -> None:
 
 def _reason(record: Record, earlier: str) -> str:
     return (
-        f"Not done twice: before the restore it ended as {earlier}, which is in the log."
+        f"Not done twice: it ended before the restore. See {earlier} in the log."
         f" “retry {record.id}” does it again."
     )
 

@@ -162,7 +162,8 @@ def _is_approval(effect: Effect) -> bool:
 
 def _objection(record: Record) -> str | None:
     if len(record.text) > MAX_REQUEST_CHARACTERS:
-        return f"It is over the limit of {MAX_REQUEST_CHARACTERS:,} characters. Attach it instead."
+        limit = f"It is over the limit of {MAX_REQUEST_CHARACTERS:,} characters."
+        return f"{limit} Put the long part into a note that you link, or a file that you attach."
     if not record.text.strip() and not record.tainted:
         return "It held no words of yours. Write what you want, and send it again."
     return None

@@ -61,6 +61,7 @@ def _outcome(
             fix="`assistant cost` shows both. Raise them under [budget], or try again later.",
         )
     if ending.cause == "key" or not pauses:
-        raise AssistantError(owner.secrets.redact(ending.reason))
+        fix = "" if ending.cause == "key" else "Try again once `assistant doctor` reaches it."
+        raise AssistantError(owner.secrets.redact(ending.reason), fix=fix)
     time.sleep(min(ending.retry_after or pauses[0], _LONGEST_PAUSE))
     return _outcome(owner, model, scratch, case, pauses[1:])

@@ -117,7 +117,8 @@ class MailReceiver(Duty):
         try:
             if listing.size > mail.MAX_BYTES:
                 limit = f"It is over the limit of {mail.MAX_BYTES // 2**20} MB"
-                return box.headers(listing.uid) or b"", Refused(f"{limit}, and was not fetched.")
+                reason = f"{limit}, and was not fetched. Put large files into the vault instead."
+                return box.headers(listing.uid) or b"", Refused(reason)
             raw = box.fetch(listing.uid)
         except mail.PermanentError as error:
             return b"Subject: Mail number %d" % listing.uid, Refused(error.cause)
