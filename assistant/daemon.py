@@ -110,6 +110,7 @@ def _loop(context: Context, duties: list[Duty], goes_on: Callable[[], bool], *, 
             inbox = context.vault.root / context.settings.paths.inbox
             log.info("Running. Add a line to %s; Ctrl-C stops.", inbox)
         while goes_on():
+            context.ledger.check_file()
             before = context.ledger.revision()
             seconds = min(runner.turn() for runner in runners)
             if context.ledger.revision() != before:

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from assistant import daemon
 from assistant.apart import apart
+from assistant.attention.alarm import alarm_on_bad_ledger
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.context import Context
@@ -21,9 +22,10 @@ def main(now: str = "") -> int:
         home = Home.locate()
         _wait_for_restore(home)
         settings = apart(read_settings, home.config)
-        context = Context.open(home, datetime.fromisoformat(now) if now else None, settings)
-        start_logging(context)
-        daemon.run(context, once=False, start_anew=_start_anew)
+        with alarm_on_bad_ledger(settings):
+            context = Context.open(home, datetime.fromisoformat(now) if now else None, settings)
+            start_logging(context)
+            daemon.run(context, once=False, start_anew=_start_anew)
     except AssistantError as error:
         print(error, file=sys.stderr)
         return error.exit_code

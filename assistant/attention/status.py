@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from assistant.attention.alarm import alarm_on_bad_ledger
 from assistant.attention.away import away_until
 from assistant.attention.summary import entry, headline, next_runs, section, words_of
 from assistant.context import Context
@@ -34,9 +35,13 @@ class StatusNote(Duty):
         self._basis: object = None
 
     def tend(self, now: datetime) -> None:
+        if self._basis != self._current_basis(now):
+            with alarm_on_bad_ledger(self.settings):
+                self._write(now)
+            self._basis = self._current_basis(now)
+
+    def _write(self, now: datetime) -> None:
         path = self.settings.paths.status
-        if self._basis == self._current_basis(now):
-            return
         body = "\n".join(_body(self.context, now))
         old = self.vault.read(path)
         written, seen = self.ledger.marks.get("status") or ("", 0)
@@ -45,7 +50,6 @@ class StatusNote(Duty):
             text = f"{body}\n{_LAST_SEEN}{show_time(now, now.date())}\n"
             self.vault.write(path, text, expected=old)
             self.ledger.marks.set("status", [digest(text), now.timestamp()])
-        self._basis = self._current_basis(now)
 
     def _current_basis(self, now: datetime) -> object:
         signature = self.vault.signature(self.settings.paths.status)

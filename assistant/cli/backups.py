@@ -36,6 +36,7 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup in the home's place, also while the assistant runs. The vault stays."""
+    from assistant.attention.summary import words_of
     from assistant.upkeep.restoring import restore_backup
 
     home = Home.locate()
@@ -46,6 +47,9 @@ def restore(
     if restored.done_since:
         ended = show_count(restored.done_since, "request")
         say(f"The vault's log shows {ended} that ended since. None will be done twice.")
+    if restored.left_behind:
+        say("These came after the backup and were still open. Send again what you still want:")
+        say(*(f"  {record.channel}: {words_of(record)}" for record in restored.left_behind))
     if not restored.has_secrets:
         present = home.secrets.exists()
         say("Your secrets stay as they are." if present else f"Put your keys in {home.secrets}.")

@@ -9,9 +9,12 @@ from typing import Annotated
 import typer
 
 from assistant.config.home import Home
+from assistant.config.reading import read_settings
 from assistant.context import Context
 from assistant.domain.errors import UsageError
 from assistant.logs import start_logging
+
+_YEARS = range(1971, 3000)
 
 
 def run(
@@ -27,14 +30,20 @@ def run(
         set_to = datetime.fromisoformat(now) if now else None
     except ValueError:
         raise UsageError(f"--now {now} is not a time.", fix="Write 2027-01-11T08:00.") from None
+    if set_to and set_to.year not in _YEARS:
+        raise UsageError(f"--now {now} is not in the years {_YEARS[0]} to {_YEARS[-1]}.")
     if not once:
         _become_daemon(now)
 
     from assistant import daemon
+    from assistant.attention.alarm import alarm_on_bad_ledger
 
-    context = Context.open(Home.locate(), set_to)
-    start_logging(context, logging.WARNING)
-    daemon.run(context, once=True)
+    home = Home.locate()
+    settings = read_settings(home.config)
+    with alarm_on_bad_ledger(settings):
+        context = Context.open(home, set_to, settings)
+        start_logging(context, logging.WARNING)
+        daemon.run(context, once=True)
 
 
 def _become_daemon(now: str) -> None:

@@ -31,6 +31,7 @@ class Ledger:
         self.revision = database.revision
         self.check = database.check
         self.check_if_quick = database.check_if_quick
+        self.check_file = database.check_file
         self.copy_to = database.copy_to
         self.close = database.close
         self.requests = Requests(database)

@@ -1,7 +1,9 @@
 """The SQLite connection: transactions, and opening a ledger of any released version."""
 
+import os
 import sqlite3
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -18,12 +20,13 @@ sqlite3.register_converter("FLAG", lambda raw: raw != b"0")
 # Checking a ledger of this size takes some milliseconds. A larger one's damage shows in use.
 _QUICKLY_CHECKED_BYTES = 4_000_000
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_NO_TEXT = "Could not decode to UTF-8"
 
 
 class DamagedLedger(Unavailable):
     def __init__(self, file: Path, cause: object) -> None:
         super().__init__(
-            f"The ledger {file} is damaged: {cause}. It was left as it is.",
+            f"The ledger {file} is damaged: {cause}. It was not replaced.",
             fix="Check the disk, then `assistant restore BACKUP`. With no backup, move"
             f" {file.stem}.* out of its folder and start afresh with `assistant init VAULT`.",
         )
@@ -48,8 +51,8 @@ class Database:
     def __init__(self, file: Path) -> None:
         self._lock, self._file = threading.RLock(), file
         witness = witness_of(file)
-        if witness.exists() and not (file.exists() and file.stat().st_size):
-            raise DamagedLedger(file, "it is empty" if file.exists() else "it is missing")
+        if witness.exists():
+            self._stat()
         try:
             self._connection = sqlite3.connect(
                 file,
@@ -66,6 +69,7 @@ class Database:
             self._migrate(file)
             if not witness.exists():
                 witness.touch()
+            self._seen = self._stat()
         except sqlite3.DatabaseError as error:
             raise AssistantError(
                 f"The ledger {file} cannot be opened: {error}.",
@@ -123,24 +127,54 @@ class Database:
             cursor = self._connection.execute(sql, parameters)
             rows = cursor.fetchmany(most) if most else cursor.fetchall()
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
-                raise DamagedLedger(self._file, error) from None
-            raise
+            raise self._explained(error) from None
         return cursor.rowcount, rows
+
+    def _explained(self, error: sqlite3.DatabaseError) -> Exception:
+        if str(error).startswith(_NO_TEXT):  # The rest of the message quotes the row.
+            return DamagedLedger(self._file, "a row holds bytes that are no text")
+        is_damage = getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
+        return DamagedLedger(self._file, error) if is_damage else error
 
     def revision(self) -> tuple[int, int]:
         """Differs after any change, by this process or another."""
         with self._lock:
             return self._connection.total_changes, self.value("PRAGMA data_version")
 
-    def check(self, pragma: str = "integrity_check") -> None:
-        """Raises DamagedLedger with the first thing that SQLite finds wrong."""
+    def check(self) -> None:
+        """Raises DamagedLedger. SQLite checks only the structure, so every row is read as well."""
+        self._check_structure("integrity_check")
+        with self._lock:
+            try:
+                for (table,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                    deque(self._connection.execute(f'SELECT * FROM "{table}"'), maxlen=0)
+            except sqlite3.DatabaseError as error:
+                raise self._explained(error) from None
+
+    def check_if_quick(self) -> None:
+        if self._stat().st_size <= _QUICKLY_CHECKED_BYTES:
+            self._check_structure("quick_check")
+
+    def check_file(self) -> None:
+        """Cheap while the file is unchanged. SQLite would go on writing to one that is deleted."""
+        now = self._stat()
+        if not os.path.samestat(now, self._seen):
+            raise DamagedLedger(self._file, "another file took its place while it was in use")
+        if now.st_mtime_ns != self._seen.st_mtime_ns:
+            self.run("PRAGMA shrink_memory")  # or the check would read the cached pages
+            self.check_if_quick()
+            self._seen = now
+
+    def _check_structure(self, pragma: str) -> None:
         if (verdict := self.value(f"PRAGMA {pragma}(1)")) != "ok":
             raise DamagedLedger(self._file, verdict.rpartition("\n")[2])
 
-    def check_if_quick(self) -> None:
-        if self._file.stat().st_size <= _QUICKLY_CHECKED_BYTES:
-            self.check("quick_check")
+    def _stat(self) -> os.stat_result:
+        if not self._file.exists():
+            raise DamagedLedger(self._file, "the file is missing")
+        if not (stat := self._file.stat()).st_size:
+            raise DamagedLedger(self._file, "the file is empty")
+        return stat
 
     def copy_to(self, file: Path) -> None:
         """The ledger as it is at one moment, whoever is writing to it."""

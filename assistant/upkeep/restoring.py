@@ -19,8 +19,10 @@ from assistant.domain.errors import AssistantError, UsageError
 from assistant.extras.consoles.audit import AUDIT_FILE
 from assistant.ledger import Ledger
 from assistant.ledger.database import DamagedLedger, NewerLedger, witness_of
+from assistant.ledger.requests import Record
 from assistant.upkeep import archive
 from assistant.upkeep.backing_up import unused
+from assistant.upkeep.left_behind import report_left_behind
 from assistant.vault.swap import sync_folder
 
 _PATIENCE_SECONDS = 60
@@ -32,6 +34,7 @@ class Restored:
     set_aside: Path | None
     """The folder with what the home held before."""
     done_since: int
+    left_behind: list[Record]
     has_secrets: bool
     was_running: bool
 
@@ -52,10 +55,10 @@ def restore_backup(home: Home, file: Path, *, keep_settings: bool) -> Restored:
         has_secrets, was_running = staged.secrets.exists(), home.has_daemon()
         with _daemon_aside(home):
             now = datetime.now(settings.zone)
-            done_since = _prepare_ledger(home, staged, file, manifest, settings, now)
+            done_since, left = _prepare_ledger(home, staged, file, manifest, settings, now)
             with home.lock("delivery", wait=True):
                 aside = _swap(home, staged, f"before-restore-{now:%Y-%m-%d-%H%M%S}")
-    return Restored(manifest.made, aside, done_since, has_secrets, was_running)
+    return Restored(manifest.made, aside, done_since, left, has_secrets, was_running)
 
 
 @contextmanager
@@ -103,14 +106,16 @@ def _prepare_ledger(
     manifest: archive.Manifest,
     settings: Settings,
     now: datetime,
-) -> int:
+) -> tuple[int, list[Record]]:
+    """Returns how many requests have ended since the backup, and the open ones that it lacks."""
     witness_of(staged.ledger).touch()  # so that an empty file is not taken for a new ledger
     try:
         with closing(Ledger(staged.ledger)) as ledger:
             ledger.check()
             ledger.files.relocate(manifest.attachments, home.attachments)
             ledger.spend.take_over(home.ledger)  # or the caps could be spent a second time
-            return note_what_was_done(ledger, settings, now)
+            left = report_left_behind(ledger, home.ledger, settings, now)
+            return note_what_was_done(ledger, settings, now), left
     except NewerLedger:
         cause = "was made by a newer Vault Assistant"
         raise archive.BadBackup(file, cause, "Update this one.") from None

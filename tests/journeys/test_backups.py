@@ -108,6 +108,19 @@ def test_a_restore_gives_up_on_a_daemon_that_does_not_make_way(owner, monkeypatc
     assert not list(owner.home.glob("backups/before-restore-*"))
 
 
+def test_a_restore_names_the_open_requests_that_will_not_come_again(owner):
+    owner.ask("Is this one known?")
+    file = backup_of(owner)
+    owner.ask("Which heat pump?")
+    owner.jot("Which boiler?")
+    owner.run_once(now=None)
+    said = owner.command("restore", file).stdout
+    assert "cli: Which heat pump?" in said and "boiler" not in said and "known" not in said
+    owner.run_once(now=None)
+    assert owner.asked() == ["Is this one known?", "Which boiler?"]
+    assert "still want it: “Which heat pump?”" in owner.read("Assistant/Status.md")
+
+
 def test_a_restore_gives_no_money_back(owner):
     def spend(dollars):
         with opened(owner) as context:
@@ -222,6 +235,38 @@ def test_every_command_refuses_a_bad_ledger_and_restore_is_the_way_out(owner, mo
         assert owner.asked() == ["todo: buy milk"]
     file.write_bytes(b"")
     assert "assistant restore" in owner.command("run", exits=1).stderr
+
+
+@pytest.mark.parametrize(
+    "harm", [Path.unlink, lambda file: os.truncate(file, 0), lambda file: os.truncate(file, 9000)]
+)
+def test_a_running_assistant_stops_on_a_harmed_ledger_and_says_so(owner, harm):
+    owner.run_once(now=None)
+    backup = backup_of(owner)
+    with owner.daemon(exits=1) as daemon:
+        owner.jot("todo: first")
+        eventually(lambda: "first" in owner.read("Assistant/Status.md") and owner.todos())
+        harm(owner.home / "ledger.sqlite")
+        owner.jot("todo: second")
+        daemon.wait(30)
+    shown = owner.read("Assistant/Status.md")
+    assert "cannot work" in shown and "assistant restore" in shown and "All well" not in shown
+    restore(owner, backup)
+    owner.run_once(now=None)
+    assert owner.titles() == ["first", "second"]
+    assert "All well" in owner.read("Assistant/Status.md")
+
+
+def test_garbage_inside_a_row_is_damage_too(owner):
+    owner.ask("Which heat pump?")
+    owner.run_here()
+    with closing(sqlite3.connect(owner.home / "ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE requests SET text = CAST(x'57ff68' AS TEXT)")
+    for command in ("doctor", "backup"):
+        done = owner.command(command, exits=1)
+        assert "is damaged" in " ".join((done.stdout + done.stderr).split())
+    owner.run_here("2027-01-11T12:00")
+    assert "is damaged" in owner.read("Assistant/Status.md")
 
 
 def test_old_runs_and_attachments_are_pruned_unless_their_request_is_open(owner):

@@ -64,6 +64,7 @@ def test_wrong_usage_names_the_next_step(tmp_path):
     assert "assistant init" in owner.command("status", exits=2).stderr
     owner.init()
     assert "2027-01-11T08:00" in owner.command("run", "--once", "--now", "soon", exits=2).stderr
+    assert "years" in owner.command("run", "--once", "--now", "0001-01-01", exits=2).stderr
     assert "no request z9zz" in owner.command("show", "z9zz", exits=1).stderr
     assert "100,000" in owner.command("ask", "x" * 100_001, exits=1).stderr
     assert "already names" in owner.command("init", tmp_path / "Other", exits=2).stderr

@@ -114,8 +114,8 @@ class Owner:
             assert not any("assistant.log" in fault.text for fault in context.ledger.faults.all())
 
     @contextmanager
-    def daemon(self, *arguments, cold=False):
-        """Unless the test has killed it, it must stop cleanly on SIGTERM.
+    def daemon(self, *arguments, cold=False, exits=0):
+        """Unless the test has killed it, it must stop cleanly, on SIGTERM at the latest.
 
         `cold` takes the real interpreter, for a test that looks at the process tree.
         """
@@ -127,7 +127,7 @@ class Owner:
             eventually(lambda: log.exists() and log.read_text().count("Running.") > starts)
             yield process
             process.terminate()
-            assert process.wait(30) in (0, -signal.SIGKILL)
+            assert process.wait(30) in (exits, -signal.SIGKILL)
             self._assert_no_bug()
         finally:
             process.kill()

@@ -1,0 +1,42 @@
+"""Open requests that a restore takes away, and that their channel will not hand in again."""
+
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+
+from assistant.attention.summary import words_of
+from assistant.config.settings import Settings
+from assistant.domain.errors import AssistantError
+from assistant.domain.request import State
+from assistant.domain.wording import shorten
+from assistant.ledger import Ledger
+from assistant.ledger.requests import Record
+
+
+def report_left_behind(
+    restored: Ledger, present: Path, settings: Settings, now: datetime
+) -> list[Record]:
+    """Puts each on Status.md. None can be found if the present ledger is damaged, newer or gone."""
+    # Inbox lines, Slack messages and mails that were not moved are read again.
+    channels = {"cli", "telegram"}
+    if settings.mail and settings.mail.done_folder:
+        channels.add("mail")
+    left = [
+        record
+        for record in _open_requests(present)
+        if record.channel in channels and not restored.requests.find(record.id)
+    ]
+    with restored.transaction():
+        for record in left:
+            words = shorten(words_of(record), 300)
+            text = f"A restore left this out. Send it again if you still want it: “{words}”"
+            restored.notices.add(f"left-{record.id}", "trouble", text, now)
+    return left
+
+
+def _open_requests(file: Path) -> list[Record]:
+    if file.exists():
+        with suppress(AssistantError), closing(Ledger(file)) as ledger:
+            states = (State.WAITING, State.RUNNING, State.QUEUED)
+            return [record for state in states for record in ledger.requests.in_state(state)]
+    return []
