@@ -61,7 +61,9 @@ class Jottings:
         return [Jotting(*row) for row in self._db.rows(sql, digest(text), path)]
 
     def paths(self) -> list[str]:
-        sql = "SELECT DISTINCT path FROM jottings WHERE place = 'present'"
+        # SQLite would choose the index of all that ever stood in a note.
+        present = "jottings INDEXED BY jottings_present WHERE place = 'present'"
+        sql = f"SELECT DISTINCT path FROM {present}"
         return [row[0] for row in self._db.rows(sql)]
 
     def forget_note(self, path: str) -> None:
