@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from statistics import median
 
 import psutil
@@ -17,7 +18,7 @@ from tests.rig.owner import Owner
 USUAL = Size(notes=1_000, todos=200, requests=10_000)
 TENFOLD = Size(notes=10_000, todos=2_000, requests=100_000)
 MOST_TIMES_USUAL = 1.5
-REPEATS = 5
+REPEATS = 9
 _CALM_SECONDS, _CALM_CPU = 1.0, 0.003
 
 
@@ -25,12 +26,11 @@ def measure(lab: Lab) -> list[Figure]:
     adding = reacting(lambda seen: call("add_todo", title=seen.words))
     model = lab.start(ScriptedModel(adding, say("Done.")))
     owners = [_owner(lab, model, size) for size in (USUAL, TENFOLD)]
-    usual, tenfold = map(_costs, owners)
     figures = []
-    for work, cost in usual.items():
-        figures.append(Figure(f"{work}, CPU at the usual size", cost, "s"))
-        most = round(cost * MOST_TIMES_USUAL, 2)
-        figures.append(Figure(f"{work}, CPU at ten times that", tenfold[work], "s", at_most=most))
+    for work, (usual, tenfold) in _costs(owners).items():
+        figures.append(Figure(f"{work}, CPU at the usual size", usual, "s"))
+        most = round(usual * MOST_TIMES_USUAL, 3)
+        figures.append(Figure(f"{work}, CPU at ten times that", tenfold, "s", at_most=most))
     return figures + _idle_figures(*(lab.idle_daemon(owner, owner.todos) for owner in owners))
 
 
@@ -44,15 +44,21 @@ def _owner(lab: Lab, model: ScriptedModel, size: Size) -> Owner:
     return owner
 
 
-def _costs(owner: Owner) -> dict[str, float]:
-    with owner.daemon() as process:
-        daemon = psutil.Process(process.pid)
+def _costs(owners: list[Owner]) -> dict[str, list[float]]:
+    """For each owner. They take turns, because a machine's speed drifts from minute to minute."""
+    with ExitStack() as running:
+        daemons, starts = [], []
+        for owner in owners:
+            daemons.append(psutil.Process(running.enter_context(owner.daemon()).pid))
+            starts.append(_cpu_once_calm(daemons[-1]))
 
-        def cost(words: Callable[[int], str]) -> float:
-            return median(_request(owner, daemon, words(n)) for n in range(REPEATS))
+        def cost(words: Callable[[int], str]) -> list[float]:
+            pairs = list(zip(owners, daemons, strict=True))
+            rounds = [[_request(*pair, words(n)) for pair in pairs] for n in range(REPEATS)]
+            return [median(costs) for costs in zip(*rounds, strict=True)]
 
         return {
-            "Start-up": _cpu_once_calm(daemon),
+            "Start-up": starts,
             "A to-do by rule": cost(lambda n: f"todo: wash window {n}"),
             "A to-do by model": cost(lambda n: f"the gutter of shed {n} leaks"),
         }
