@@ -11,7 +11,7 @@ from tests.rig.mail_servers import Dovecot, owner_mail
 from tests.rig.owner import Owner
 
 OLD_MAILS = 20_000
-STARTS = 5
+STARTS = 15
 # pymap walks every mail for each search, so with it the difference is the server's time.
 SLOWER_START = 0.25 if IMAP_SERVER is Dovecot else None
 
@@ -50,12 +50,13 @@ def measure(lab: Lab) -> list[Figure]:
     """The targets are "nothing", with room for noise."""
     accounts = Account(lab, 0), Account(lab, OLD_MAILS)
     rounds = [[account.first_start() for account in accounts] for _ in range(STARTS)]
-    start, full_start = map(median, zip(*rounds, strict=True))
+    # Pair by pair, because the machine's speed drifts by more than the target.
+    start, added = median(pair[0] for pair in rounds), median(b - a for a, b in rounds)
     empty, full = (account.idle() for account in accounts)
     old = f"{OLD_MAILS:,} old mails add to"
     return [
         Figure("First start to a waiting mail's to-do", start, "s"),
-        Figure(f"{old} that start", full_start - start, "s", at_most=SLOWER_START),
+        Figure(f"{old} that start", added, "s", at_most=SLOWER_START),
         Figure(f"{old} idle memory", lambda: full.memory - empty.memory, "MiB", at_most=1),
         Figure(f"{old} idle CPU a minute", lambda: full.cpu - empty.cpu, "s", at_most=0.005),
     ]
