@@ -1,4 +1,4 @@
-"""Measures the running product against its targets, in about nine minutes."""
+"""Measures the running product against its targets, in about ten minutes."""
 
 import argparse
 import sys
