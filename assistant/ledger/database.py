@@ -150,6 +150,8 @@ class Database:
                     deque(self._connection.execute(f'SELECT * FROM "{table}"'), maxlen=0)
             except sqlite3.DatabaseError as error:
                 raise self._explained(error) from None
+            except (ValueError, OverflowError):
+                raise DamagedLedger(self._file, "a row holds an impossible time") from None
 
     def check_if_quick(self) -> None:
         if self._stat().st_size <= _QUICKLY_CHECKED_BYTES:

@@ -38,6 +38,17 @@ def test_an_older_ledger_is_migrated_and_a_newer_one_refused(tmp_path, monkeypat
         Ledger(file)
 
 
+@pytest.mark.parametrize("garbage", ["'soon'", "1e300"])
+def test_the_check_finds_a_garbled_time(tmp_path, garbage):
+    with closing(Ledger(file := tmp_path / "ledger")) as ledger:
+        ledger.requests.add(REQUEST, NOW)
+        ledger.check()
+        with closing(sqlite3.connect(file)) as connection, connection:
+            connection.execute(f"UPDATE requests SET written = {garbage}")
+        with pytest.raises(AssistantError, match="damaged"):
+            ledger.check()
+
+
 def test_a_damaged_ledger_is_reported_and_left_as_it_is(tmp_path):
     file = tmp_path / "ledger"
     file.write_bytes(damaged := b"not a database" * 100)
