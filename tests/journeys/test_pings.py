@@ -75,3 +75,11 @@ def test_a_ping_that_could_not_be_sent_for_a_day_is_not_sent_at_the_next_start(o
     owner.run_here("2027-01-13T03:00")
     assert telegram.texts == []
     assert "Not delivered in time: Reminder: call" in owner.read("Assistant/Today.md")
+
+
+def test_a_placeholder_for_a_deadline_is_sent_back_to_the_model(owner, model):
+    wrong = call("flag_urgent", text="Water is rising", deadline="0001-01-01")
+    model.on("Check the cellar", wrong, call("flag_urgent", text="Water is rising"), say(""))
+    owner.jot("Check the cellar")
+    owner.run_here()
+    assert "Flagged as urgent: Water is rising\n" in owner.read("Assistant/Status.md")

@@ -7,7 +7,7 @@ from assistant.effects.reports import Draft
 from assistant.worker.run import Run
 from assistant.worker.tool import Refusal, Tool, Words
 from assistant.worker.tools.events import read_moment
-from calendars.clock import as_datetime
+from calendars.clock import YEARS, as_datetime
 
 _ADDRESS = re.compile(r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 
@@ -17,6 +17,8 @@ def flag_urgent(run: Run, text: Words, deadline: str | None = None) -> str:
     if not deadline:
         return run.stage(FlagUrgent(text=text))
     moment = as_datetime(read_moment(deadline, run.settings.zone), None)
+    if moment.year not in YEARS:  # The ledger could not read it back.
+        raise Refusal(f"{deadline!r} is no real deadline. Leave it out if there is none.")
     return run.stage(FlagUrgent(text=text, deadline=moment))
 
 
