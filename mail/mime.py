@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from mail import limits
 from mail.cleaning import printable
@@ -61,8 +61,7 @@ class Part:
         except (TypeError, ValueError):  # RFC 2231 continuations that cannot be put in order
             return ""
         if isinstance(value, tuple):
-            content = email.utils.unquote(value[2]).encode("latin-1", "replace")
-            return _text_of(content, value[0] or "")
+            return _text_of(email.utils.unquote(value[2]).encode("latin-1", "replace"), value[0])
         return value
 
     @property
@@ -161,7 +160,7 @@ class Unpacker:
             extension = mimetypes.guess_extension(media_type) or ""
             name = f"attachment-{len(self.attachments) + 1}{extension}"
         content, charset = bytes(self._decode(part)), part.parameter("charset")
-        if part.media_type.startswith("text/") and charset:
+        if part.media_type.startswith("text/") and _encoding(charset) != "utf-8":
             content = _text_of(content, charset).encode(errors="replace")
         self.attachments.append(Attachment(name, media_type, content))
 
@@ -177,10 +176,15 @@ class Unpacker:
             raise Unreadable(f"The mail has more than {limit:,} {what}.", _SMALLER)
 
 
-def _text_of(content: bytes, charset: str) -> str:
+def _text_of(content: bytes, charset: str | None) -> str:
     """As a browser decodes it. Mail programs mislabel text in the same ways as web servers."""
-    label = "" if charset.lower().endswith("ascii") else charset  # MIME's default says nothing.
-    return html_to_unicode(f"charset={label}", content)[1]
+    return html_to_unicode(f"charset={_encoding(charset)}", content)[1]
+
+
+def _encoding(charset: str | None) -> str:
+    """MIME's default is ASCII, which UTF-8 includes. Nothing is guessed from the text."""
+    label = (charset or "ascii").lower()
+    return "utf-8" if label.endswith("ascii") or not resolve_encoding(label) else label
 
 
 def _header_size(part: Part) -> int:

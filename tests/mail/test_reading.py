@@ -84,9 +84,8 @@ def test_one_alternative_is_read_and_all_give_their_files():
     [
         (b"Content-Type: text/plain; charset=martian\n\nK\xc3\xa4se", "Käse"),
         (b"Content-Type: text/plain; charset=ASCII\n\nK\xc3\xa4se", "Käse"),
-        (b"Content-Type: text/plain\n\nK\xe4se", "Käse"),
-        (b"Content-Type: text/plain; charset=us-ascii\n\nK\xe4se", "Käse"),
-        (b"Content-Type: text/plain; charset=utf-8\n\nK\xc3\xa4se \xff", "Käse \ufffd"),
+        (b"Content-Type: text/plain\n\n<meta charset=gbk>\xc3\xa4", "<meta charset=gbk>ä"),
+        (b"Content-Type: text/plain; charset=us-ascii\n\nK\xc3\xa4se \xff", "Käse \ufffd"),
         (b"Content-Type: text/plain; charset=utf-16\n\n\xfe\xff\0K\0\xe4\0s\0e", "Käse"),
         (b"Content-Type: text/plain; charset=punycode\n\nK\xc3\xa4se", "Käse"),
         (b"Content-Type: text/plain; charset=iso-8859-1\n\n5 \x80", "5 €"),
