@@ -124,7 +124,9 @@ def test_the_command_loses_no_post_to_a_kill_a_refused_mail_or_an_unplugged_read
 
 def test_a_model_can_order_an_edition_with_the_weeks_reports(owner, site, model):
     reports = {
-        "2027-01-08 Heat pumps (k7mq)": "---\ncost: 1\n---\nBuy the [[Notes/Quiet|quiet]] one.",
+        "2027-01-08 Heat pumps (k7mq)": (
+            "---\ncost: 1\n---\nBuy the [[Notes/Quiet|quiet]] one. See ![[Prices]]."
+        ),
         "2027-01-09 Diary (k8mq)": "---\nprivate: true\n---\nMine.",
         "2026-12-01 Old (k9mq)": "Stale.",
     }
@@ -138,5 +140,6 @@ def test_a_model_can_order_an_edition_with_the_weeks_reports(owner, site, model)
     book = Book((owner.home / "editions/Newspaper 2027-01-11.epub").read_bytes())
     assert list(book.posts) == ["Heat pumps", "Transport post"]
     assert "Buy the quiet one." in book.posts["Heat pumps"] and "cost" not in book.text
+    assert "See Prices." in book.posts["Heat pumps"]
     assert "No feed is called “Golf”" in owner.read(STATUS)
     assert [request["state"] for request in owner.requests()] == ["done", "done"]

@@ -16,6 +16,7 @@ from assistant.vault.store import Vault
 REPORTS = "reports"
 
 _NAME = re.compile(r"(\d{4}-\d\d-\d\d) (.+)")
+_LINK_OR_EMBED = re.compile(f"!?{WIKILINK.pattern}")
 _CALLOUT = re.compile(r"^> \[!\w+\][+-]? ?(.*)", re.MULTILINE)
 
 
@@ -33,7 +34,7 @@ def weeks_reports(settings: Settings, now: datetime) -> dict[str, str]:
 
 def read_report(vault: Vault, path: str, title: str) -> Post:
     _, body = read_properties(vault.read(path) or "")
-    markdown = _CALLOUT.sub(r"> \1\n>", WIKILINK.sub(label_of, body))
+    markdown = _CALLOUT.sub(r"> \1\n>", _LINK_OR_EMBED.sub(label_of, body))
     parser = MarkdownIt("js-default").disable("image")
     feed = Feed(url="", title="Your reports")
     return Post(
