@@ -13,8 +13,20 @@ from typing import Any
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.ledger.schema import MIGRATIONS
 
+
+class _ImpossibleTime(sqlite3.DataError):
+    pass
+
+
+def _read_moment(raw: bytes) -> datetime:
+    try:
+        return datetime.fromtimestamp(float(raw), UTC)
+    except (ValueError, OverflowError):
+        raise _ImpossibleTime("a row holds an impossible time") from None
+
+
 sqlite3.register_adapter(datetime, datetime.timestamp)
-sqlite3.register_converter("MOMENT", lambda raw: datetime.fromtimestamp(float(raw), UTC))
+sqlite3.register_converter("MOMENT", _read_moment)
 sqlite3.register_converter("FLAG", lambda raw: raw != b"0")
 
 # Checking a ledger of this size takes some milliseconds. A larger one's damage shows in use.
@@ -133,7 +145,8 @@ class Database:
     def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         if str(error).startswith(_NO_TEXT):  # The rest of the message quotes the row.
             return DamagedLedger(self._file, "a row holds bytes that are no text")
-        is_damage = getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
+        name = getattr(error, "sqlite_errorname", "")
+        is_damage = name.startswith(_DAMAGE) or isinstance(error, _ImpossibleTime)
         return DamagedLedger(self._file, error) if is_damage else error
 
     def revision(self) -> tuple[int, int]:
@@ -150,8 +163,6 @@ class Database:
                     deque(self._connection.execute(f'SELECT * FROM "{table}"'), maxlen=0)
             except sqlite3.DatabaseError as error:
                 raise self._explained(error) from None
-            except (ValueError, OverflowError):
-                raise DamagedLedger(self._file, "a row holds an impossible time") from None
 
     def check_if_quick(self) -> None:
         if self._stat().st_size <= _QUICKLY_CHECKED_BYTES:

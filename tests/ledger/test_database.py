@@ -39,7 +39,7 @@ def test_an_older_ledger_is_migrated_and_a_newer_one_refused(tmp_path, monkeypat
 
 
 @pytest.mark.parametrize("garbage", ["'soon'", "1e300"])
-def test_the_check_finds_a_garbled_time(tmp_path, garbage):
+def test_a_garbled_time_is_damage_wherever_it_is_read(tmp_path, garbage):
     with closing(Ledger(file := tmp_path / "ledger")) as ledger:
         ledger.requests.add(REQUEST, NOW)
         ledger.check()
@@ -47,6 +47,8 @@ def test_the_check_finds_a_garbled_time(tmp_path, garbage):
             connection.execute(f"UPDATE requests SET written = {garbage}")
         with pytest.raises(AssistantError, match="damaged"):
             ledger.check()
+        with pytest.raises(AssistantError, match="damaged"):
+            ledger.requests.all()
 
 
 def test_a_damaged_ledger_is_reported_and_left_as_it_is(tmp_path):
