@@ -131,7 +131,8 @@ class Dispatcher(Duty):
         """True once the worker's slot is free."""
         withdrawn = record.state != State.RUNNING or record.round != round
         overdue = worker.age >= self.settings.worker_minutes * 60
-        if not (worker.ended or withdrawn or overdue):
+        ended_by_itself = worker.ended  # Once it is stopped, it has ended either way.
+        if not (ended_by_itself or withdrawn or overdue):
             return False
         worker.stop()
         with self.ledger.transaction():
@@ -139,7 +140,7 @@ class Dispatcher(Duty):
                 self._end_attempt(record, "stopped")
             elif ending := read_result(self._folder(record)):
                 self._finish(record, ending, now)
-            elif worker.ended:
+            elif ended_by_itself:
                 self._crashed(record, worker, now)
             else:
                 self._end_attempt(record, "timed out")

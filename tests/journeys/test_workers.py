@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from assistant.dispatch import dispatcher
+from assistant.dispatch.processes import Worker
 from assistant.vault.properties import read_properties
 from tests.rig.model import Gate, ScriptedModel, call, fail, say
 from tests.rig.owner import eventually
@@ -92,7 +93,14 @@ def test_a_crashing_worker_is_retried_and_then_reported_with_its_last_words(owne
         eventually(lambda: owner.request("What now")["state"] == "done")
 
 
-def test_the_time_limit_ends_a_request(owner, model):
+@pytest.mark.parametrize("ends_at_once", [False, True])
+def test_the_time_limit_ends_a_request(owner, model, monkeypatch, ends_at_once):
+    def stop_and_wait(worker, stop=Worker.stop):
+        stop(worker)
+        eventually(lambda: worker.ended)
+
+    if ends_at_once:
+        monkeypatch.setattr(Worker, "stop", stop_and_wait)
     model.default(say("Too late.").behind(gate := Gate()))
     owner.configure(worker_minutes=0.02)
     owner.jot("What takes so long?")
