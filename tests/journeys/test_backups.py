@@ -277,3 +277,14 @@ def test_old_runs_and_attachments_are_pruned_unless_their_request_is_open(owner)
         owner.run_here(f"2027-{day}T08:00")
         assert [file.exists(), run.exists()] == left
     assert all(path.exists() for path in needed)
+
+
+def test_a_full_log_is_rotated_and_the_oldest_dropped(owner):
+    for name in ("assistant.log.1", "assistant.log.2"):
+        (owner.home / name).write_text(name)
+    (owner.home / "assistant.log").write_text(full := "x" * 1_000_000)
+    with owner.daemon():
+        pass
+    logs = {file.name: file.read_text() for file in owner.home.glob("assistant.log*")}
+    assert "Running." in logs.pop("assistant.log")
+    assert logs == {"assistant.log.1": full, "assistant.log.2": "assistant.log.1"}

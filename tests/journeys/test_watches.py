@@ -139,10 +139,12 @@ def test_a_strangers_mail_is_told_but_is_no_request(owner, imap, smtp, telegram,
     owner.write("Assistant/Watches/Anna.md", "From: Anna <Anna@example.net>\nping: yes")
     owner.run_once("2027-01-11T09:00")
     imap.deliver(letter("other", "", "Hello", sender="joanna@example.net"))
-    imap.deliver(letter("new", "todo: pay", "See x.example/a", sender="anna@example.net"))
+    words = "See https://x.example or x.example/a"
+    imap.deliver(letter("new", "todo: pay", words, sender="anna@example.net"))
     owner.run_once("2027-01-11T10:00")
     assert telegram.texts == [
-        "Watch “Anna”: Mail from anna@example.net (unverified): See x[.]example/a"
+        "Watch “Anna”: Mail from anna@example.net (unverified):"
+        " See https[:]//x[.]example or x[.]example/a"
     ]
     assert owner.asked() == []
     assert all(not sent.message["In-Reply-To"] for sent in smtp.received)
