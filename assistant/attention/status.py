@@ -70,7 +70,7 @@ def _body(context: Context, now: datetime) -> list[str]:
         *section("Routines", _routines(context, now), _SHOWN),
         *section("Watching", context.ledger.marks.get(WATCH_LINES) or [], _SHOWN),
         *section("Refused mail", _refused(context, now)),
-        *section("Health", [f"- {inert_line(line)}" for line in health(context)] or ["All well."]),
+        *section("Health", _health(context)),
         f"{spending(context, now)}\n",
     ]
 
@@ -108,7 +108,8 @@ def _routines(context: Context, now: datetime) -> list[str]:
 def _needs_you(context: Context, failed: list[Record]) -> list[str]:
     ledger = context.ledger
     counts = ledger.requests.count_open()
-    lines = []
+    faults = [f"- {inert_line(fault.text)}" for fault in ledger.faults.all() if fault.needs_owner]
+    lines = [*faults[:_SHOWN], *_more(len(faults))]
     for cause in _NEEDS_OWNER:
         for record in ledger.requests.awaiting(cause, limit=_SHOWN):
             lines += entry(context, record)
@@ -159,6 +160,12 @@ def _refused(context: Context, now: datetime) -> list[str]:
             lines.append(f"- {without_links(inert_line(about))}")
             lines.append(f"\t- {without_links(inert_line(refusal.reason))}")
     return lines
+
+
+def _health(context: Context) -> list[str]:
+    above = {fault.text for fault in context.ledger.faults.all() if fault.needs_owner}
+    lines = [f"- {inert_line(line)}" for line in health(context) if line not in above]
+    return lines or ["See “Needs you” above." if above else "All well."]
 
 
 def health(context: Context) -> list[str]:

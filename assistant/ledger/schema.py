@@ -207,4 +207,7 @@ MIGRATIONS = (
 
     CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
     """,
+    """
+    ALTER TABLE faults ADD COLUMN needs_owner FLAG NOT NULL DEFAULT 0
+    """,
 )
