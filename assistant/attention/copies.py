@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from assistant.applying.copies import copies_to_merge, doubtful_copies, may_be_copy
 from assistant.context import Context
 from assistant.duty import Duty
 from assistant.ledger.marks import OLDER_TODO_COPIES
@@ -16,20 +17,35 @@ class ConflictCopies(Duty):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        self._lists = self.settings.paths.inbox, self.settings.paths.todo
         self._copies = context.changes.follow(
-            lambda rel: conflict_original(rel) is not None, _WALK_EVERY_SECONDS
+            lambda rel: (
+                bool(conflict_original(rel)) or any(may_be_copy(rel, n) for n in self._lists)
+            ),
+            _WALK_EVERY_SECONDS,
         )
 
     def tend(self, now: datetime) -> None:
         if not self._copies.is_stale:
             return
-        paths = self.settings.paths
-        problems, older = {}, self.ledger.marks.get(OLDER_TODO_COPIES) or ()
+        problems, doubts = {}, {}
+        older = self.ledger.marks.get(OLDER_TODO_COPIES) or ()
         with self._copies.looking():
             for rel in self.vault.notes():
                 if original := conflict_original(rel):
-                    advice = f"Compare it with {original}, then delete it."
-                    if original in (paths.inbox, paths.todo) and rel not in older:
-                        advice = f"Its lines are merged with {original}, so you can delete it."
-                    problems[rel] = f"Sync made the conflict copy {rel}. {advice}"
+                    problems[rel] = _about(rel, f"Compare it with {original}, then delete it.")
+            for note in self._lists:
+                for rel in set(copies_to_merge(self.context, note)).difference(older):
+                    advice = f"Its lines are merged with {note}, so you can delete it."
+                    problems[rel] = _about(rel, advice)
+                for rel in doubtful_copies(self.context, note):
+                    doubts[rel] = (
+                        f"{rel} may be an old copy of {note} or a note of your own, so its lines"
+                        f" are left alone. Move what you want to {note}, then delete or rename it."
+                    )
             self.ledger.faults.replace("copy", problems, now)
+            self.ledger.faults.replace("lookalike", doubts, now, needs_owner=True)
+
+
+def _about(copy: str, advice: str) -> str:
+    return f"Sync made the conflict copy {copy}. {advice}"

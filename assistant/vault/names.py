@@ -22,7 +22,8 @@ _CONFLICT = re.compile(
     r" \((?:[^()/]*'s )?conflicted copy(?: (?:[^()/]|\([^()/]*\))*+)?\)"  # Also Dropbox, Nextcloud
     r"| \((?:in konflikt stehende kopie|konflikt)[^()/]*\d{4}-\d\d-\d\d[^()/]*\)"
     r"|\.sync-conflict-\d{8}-\d{6}(?:-[a-z0-9]{7})?"  # Syncthing
-    r"|_conflict-\d{8}-\d{6}",  # Older Nextcloud and ownCloud
+    r"|_conflict-\d{8}-\d{6}"  # Older Nextcloud and ownCloud
+    r"| \(SFConflict [^()/]*\)",  # Seafile
     re.IGNORECASE,
 )
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from assistant.config.settings import Paths
 from assistant.domain.errors import AssistantError
 from assistant.vault.changes import is_under
+from assistant.vault.lookalikes import is_named_after, looks_like_copy
 from assistant.vault.names import conflict_original
 from assistant.vault.store import Vault
 
@@ -33,6 +34,8 @@ def require_owners_note(vault: Vault, paths: Paths, path: str) -> None:
     """General writes reach no note that gives orders or that has a writer of its own."""
     if not real_path(vault, path).lower().endswith(".md"):
         raise AssistantError(f"{path} is not a note.")
+    if _may_be_merged(vault, paths, real_path(vault, path)):
+        raise AssistantError(f"{path} would pass for a copy that sync made.", fix="Name another.")
     if lies_in(vault, path, [_OUR_FOLDER, *vars(paths).values()]):
         raise AssistantError(
             f"{path} is among the assistant's own notes, and not written this way."
@@ -47,6 +50,14 @@ def spelled_as_in(vault: Vault, path: str) -> str:
         alike = [name for name in vault.beside(wanted) if _folded(name) == _folded(wanted)]
         spelled = alike[0] if alike and wanted not in alike else wanted
     return spelled
+
+
+def _may_be_merged(vault: Vault, paths: Paths, path: str) -> bool:
+    """What a new note of such a name will hold is not known yet."""
+    return any(
+        is_named_after(path, note) and (not vault.read(path) or looks_like_copy(vault, path, note))
+        for note in (paths.inbox, paths.todo)
+    )
 
 
 def _names(vault: Vault, path: str) -> set[str]:

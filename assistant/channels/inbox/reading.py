@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from assistant.applying.copies import copies_to_merge, may_be_copy
 from assistant.capture import heads_list
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
@@ -12,7 +13,7 @@ from assistant.vault.inbox import Item, parse_inbox
 from assistant.vault.lines import split_lines
 from assistant.vault.links import is_clipping
 from assistant.vault.properties import BrokenProperties, read_properties
-from assistant.vault.scanning import copies_of, originals_in
+from assistant.vault.scanning import originals_in
 from assistant.vault.store import Vault
 
 MAX_INBOX_BYTES = 2 * 1024 * 1024
@@ -40,9 +41,10 @@ class Jot:
 
 def inbox_notes(context: Context) -> list[str]:
     """The inbox note, its conflict copies and the dropped notes."""
-    paths, vault = context.settings.paths, context.vault
-    copies, dropped = copies_of(vault, paths.inbox), originals_in(vault, paths.inbox_folder)
-    return list(dict.fromkeys([paths.inbox, *copies, *dropped]))
+    paths = context.settings.paths
+    dropped = originals_in(context.vault, paths.inbox_folder)
+    own = (path for path in dropped if not may_be_copy(path, paths.inbox))
+    return list(dict.fromkeys([paths.inbox, *copies_to_merge(context, paths.inbox), *own]))
 
 
 def is_cut_off(text: str, before: str) -> bool:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from assistant.applying.copies import may_be_copy
 from assistant.channels.inbox.baseline import catch_up
 from assistant.channels.inbox.dropped import forget_deleted
 from assistant.channels.inbox.reading import (
@@ -19,7 +20,6 @@ from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.recordings import names_recording
 from assistant.duty import Duty
 from assistant.vault.changes import is_under
-from assistant.vault.names import conflict_original
 from assistant.vault.settling import Settling
 from assistant.vault.store import check_properties
 
@@ -33,7 +33,9 @@ class Inbox(Duty):
         super().__init__(context)
         self._note, self._folder = self.settings.paths.inbox, self.settings.paths.inbox_folder
         self._changes = context.changes.follow(
-            lambda rel: self._note in (rel, conflict_original(rel)) or is_under(rel, self._folder)
+            lambda rel: (
+                rel == self._note or may_be_copy(rel, self._note) or is_under(rel, self._folder)
+            )
         )
         self._settling = Settling(settle_seconds)
         self._untaken = 0
@@ -98,7 +100,7 @@ class Inbox(Duty):
                 taking.inbox(path, [jot for _, jot in lines_of(text)], written)
                 self.ledger.marks.set("inbox:text", text)
             check_properties(path, text)  # only now: the lines below them can still be read
-        elif conflict_original(path) == self._note:
+        elif may_be_copy(path, self._note):
             taking.conflict_copy(self._note, [jot for _, jot in lines_of(text)], written)
         elif jot := dropped_note(path, text):
             taking.dropped_note(path, jot, written)

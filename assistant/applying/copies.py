@@ -1,0 +1,64 @@
+"""Which notes beside the inbox or the to-do list are sync's copies of it, and so are merged."""
+
+from assistant.context import Context
+from assistant.vault.lookalikes import is_named_after, looks_like_copy
+from assistant.vault.names import conflict_original
+from assistant.vault.scanning import copies_of
+
+_PASSED_OVER = "lookalikes"
+
+
+def may_be_copy(path: str, note: str) -> bool:
+    """By its name alone."""
+    return conflict_original(path) == note or is_named_after(path, note)
+
+
+def copies_to_merge(context: Context, note: str) -> list[str]:
+    """`note` is the inbox or the to-do list."""
+    passed_over = _pass_over(context)[note]
+    merged = (
+        path
+        for path in _lookalikes(context, note)
+        if path not in passed_over and looks_like_copy(context.vault, path, note)
+    )
+    return [*copies_of(context.vault, note), *merged]
+
+
+def doubtful_copies(context: Context, note: str) -> list[str]:
+    """They look like copies, but were there before us, or began as something else."""
+    passed_over = _pass_over(context)[note]
+    return [path for path in passed_over if looks_like_copy(context.vault, path, note)]
+
+
+def _pass_over(context: Context) -> dict[str, list[str]]:
+    """The lookalikes that are never merged, by note. Each stays so for as long as it is there.
+
+    What the very first look finds may be years old, or a second list that the owner keeps.
+    """
+    ledger, paths, now = context.ledger, context.settings.paths, context.clock.now()
+    before, found = ledger.marks.get(_PASSED_OVER) or {}, dict[str, list[str]]()
+    for note in (paths.inbox, paths.todo):
+        found[note] = []
+        for path in _lookalikes(context, note):
+            if note not in before or path in before[note]:
+                found[note].append(path)
+            elif _has_arrived(context, path) and not looks_like_copy(context.vault, path, note):
+                found[note].append(path)
+                text = f"{path} was taken for a note of your own, not for sync's copy of {note}."
+                ledger.notices.for_digest(f"lookalike-{path}", f"{text} It is left alone.", now)
+    ledger.marks.set(_PASSED_OVER, found)
+    return found
+
+
+def _lookalikes(context: Context, note: str) -> list[str]:
+    ours = vars(context.settings.paths).values()
+    return [
+        path
+        for path in context.vault.beside(note)
+        if is_named_after(path, note) and not conflict_original(path) and path not in ours
+    ]
+
+
+def _has_arrived(context: Context, path: str) -> bool:
+    """A download is empty at first."""
+    return (context.vault.signature(path) or "0").split()[0] != "0"
