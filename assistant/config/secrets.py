@@ -1,12 +1,12 @@
 """Keys and passwords, and keeping them out of everything that we write."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dotenv import dotenv_values
 
-from assistant.config.settings import CHANNELS
+from assistant.config.settings import CHANNELS, Model
 from assistant.domain.errors import UsageError
 from assistant.domain.fingerprint import Fingerprint
 
@@ -26,13 +26,22 @@ _SHORTEST_REDACTED = 6
 _LONGEST_WORD = 11
 
 
+def secret_names(models: Sequence[Model]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*SECRETS, *_model_keys(models))))
+
+
+def _model_keys(models: Sequence[Model]) -> list[str]:
+    return [model.key for model in models if model.key]
+
+
 class Secrets:
-    def __init__(self, values: Mapping[str, str]) -> None:
+    def __init__(self, values: Mapping[str, str], models: Sequence[Model] = ()) -> None:
         self._values = dict(values)
+        self._models = models
 
     @classmethod
-    def read(cls, file: Path) -> "Secrets":
-        """The environment wins over the file."""
+    def read(cls, file: Path, models: Sequence[Model] = ()) -> "Secrets":
+        """Ours, and those that `models` name. The environment wins over the file."""
         try:
             if file.exists() and file.stat().st_mode & 0o077:
                 file.chmod(0o600)
@@ -42,14 +51,14 @@ class Secrets:
                 f"{file} cannot be read ({type(error).__name__}).",
                 fix="It must be yours, saved as UTF-8, with one NAME=value on each line.",
             ) from None
-        found = {name: os.environ.get(name) or stored.get(name) for name in SECRETS}
-        return cls({name: value for name, value in found.items() if value})
+        found = {name: os.environ.get(name) or stored.get(name) for name in secret_names(models)}
+        return cls({name: value for name, value in found.items() if value}, models)
 
     def get(self, name: str) -> str | None:
         return self._values.get(name)
 
     def for_worker(self, *also: str) -> dict[str, str]:
-        names = (*WORKER_SECRETS, *also)
+        names = (*WORKER_SECRETS, *_model_keys(self._models), *also)
         return {name: self._values[name] for name in names if name in self._values}
 
     def fingerprints(self) -> tuple[Fingerprint, ...]:

@@ -92,6 +92,14 @@ class Price(Section):
     """Dollars per million output tokens."""
 
 
+def _key_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError('give the name of a secret in secrets.env, such as "LOCAL_API_KEY"')
+    if any(name in channel.secrets for channel in CHANNELS.values()):
+        raise ValueError("that secret is for mail or chat; give the model's key a name of its own")
+    return name
+
+
 class Model(Section):
     provider: Literal["anthropic", "openai", "claude-code"]
     """`openai` is any compatible chat-completions server. `claude-code` runs `claude -p`."""
@@ -99,6 +107,9 @@ class Model(Section):
     """The provider's name for the model."""
     base_url: Url | None = None
     """Unset: the provider's own."""
+    key: Annotated[str, Check(_key_name)] | None = None
+    """The name of the secret that is sent as its key. Unset: a provider's own host gets that
+    provider's key, and any other `base_url` gets none."""
     roles: tuple[Role, ...] = get_args(Role)
     """What this model is used for. `claude-code` does no research."""
     price: Price | None = None

@@ -13,8 +13,8 @@ from dotenv import set_key
 
 from assistant.config.home import Home
 from assistant.config.reading import read_settings, settings_from
-from assistant.config.secrets import SECRETS, Secrets
-from assistant.config.settings import Settings
+from assistant.config.secrets import Secrets, secret_names
+from assistant.config.settings import Model, Settings
 from assistant.setup.prompts import ask_hidden
 from assistant.setup.terminal import tell
 
@@ -25,7 +25,6 @@ class Draft:
         self.home = home
         self.document = tomlkit.parse(home.config.read_text(encoding="utf-8-sig"))
         self.new_secrets: dict[str, str] = {}
-        self._old_secrets = Secrets.read(home.secrets)
 
     @property
     def settings(self) -> Settings:
@@ -33,8 +32,16 @@ class Draft:
 
     @property
     def secrets(self) -> Secrets:
-        old = {name: value for name in SECRETS if (value := self._old_secrets.get(name))}
-        return Secrets(old | self.new_secrets)
+        models = self._models
+        stored = Secrets.read(self.home.secrets, models)
+        old = {name: value for name in secret_names(models) if (value := stored.get(name))}
+        return Secrets(old | self.new_secrets, models)
+
+    @property
+    def _models(self) -> tuple[Model, ...]:
+        """Read by themselves, because another section may be half filled in."""
+        table = {"vault": "", "models": self.document.unwrap().get("models", ())}
+        return settings_from(table, self.home.root).models
 
     def set(self, section: str, **values: object) -> None:
         if section not in self.document:

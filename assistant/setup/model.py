@@ -1,12 +1,13 @@
 """The first model. Fallbacks that the settings list after it stay as they are."""
 
+import re
 from typing import Any
 
 import tomlkit
 
 from assistant.checks.models import try_model
 from assistant.config.fields import Url
-from assistant.config.providers import KEY_NAMES
+from assistant.config.providers import KEY_NAMES, api_url, key_name, server_of
 from assistant.config.settings import Model
 from assistant.context import DEFAULT_MODEL
 from assistant.setup.draft import Draft, update
@@ -33,10 +34,12 @@ def set_up(draft: Draft) -> None:
     was = _kind_of(old) if old else ""
     kind = choose("Whose model", _KINDS, was if was in _KINDS else "anthropic")
     entry = _ask_entry(kind, old if was == kind else None)
-    draft.ask_secret(KEY_NAMES[entry["provider"]], "API key", optional=kind == "other")
+    server = server_of(api_url(Model(**entry)))
+    entry["key"] = old.key if old and server_of(api_url(old)) == server else None
     if old and old.name != entry["name"]:
         entry["price"] = None  # it was the old model's
     _put_first(draft, entry)
+    _ask_key(draft, server)
     with waiting("Asking it for one word"):
         try_model(draft.settings.models[0], draft.secrets)
     tell("It answers. `assistant eval` can tell you how well it does the work.")
@@ -55,6 +58,17 @@ def _ask_entry(kind: str, old: Model | None) -> dict[str, Any]:
     usual = DEFAULT_MODEL if kind == "anthropic" else None
     name = ask("The model's name", old.name if old else usual)
     return {"provider": "openai" if kind == "other" else kind, "name": name, "base_url": url}
+
+
+def _ask_key(draft: Draft, server: str) -> None:
+    """A new key is named after its server, so that it replaces no other server's."""
+    if name := key_name(draft.settings.models[0]):
+        draft.ask_secret(name, "API key")
+        return
+    name = "KEY_FOR_" + re.sub(r"[^A-Z0-9]+", "_", server.rpartition("/")[2].upper())
+    _put_first(draft, {"key": name})
+    if not draft.ask_secret(name, "API key", optional=True):
+        _put_first(draft, {"key": None})
 
 
 def _put_first(draft: Draft, entry: dict[str, Any]) -> None:

@@ -1,10 +1,11 @@
 """Why a call gave no reply, in words for the owner."""
 
+import re
 from typing import Literal
 
 from pydantic_ai import exceptions as errors
 
-from assistant.config.providers import KEY_NAMES
+from assistant.config.providers import key_advice, key_name
 from assistant.config.secrets import Secrets
 from assistant.config.settings import Model
 from assistant.domain.outcome import EMPTY_ANSWER, Setback
@@ -13,6 +14,7 @@ from assistant.domain.wording import shorten
 Cause = Literal["model", "key", "budget", "request cap", "rejected"]
 
 _QUOTED_CHARACTERS = 200
+_ABOUT_A_KEY = re.compile(r"api.?key|authori[sz]ation|authenticat|credential", re.IGNORECASE)
 
 
 class Trouble(Exception):
@@ -38,9 +40,10 @@ def explain(error: errors.ModelAPIError, model: Model, secrets: Secrets) -> Trou
     name = model.name
     if _is_out_of_credit(error):
         return Trouble("key", f"The account for {name} has no credit {said}. Top it up.")
-    if status in (401, 403):
-        fix = f"Check {KEY_NAMES[model.provider]} in secrets.env."
-        return Trouble("key", f"The key for {name} was refused {said}. {fix}")
+    # Some servers answer a call that has no key with a 400.
+    if status in (401, 403) or (status == 400 and _ABOUT_A_KEY.search(quote)):
+        refused = f"The key for {name}" if key_name(model) else f"The call to {name}"
+        return Trouble("key", f"{refused} was refused {said}. {key_advice(model)}")
     if isinstance(error, errors.ModelNotFoundError) or status == 404:
         fix = "Check name and base_url under [[models]] in config.toml."
         return Trouble("key", f"The server does not know the model {name} {said}. {fix}")

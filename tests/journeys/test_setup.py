@@ -110,9 +110,11 @@ def test_a_model_is_tried_saved_and_can_be_set_up_again(owner):
         done = owner.command("setup", "model", input=first + typed("y", "", "", "", "second-key"))
         saved = files(owner)
         owner.command("setup", "model", input=typed("", "", "", ""))
-    assert "Check OPENAI_API_KEY" in done.stdout and "-key" not in done.stdout
+    key = f"KEY_FOR_127_0_0_1_{model.port}"
+    assert f"Check {key}" in done.stdout and "-key" not in done.stdout
     assert model.calls[-1].headers["authorization"] == "Bearer second-key"
-    assert settings(owner)["models"] == [{"provider": "openai", "name": "small", "base_url": url}]
+    entry = {"provider": "openai", "name": "small", "base_url": url, "key": key}
+    assert settings(owner)["models"] == [entry]
     assert (owner.home / "config.toml").read_text().startswith(template)
     assert (owner.home / "secrets.env").stat().st_mode & 0o777 == 0o600
     assert files(owner) == saved

@@ -2,7 +2,7 @@
 
     with ScriptedModel() as model:
         model.on("Lyon", call("add_todo", title="Book the train"), say("Go in May."))
-        config += model.toml("anthropic")
+        owner.configure(models=[model.entry("anthropic")])
 
 The step is picked from the conversation so far, so retries and parallel requests need no care.
 A script may call any tool: the worker runs it whether or not its group was loaded.
@@ -186,16 +186,10 @@ class ScriptedModel:
         assert arrived, f"{len(self.calls)} of {count} calls arrived"
 
     def entry(self, provider="openai", *, name="scripted", price=(3.0, 15.0)):
-        """An entry of `models`. For "anthropic", ANTHROPIC_API_KEY must hold something."""
+        """An entry of `models`. It names no `key`, so it is sent none."""
         url = f"http://127.0.0.1:{self.port}" + ("/v1" if provider == "openai" else "")
         priced = {"price": {"input": price[0], "output": price[1]}} if price else {}
         return {"provider": provider, "name": name, "base_url": url, **priced}
-
-    def toml(self, provider="openai", *, name="scripted", price=(3.0, 15.0)):
-        lines = [f'{k} = "{v}"' for k, v in self.entry(provider, name=name, price=None).items()]
-        if price:
-            lines.append(f"price = {{ input = {price[0]}, output = {price[1]} }}")
-        return "\n".join(["", "[[models]]", *lines, ""])
 
     def start(self):
         """After `stop`, on the same port."""

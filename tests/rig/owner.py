@@ -57,8 +57,9 @@ class Owner:
             file.write(f"{name}='{value}'\n")
 
     def use_model(self, model, provider="openai"):
-        self.configure(models=tomlkit.parse(model.toml(provider)).unwrap()["models"])
-        self.keep_secret(f"{provider.upper()}_API_KEY", "dummy-model-key")
+        key = f"{provider.upper()}_API_KEY"
+        self.configure(models=[model.entry(provider) | {"key": key}])
+        self.keep_secret(key, "dummy-model-key")
 
     def use_mail(self, imap, smtp):
         authorities = self.home / "authorities.pem"

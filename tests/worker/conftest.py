@@ -27,7 +27,7 @@ class Desk:
         self.now = datetime(2027, 1, 11, 8, 0, tzinfo=ZoneInfo("Europe/Berlin"))
         self.keys = {"ANTHROPIC_API_KEY": self.key, "OPENAI_API_KEY": self.key}
         self.settings = {"vault": str(self.vault), "timezone": "Europe/Berlin"}
-        self.settings["models"] = [model.entry(provider)]
+        self.settings["models"] = [model.entry(provider) | {"key": f"{provider.upper()}_API_KEY"}]
         self._numbers = itertools.count()
 
     def add(self, text, **fields):

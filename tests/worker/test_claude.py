@@ -24,6 +24,16 @@ def claude(desk, tmp_path):
     return stand_in
 
 
+@pytest.mark.parametrize("key", [None, "OPENAI_API_KEY"])
+def test_another_server_gets_the_named_key_and_never_the_login(desk, claude, key):
+    desk.settings["models"] = [claude.entry(base_url="http://127.0.0.1:9", key=key)]
+    claude.play([NO_LOGIN])
+    assert (key or "`key`") in desk.ask("milk").reason
+    environment = claude.starts[0]["environment"]
+    assert environment["ANTHROPIC_AUTH_TOKEN"] == (desk.key if key else "none")
+    assert environment["CLAUDE_CONFIG_DIR"].startswith(str(desk.folder()))
+
+
 def test_it_gets_our_prompt_tools_and_pictures_and_no_key(desk, claude, monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "LANGSMITH_API_KEY"):
         monkeypatch.setenv(name, desk.key)

@@ -70,11 +70,6 @@ def test_a_hosted_model_without_a_key_is_not_called(desk):
     assert f"{desk.provider.upper()}_API_KEY" in setback.reason
 
 
-def test_a_local_model_needs_no_key(desk):
-    desk.keys = {}
-    assert desk.ask("Hello?", say("Hi.")).text == "Hi."
-
-
 def test_a_garbled_key_is_named(desk):
     desk.keys = dict.fromkeys(desk.keys, "sk-“quoted”")
     assert "Paste it again" in desk.ask("Hello?").reason

@@ -4,7 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, NonNegativeFloat, TypeAdapter
 
+from assistant.config.providers import key_advice
+from assistant.config.settings import Model
 from assistant.domain.wording import shorten
+from assistant.worker.claude.invocation import uses_login
 from assistant.worker.claude.toolserver import NAME
 from assistant.worker.trouble import Trouble
 
@@ -65,7 +68,7 @@ class Report(BaseModel):
     def is_out_of_money(self) -> bool:
         return self.subtype == "error_max_budget_usd"
 
-    def trouble(self) -> Trouble | None:
+    def trouble(self, model: Model) -> Trouble | None:
         if denied := {str(denial.get("tool_name")) for denial in self.permission_denials}:
             names = ", ".join(sorted(denied))
             return Trouble("rejected", f"Claude Code denied {names}. Check its managed settings.")
@@ -73,11 +76,13 @@ class Report(BaseModel):
             return Trouble("rejected", "Claude Code took too many steps. Ask for a smaller part.")
         if self.subtype == "success" and not self.is_error:
             return None
-        return self._failure(self.result or " ".join(self.errors) or self.subtype)
+        return self._failure(model, self.result or " ".join(self.errors) or self.subtype)
 
-    def _failure(self, words: str) -> Trouble:
+    def _failure(self, model: Model, words: str) -> Trouble:
         status, said = self.api_error_status, quoted(words)
         if status in (401, 403) or any(word in words.lower() for word in _LOGIN_WORDS):
+            if not uses_login(model):
+                return Trouble("key", f"Claude Code was refused {said}. {key_advice(model)}")
             fix = "Run `claude auth login` as the user that the assistant runs as."
             return Trouble("key", f"Claude Code's login does not work {said}. {fix}")
         if status == 404:

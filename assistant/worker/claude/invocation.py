@@ -2,12 +2,14 @@
 
 import base64
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic_ai.messages import ModelMessage, ModelResponse
 
 from assistant.config.environment import child_environment
+from assistant.config.providers import api_key, provider_at
 from assistant.config.settings import Model
 from assistant.worker import history
 from assistant.worker.claude.toolserver import NAME
@@ -46,10 +48,18 @@ def arguments(model: Model, dollars: float, system: Path, servers: dict[str, Any
     ]
 
 
-def environment(model: Model) -> dict[str, str]:
+def uses_login(model: Model) -> bool:
+    return not model.key and provider_at(model) == "anthropic"
+
+
+def environment(model: Model, keys: Mapping[str, str], folder: Path) -> dict[str, str]:
     own = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(model.max_tokens)}
     if model.base_url:
         own["ANTHROPIC_BASE_URL"] = model.base_url
+    if not uses_login(model):
+        # It would send the owner's login to any server, so it must find none. It insists on a key.
+        own["CLAUDE_CONFIG_DIR"] = str(folder / "no-login")
+        own["ANTHROPIC_AUTH_TOKEN"] = api_key(model, keys.get) or "none"
     return child_environment() | _SWITCHES | own
 
 

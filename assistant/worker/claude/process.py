@@ -3,10 +3,12 @@
 import asyncio
 import json
 from asyncio.subprocess import PIPE
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from assistant.config.settings import Model
+from assistant.domain.errors import AssistantError
 from assistant.worker.claude import invocation
 from assistant.worker.claude.events import UPDATE, Event, Report, quoted, read_event
 from assistant.worker.claude.toolserver import LINE_BYTES, Call, ToolServer
@@ -32,7 +34,11 @@ class Process:
         self._tools = ToolServer(question.tools, self._events.put_nowait)
         self._last_words = b""
 
-    async def start(self, folder: Path, dollars: float) -> None:
+    async def start(self, folder: Path, dollars: float, keys: Mapping[str, str]) -> None:
+        try:
+            environment = invocation.environment(self._model, keys, folder)
+        except AssistantError as error:
+            raise Trouble("key", str(error)) from None
         folder.mkdir(exist_ok=True)
         system = folder / "system.md"
         system.write_text(self._question.prompt.system, encoding="utf-8", errors="replace")
@@ -44,7 +50,7 @@ class Process:
                 stdout=PIPE,
                 stderr=asyncio.subprocess.STDOUT,
                 cwd=folder,
-                env=invocation.environment(self._model),
+                env=environment,
                 limit=LINE_BYTES,
             )
         except OSError as error:

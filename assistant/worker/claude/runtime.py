@@ -93,7 +93,7 @@ class ClaudeCode:
         bill.expect_call(question.estimate_tokens())
         process = Process(self._model, question)
         try:
-            await process.start(self._folder.path / "claude", bill.dollars)
+            await process.start(self._folder.path / "claude", bill.dollars, self._run.keys)
         except Trouble:
             bill.release()
             raise
@@ -124,7 +124,7 @@ class ClaudeCode:
             return ModelResponse(said, finish_reason="length", metadata={"limit": limit.reason})
         if finish := _CUT_SHORT.get(report.stop_reason):
             return ModelResponse([] if report.is_error else said, finish_reason=finish)
-        if trouble := report.trouble():
+        if trouble := report.trouble(self._model):
             raise trouble
         return ModelResponse(said if texts else [TextPart(report.result)])
 

@@ -1,9 +1,10 @@
 """A pydantic-ai model for an entry of the settings. Each SDK is imported only if it is used."""
 
 import importlib
+import os
 import ssl
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import httpx2
@@ -16,19 +17,24 @@ from assistant.domain.errors import AssistantError
 from assistant.worker.trouble import Trouble
 
 _CONNECT_SECONDS = 10
+# The SDKs insist on a key. This one never leaves the process.
+_NO_KEY = "no-key-is-sent"
 # What the libraries would otherwise import during the first call.
 _LATE_IMPORTS = ("anyio._backends._asyncio", "concurrent.futures.thread", "opentelemetry.propagate")
 
 
 def http_client() -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(verify=_tls())
+    """It follows no redirect, so a key goes to one address alone."""
+    hooks = {"request": [_drop_placeholder]}
+    return httpx2.AsyncClient(verify=_tls(), follow_redirects=False, event_hooks=hooks)
 
 
 def connect(model: Model, keys: Mapping[str, str], http: httpx2.AsyncClient) -> Client:
     """Opens no connection yet. The SDK's own retries are off, so that every call is counted."""
     build = _anthropic if model.provider == "anthropic" else _openai
     try:
-        return build(model, api_key(model, keys.get), http)
+        with _without_sdk_variables():
+            return build(model, api_key(model, keys.get) or _NO_KEY, http)
     except AssistantError as error:
         raise Trouble("key", str(error)) from None
 
@@ -44,6 +50,23 @@ def warm(provider: str) -> None:
             importlib.import_module(module)
     model = Model(provider="anthropic" if provider == "anthropic" else "openai", name="warm")
     _ = connect(model, {KEY_NAMES[provider]: "none"}, http_client()).profile
+
+
+async def _drop_placeholder(request: httpx2.Request) -> None:
+    for name in ("Authorization", "X-Api-Key"):
+        if request.headers.get(name, "").endswith(_NO_KEY):
+            del request.headers[name]
+
+
+@contextmanager
+def _without_sdk_variables() -> Iterator[None]:
+    """The SDKs would take headers and credentials from the shell that runs a command."""
+    names = [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _anthropic(model: Model, key: str, http: httpx2.AsyncClient) -> Client:
