@@ -14,10 +14,19 @@ class Locale:
     """When the words were written. Aware, in the owner's zone."""
     languages: Sequence[str] = ("en", "de")
     date_order: Literal["DMY", "MDY"] | None = None
+    or_then: datetime | None = None
+    """Where the time of writing is not known: it lies somewhere between `now` and this."""
+    up_late: bool | None = None
+    """Whether in the small hours the owner's "tomorrow" is the day that has begun, if we know."""
 
     @classmethod
-    def of(cls, settings: Settings, written: datetime) -> "Locale":
-        return cls(written.astimezone(settings.zone), settings.languages, settings.date_order)
+    def of(
+        cls, settings: Settings, written: datetime, or_written: datetime | None = None
+    ) -> "Locale":
+        now, then = written.astimezone(settings.zone), or_written
+        return cls(
+            now, settings.languages, settings.date_order, then and then.astimezone(now.tzinfo)
+        )
 
 
 class Doubt(Exception):

@@ -44,6 +44,8 @@ class Request(Value):
     """The owner's own words, without quoted or forwarded matter."""
     written: datetime
     """The moment that "tomorrow" counts from."""
+    or_written: datetime | None = None
+    """Where that is not known: it lies somewhere between `written` and this."""
     subject: str = ""
     matter: tuple[Matter, ...] = ()
     parent: str | None = None

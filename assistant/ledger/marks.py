@@ -1,6 +1,7 @@
 """Small facts that must survive a restart, such as how far a mailbox was read."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 from assistant.domain.value import Json
@@ -19,6 +20,11 @@ class Marks:
 
     def get(self, key: str) -> Any:
         return json.loads(self._db.value("SELECT value FROM marks WHERE key = ?", key) or "null")
+
+    def last_seen(self) -> datetime | None:
+        """When Status.md was last written, which a running assistant does every hour."""
+        status = self.get("status")
+        return datetime.fromtimestamp(status[1], UTC) if status else None
 
     def set(self, key: str, value: Json) -> None:
         """An equal value writes nothing, and so starts no turn. Use lists: no tuple is equal."""

@@ -44,6 +44,7 @@ class Record:
     subject: str
     received: datetime
     written: datetime
+    or_written: datetime | None
     changed: datetime
     parent: str | None
     thread: str
@@ -125,13 +126,13 @@ class Requests:
             id = self._unused_id()
             self._db.run(
                 "INSERT INTO requests (id, channel, key, received, changed, written, parent,"
-                " thread, state, tainted, subject, reply_to, text, matter)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                " thread, state, tainted, subject, reply_to, text, matter, or_written)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(id, request.channel, request.key, now, now, request.written, request.parent),
                 self.get(request.parent).thread if request.parent else thread or id,
                 *(State.QUEUED, bool(request.matter), request.subject),
                 *(json.dumps(request.reply_to), request.text),
-                encode(request.matter),
+                *(encode(request.matter), request.or_written),
             )
             return self.get(id)
 

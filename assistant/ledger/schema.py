@@ -208,6 +208,7 @@ MIGRATIONS = (
     CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
     """,
     """
-    ALTER TABLE faults ADD COLUMN needs_owner FLAG NOT NULL DEFAULT 0
+    ALTER TABLE faults ADD COLUMN needs_owner FLAG NOT NULL DEFAULT 0;
+    ALTER TABLE requests ADD COLUMN or_written MOMENT
     """,
 )

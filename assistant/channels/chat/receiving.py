@@ -101,7 +101,7 @@ class ChatReceiver(Duty):
         """A message of an unforeseen shape is refused, so that it holds up no other."""
         try:
             arrival = read()
-            written = self.context.clock.written_at(datetime.fromtimestamp(arrival.stamp, UTC))
+            stamp = datetime.fromtimestamp(arrival.stamp, UTC)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             self.refuse(key, "you", "", f"It could not be read ({type(error).__name__}).")
             return
@@ -114,7 +114,7 @@ class ChatReceiver(Duty):
             channel=self.channel,
             key=key,
             text=text,
-            written=written,
+            written=self.context.clock.written_in_message(None, stamp).at,
             matter=tuple(matter),
             parent=arrival.parent,
             reply_to=arrival.reply_to,
