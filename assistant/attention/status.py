@@ -11,10 +11,11 @@ from assistant.domain.request import State
 from assistant.domain.wording import shorten, show_count, show_dollars, show_time
 from assistant.duty import Duty
 from assistant.ledger.marks import WATCH_LINES
-from assistant.ledger.requests import Awaits, Record
+from assistant.ledger.notices import Notice
+from assistant.ledger.requests import Awaits
 from assistant.ledger.spend import day_of, month_of
 from assistant.vault.addresses import without_links
-from assistant.vault.inert import inert_line
+from assistant.vault.inert import inert_line, readable
 from assistant.vault.names import wikilink
 
 _SHOWN = 20
@@ -59,29 +60,31 @@ class StatusNote(Duty):
 def _body(context: Context, now: datetime) -> list[str]:
     requests = context.ledger.requests
     ended = requests.done_since(now - _RECENT, now, _SHOWN, State.CANCELLED)
-    failed = requests.ended_since(now - _RECENT, now, _SHOWN, State.FAILED)
     done = [line for record in ended for line in entry(context, record)]
     return [
         *_urgent(context, now),
         *_away(context, now),
-        *section("Needs you", _needs_you(context, failed)),
+        *section("Needs you", _needs_you(context, now)),
         *section("Working", _working(context)),
         *section("Recently done", done),
         *section("Routines", _routines(context, now), _SHOWN),
         *section("Watching", context.ledger.marks.get(WATCH_LINES) or [], _SHOWN),
         *section("Refused mail", _refused(context, now)),
-        *section("Health", _health(context)),
+        *section("Health", _health(context, now)),
         f"{spending(context, now)}\n",
     ]
 
 
-def _urgent(context: Context, now: datetime) -> list[str]:
+def _recent_notices(context: Context, now: datetime) -> list[Notice]:
     recent = context.ledger.notices.since(now - _URGENT_FOR)
     # One from a clock that ran far ahead must not stay until that day comes.
-    notices = [n for n in recent if n.kind != "news" and n.at - now < _URGENT_FOR]
+    return [n for n in recent if n.kind != "news" and n.at - now < _URGENT_FOR]
+
+
+def _urgent(context: Context, now: datetime) -> list[str]:
     lines = [
         f"> - {show_time(n.at.astimezone(now.tzinfo), now.date())} · {inert_line(n.text)}"
-        for n in reversed(notices[-_SHOWN:])
+        for n in reversed(_recent_notices(context, now)[-_SHOWN:])
     ]
     return ["> [!warning] Urgent", *lines, ""] if lines else []
 
@@ -105,7 +108,15 @@ def _routines(context: Context, now: datetime) -> list[str]:
     return lines
 
 
-def _needs_you(context: Context, failed: list[Record]) -> list[str]:
+def needs_you(context: Context) -> list[str]:
+    """The items under that heading, as texts. Ages count from when Status.md was last written."""
+    _, seen = context.ledger.marks.get("status") or ("", context.clock.now().timestamp())
+    lines = _needs_you(context, datetime.fromtimestamp(seen, context.settings.zone))
+    items = "".join(f"\n{readable(line)}" for line in lines).split("\n- ")[1:]
+    return [item.replace("\n\t- ", "\n") for item in items]
+
+
+def _needs_you(context: Context, now: datetime) -> list[str]:
     ledger = context.ledger
     counts = ledger.requests.count_open()
     faults = [f"- {inert_line(fault.text)}" for fault in ledger.faults.all() if fault.needs_owner]
@@ -116,9 +127,11 @@ def _needs_you(context: Context, failed: list[Record]) -> list[str]:
         lines += _more(counts.get(cause, 0))
     for record in ledger.requests.awaiting("flood", limit=1):
         lines.append(f"- {inert_line(record.reason)}")
-    for record in failed:
+    failed = ledger.requests.failed_since(now - _RECENT, now, _SHOWN + 1)
+    for record in failed[:_SHOWN]:
         first, *rest = entry(context, record)
         lines += [f"{first} · **failed**", *rest]
+    lines += ["- and more that failed, in the log"] if failed[_SHOWN:] else []
     if older := ledger.jottings.count_untaken():
         lines.append(
             f"- The inbox held {show_count(older, 'request')} before the assistant came."
@@ -162,10 +175,21 @@ def _refused(context: Context, now: datetime) -> list[str]:
     return lines
 
 
-def _health(context: Context) -> list[str]:
-    above = {fault.text for fault in context.ledger.faults.all() if fault.needs_owner}
-    lines = [f"- {inert_line(line)}" for line in health(context) if line not in above]
-    return lines or ["See “Needs you” above." if above else "All well."]
+def _health(context: Context, now: datetime) -> list[str]:
+    """All is well only if nothing on the page says otherwise. A question is no fault."""
+    ledger = context.ledger
+    above = {fault.text for fault in ledger.faults.all() if fault.needs_owner}
+    if lines := [f"- {inert_line(line)}" for line in health(context) if line not in above]:
+        return lines
+    waits = ledger.requests.count_open().keys()
+    failed = ledger.requests.failed_since(now - _RECENT, now, 1)
+    if above or failed or waits & {"setup", "key", "flood"}:
+        return ["See “Needs you” above."]
+    if waits & {"model", "budget"} or any(r.obstacle for r in ledger.requests.in_delivery()):
+        return ["See “Working” above."]
+    if any(notice.kind == "trouble" for notice in _recent_notices(context, now)):
+        return ["See “Urgent” above."]
+    return ["All well."]
 
 
 def health(context: Context) -> list[str]:

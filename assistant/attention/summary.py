@@ -1,10 +1,14 @@
-"""What became of a request, as lines for Status.md, Today.md and the log."""
+"""What became of a request, as lines for Status.md, Today.md and the log, and in full."""
 
 from datetime import datetime
 
+from assistant.applying.changes import NOTHING_CHANGED, had_no_effect
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
-from assistant.domain.wording import shorten, show_dollars, show_time
+from assistant.domain.effect import Chore, Effect
+from assistant.domain.message import Letter, Receipt
+from assistant.domain.request import State
+from assistant.domain.wording import paragraphs, shorten, show_dollars, show_time
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.ledger.routines import Routine
@@ -12,6 +16,7 @@ from assistant.vault.inert import inert_line
 from assistant.vault.names import wikilink
 
 _HEADLINE, _TRANSCRIPT = 90, 400
+_ANSWERED = ("answer", "approval", "follow-up")
 
 
 def headline(record: Record) -> str:
@@ -28,23 +33,58 @@ def summary_lines(
     context: Context, record: Record, rows: list[EffectRow], *, with_cost: bool = True
 ) -> list[str]:
     """Inert Markdown, one item to a line."""
-    lines = []
-    applied = [row for row in rows if row.state == "applied" and row.receipt]
+    lines = [inert_line(why)] if (why := record.obstacle or record.reason) else []
+    told = _told(record, rows)
     is_undone = any(row.state == "undone" for row in rows)
-    is_in_report = any(row.effect.holds_answer for row in applied)
+    is_in_report = any(effect.holds_answer for effect, _ in told)
     if record.answer and not (is_in_report or is_undone):
         lines.append(inert_line(record.answer.replace("```text", "").replace("```", "")))
-    for row in applied:
-        assert row.receipt
-        if row.effect.is_result and row.receipt.note:
-            lines.append(wikilink(row.receipt.note, row.receipt.text))
-        elif not row.effect.is_question or record.awaits != "answer":
-            lines.append(inert_line(row.receipt.text))
-    if why := record.obstacle or record.reason:
-        lines.insert(0, inert_line(why))
+    for effect, receipt in told:
+        if effect.is_result and receipt.note:
+            lines.append(wikilink(receipt.note, receipt.text))
+        else:
+            lines.append(inert_line(receipt.text))
+    lines += map(inert_line, remarks(context, record, rows))
     if with_cost and (cost := context.ledger.spend.of(record.id)) is not None:
         lines.append(f"Cost: {show_dollars(cost)}")
     return lines
+
+
+def whole_answer(context: Context, record: Record) -> str | None:
+    """All that the owner was told, in full. None until there is an answer, and for a silent run."""
+    if record.ending or (record.is_open and record.awaits not in _ANSWERED):
+        return None
+    rows = context.ledger.effects.of_round(record.id, record.round)
+    if any(row.effect.is_silence for row in rows):
+        return None
+    receipts = (
+        paragraphs(receipt.text, effect.body)
+        if isinstance(effect, Letter)
+        else "\n".join([receipt.text, *receipt.details])
+        for effect, receipt in _told(record, rows)
+        if not effect.holds_answer
+    )
+    said = (record.reason, record.answer, *receipts, *remarks(context, record, rows))
+    return paragraphs(*said) or None
+
+
+def remarks(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:
+    """What code adds to an answer that could pass for more than was done, as plain text."""
+    if not record.is_open and had_no_effect(context.ledger, record, rows):
+        return [NOTHING_CHANGED]
+    has_chores = any(isinstance(row.effect, Chore) for row in rows)
+    chores = context.ledger.requests.chores_of(record) if has_chores else []
+    return [f"{c.id}, which it started, has failed." for c in chores if c.state == State.FAILED]
+
+
+def _told(record: Record, rows: list[EffectRow]) -> list[tuple[Effect, Receipt]]:
+    """What was applied, the report first. An open question stands in the record's reason."""
+    return [
+        (row.effect, row.receipt)
+        for row in sorted(rows, key=lambda row: not row.effect.holds_answer)
+        if row.state == "applied" and row.receipt
+        if not (row.effect.is_question and record.awaits == "answer")
+    ]
 
 
 def entry(context: Context, record: Record, most: int = 6, *, with_cost: bool = True) -> list[str]:

@@ -5,7 +5,9 @@ from uuid import uuid4
 
 import typer
 
-from assistant.attention.status import health, spending
+from assistant.applying.changes import changed_notes
+from assistant.attention.status import health, needs_you, spending
+from assistant.attention.summary import whole_answer
 from assistant.channels.intake import accept
 from assistant.cli.printing import AsJson, say, say_json
 from assistant.cli.showing import print_request
@@ -73,13 +75,18 @@ def _status_json(context: Context) -> dict[str, object]:
     return {
         "requests": [
             {name: getattr(record, name) for name in fields}
-            | {"reason": record.obstacle or record.reason}
+            | {
+                "reason": record.obstacle or record.reason,
+                "answer": whole_answer(context, record),
+                "changed": changed_notes(context.ledger, record),
+            }
             for record in context.ledger.requests.all()
         ],
         "refused": [
             {"channel": r.channel, "from": r.sender, "subject": r.subject, "reason": r.reason}
             for r in reversed(context.ledger.refusals.latest())
         ],
+        "needs_you": needs_you(context),
         "health": health(context),
     }
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.applying.handler import handler_for
+from assistant.attention.summary import remarks
 from assistant.context import Context
 from assistant.delivery.log import write_log
 from assistant.domain.background import is_mailed
@@ -50,20 +51,22 @@ def close(context: Context, record: Record, now: datetime) -> None:
 def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Record:
     """The record as it will be: a proposal outranks a failed effect, and that a question."""
     assert record.ending
-    applied = [row for row in rows if row.state == "applied" and row.receipt]
-    notes = (row.receipt.note for row in applied if row.receipt and row.effect.is_result)
+    applied = [(row.effect, row.receipt) for row in rows if row.state == "applied" and row.receipt]
+    applied.sort(key=lambda pair: not pair[0].holds_answer)
+    notes = (receipt.note for effect, receipt in applied if effect.is_result)
     record = replace(record, state=record.ending, awaits=None, obstacle="", note=next(notes, None))
     if record.state not in (State.DONE, State.FAILED):
         return record
+    problem = _problem(record, rows)
     if proposal:
         choice = f"Write “approve {record.id}” or “reject {record.id}”."
-        reason = f"{_why_held(rows)}It only proposes: {'; '.join(proposal)}. {choice}"
+        reason = f"{problem} It only proposes: {'; '.join(proposal)}. {choice}".lstrip()
         return replace(record, state=State.WAITING, awaits="approval", reason=reason)
-    if failures := _failures(rows):
-        return replace(record, state=State.FAILED, reason=failures)
-    for row in applied:
-        if row.effect.is_question and row.receipt:
-            reason = f"{row.receipt.text} Answer with “{record.id}: …”."
+    if record.state == State.FAILED or _failures(rows):
+        return replace(record, state=State.FAILED, reason=problem)
+    for effect, receipt in applied:
+        if effect.is_question:
+            reason = f"{problem} {receipt.text} Answer with “{record.id}: …”.".lstrip()
             return replace(record, state=State.WAITING, awaits="answer", reason=reason)
     return record
 
@@ -123,7 +126,8 @@ def _answer(
     for row in rows:
         if row.state == "applied" and row.receipt:
             message = handler_for(context, record, row.effect, now).tell(message, row.receipt)
-    context.ledger.messages.add(message, now)
+    added = (Receipt(text=remark) for remark in remarks(context, record, rows))
+    context.ledger.messages.add(replace(message, receipts=(*message.receipts, *added)), now)
 
 
 def _route(context: Context, record: Record) -> Record | None:

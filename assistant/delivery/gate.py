@@ -52,7 +52,7 @@ def _admit(
         handler = handler_for(context, record, effect, now)
         if handler.needs_approval() or (tainted and not handler.is_safe_if_tainted()):
             add(effect, "held")
-        elif tainted and passed == MAX_TAINTED_EFFECTS:
+        elif tainted and passed == MAX_TAINTED_EFFECTS and not effect.holds_answer:
             add(effect, "held", _AT_LIMIT)
         else:
             add(effect, "pending")

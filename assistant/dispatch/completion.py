@@ -1,4 +1,4 @@
-"""What code adds to a model's outcome: a long answer becomes a report, and no jot is lost."""
+"""What code makes of a model's outcome, and of a plain line where there is no model."""
 
 import re
 from dataclasses import replace
@@ -35,9 +35,7 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
         text = f"{title}{text}\n\n{facts}"
     effects = (*outcome.effects, *_review_of_remark(context, record, outcome))
     if len(text) > RECEIPT_CHARACTERS or text.count("\n") >= RECEIPT_LINES:
-        effects = (_report(record, text), *effects)
-    elif not (effects or outcome.failure) and "\n" not in record.text.strip():
-        effects = todos_for_jot(context, record)
+        effects = (*effects, _report(record, text))  # last, so that it can say how the others went
     return replace(outcome, text=text, effects=effects)
 
 
@@ -67,7 +65,7 @@ def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:
     """Nothing for a question, an order, a follow-up or words about something attached."""
     if record.parent or record.tainted or record.chore or record.channel in BACKGROUND:
         return ()
-    locale = Locale.of(context.settings, record.written)
+    locale = Locale.of(context.settings, record.written, record.or_written)
     if capture(record.text, locale) or not is_jot(record.text):
         return ()
     first, *others = jotted_todos(record.text, locale)

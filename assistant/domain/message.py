@@ -17,6 +17,8 @@ class Receipt(Value):
     """The note that it made or changed."""
     events: tuple[str, ...] = ()
     """The uids of the events that it made or changed."""
+    restored: tuple[str, ...] = ()
+    """The notes in which it took back what another request had written."""
 
 
 class Enclosure(Value):

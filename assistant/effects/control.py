@@ -34,14 +34,18 @@ class ControlHandler(Handler[Control]):
     def apply(self, writer: Writer) -> Receipt:
         """A repeat finds its answer in the mark. Done twice, "approve" would find no proposal."""
         with self.ledger.transaction():
-            mark = f"control:{writer.key}"
+            mark, before = f"control:{writer.key}", self._standing()
             said = self.ledger.marks.get(mark)
             said = said or control(self.context, self.effect.action, self.effect.target, self.now)
             self.ledger.marks.set(mark, said)
-        return Receipt(text=said)
+        return Receipt(text=said, restored=tuple(sorted(before - self._standing())))
 
     def describe(self) -> str:
         return f"{self.effect.action} {self.effect.target}"
+
+    def _standing(self) -> set[str]:
+        writes = self.ledger.journal.of(self.effect.target)
+        return {write.path for write in writes if write.state != "undone"}
 
 
 def control(context: Context, action: Action, id: str, now: datetime) -> str:
@@ -55,6 +59,10 @@ def _cancel(context: Context, record: Record, now: datetime) -> str:
     if not record.is_open:
         if chores := [each for each in context.ledger.requests.chores_of(record) if each.is_open]:
             return " ".join(_cancel(context, chore, now) for chore in chores)
+        if record.state == State.FAILED:
+            reason = f"It had failed, and you put it aside. {record.reason}"
+            context.ledger.requests.move(record.id, State.CANCELLED, now, reason=reason)
+            return f"Put {record.id} aside."
         raise AssistantError(
             f"{record.id} has ended ({record.state}).",
             fix=f"“undo {record.id}” takes back what it did.",
@@ -138,8 +146,11 @@ def _reject(context: Context, record: Record, now: datetime) -> str:
         return f"Rejected {show_count(len(flood) + rest, 'request')}."
     _require_proposal(record)
     context.ledger.effects.move(record.id, "held", "dropped")
+    rows = context.ledger.effects.of_round(record.id, record.round)
+    was_all = not record.answer and all(row.state == "dropped" for row in rows)
+    ending = State.CANCELLED if was_all else State.DONE
     reason = "You rejected its proposal."
-    context.ledger.requests.move(record.id, State.RUNNING, now, ending=State.DONE, reason=reason)
+    context.ledger.requests.move(record.id, State.RUNNING, now, ending=ending, reason=reason)
     return f"Rejected {record.id}. Nothing of its proposal was done."
 
 

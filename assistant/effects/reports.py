@@ -1,12 +1,15 @@
 """Reports, and letters for the owner to send."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from assistant.applying.changes import NOTHING_CHANGED, had_no_effect
 from assistant.applying.handler import Handler
 from assistant.applying.writer import Writer
 from assistant.domain.effect import Effect
 from assistant.domain.message import Letter, Message, Receipt
-from assistant.domain.wording import shorten
+from assistant.domain.request import State
+from assistant.domain.wording import shorten, show_count
 from assistant.vault.inert import inert, inert_line
 from assistant.vault.names import keyed_name, mailto_url, wikilink
 from assistant.vault.properties import with_properties
@@ -27,8 +30,7 @@ class WriteReportHandler(Handler[WriteReport]):
         callouts = []
         if record.text:
             callouts.append(f"> [!quote]- You asked\n> {inert_line(shorten(record.text, 1000))}")
-        if record.reason:
-            callouts.append(f"> [!warning] Partial\n> {inert_line(record.reason)}")
+        callouts += [f"> {kind}\n> {inert_line(text)}" for kind, text in self._remarks() if text]
         body = "\n\n".join([*callouts, inert(self.effect.body)])
         path = _write_report(self, writer, self.effect.title, body)
         return Receipt(text=f"Report: {self.effect.title}", note=path)
@@ -42,6 +44,20 @@ class WriteReportHandler(Handler[WriteReport]):
     def tell(self, answer: Message, receipt: Receipt) -> Message:
         """The answer is the report's text already."""
         return answer
+
+    def _remarks(self) -> Iterator[tuple[str, str]]:
+        """What code knows better than the text. A report is the last effect of its request."""
+        record = self.record
+        rows = self.ledger.effects.of_round(record.id, record.round)
+        ending = "[!failure] Failed" if record.ending == State.FAILED else "[!warning] Partial"
+        yield ending, record.reason
+        failures = (row.receipt.text for row in rows if row.state == "failed" and row.receipt)
+        yield "[!failure] Not done", " ".join(failures)
+        if held := sum(row.state == "held" for row in rows):
+            waits = f"{show_count(held, 'change')} still needed “approve {record.id}”"
+            yield "[!warning] Only proposed", f"When this was written, {waits}."
+        if had_no_effect(self.ledger, record, rows):
+            yield "[!info] Only an answer", NOTHING_CHANGED
 
 
 class Draft(Effect, Letter):

@@ -234,6 +234,15 @@ class Requests:
             *(moment, now + _FAR_AHEAD, *states, limit),
         )
 
+    def failed_since(self, moment: datetime, now: datetime, limit: int) -> list[Record]:
+        """Newest first, without those that the owner has followed up."""
+        return self._select(
+            f"WHERE {_SINCE} AND state = 'failed' AND NOT EXISTS (SELECT 1 FROM requests AS later"
+            " WHERE later.thread = requests.thread AND later.parent = requests.id"
+            f" AND NOT {IS_QUEUED_CHORE}) ORDER BY changed DESC, seq DESC LIMIT ?",
+            *(moment, now + _FAR_AHEAD, limit),
+        )
+
     def done_since(self, moment: datetime, now: datetime, limit: int, *also: State) -> list[Record]:
         """Newest first, without the runs that had nothing to say. A watch speaks by notice."""
         marks = "".join(", ?" for _ in also)
