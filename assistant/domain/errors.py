@@ -31,3 +31,7 @@ class Unavailable(AssistantError):
         """`retry_after` is in seconds, where the server named them."""
         super().__init__(cause, fix=fix)
         self.retry_after = retry_after
+
+
+class Unfinished(Unavailable):
+    """Long work gives the loop a turn, and goes on in the next."""

@@ -1,14 +1,21 @@
 """The last good reading of each event note, and the reminders that have fired."""
 
 import json
+import re
 import sqlite3
+import unicodedata
 from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from assistant.domain.digest import digest
 from assistant.ledger.database import Database
 from calendars import Event
+from calendars.clock import stamp
+
+# Punctuation is passed over. Other signs count, since "C++" is not "C#".
+_WORD = re.compile(r"""\w+(?:[.,]\d+)*|[^\w\s.,:;!?'"‘’“”„()–-]""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +24,7 @@ class EventRow:
     calendar: str
     event: Event
     signature: str
-    """The note's size and time when it was read."""
+    """The note's size and time when it was read, then the owner's zone and order of dates."""
     reminded_until: datetime
     remind_at: datetime | None
     gone: bool = False
@@ -39,10 +46,12 @@ class Events:
                 self._revise(row.calendar)
             self._db.run(
                 "INSERT OR REPLACE INTO events (path, calendar, uid, signature, first_day,"
-                " last_day, reminded_until, remind_at, event) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                " last_day, reminded_until, remind_at, event, likeness)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(row.path, row.calendar, event.uid, row.signature),
                 *(first and first.toordinal(), last and last.toordinal()),
                 *(row.reminded_until, row.remind_at, json.dumps(values, default=_encode_time)),
+                _likeness(event),
             )
 
     def remove(self, path: str) -> None:
@@ -69,9 +78,21 @@ class Events:
             *(last.toordinal() + 2, first.toordinal() - 2),
         )
 
+    def like(self, event: Event) -> list[EventRow]:
+        """Those with its title and start. For a series: with its title, rule and time of day."""
+        return self._select("NOT gone AND likeness = ?", _likeness(event))
+
     def signatures(self) -> dict[str, str]:
-        sql = "SELECT path, signature FROM events WHERE NOT gone"
+        """By path, those that ring soonest first."""
+        sql = "SELECT path, signature FROM events WHERE NOT gone ORDER BY remind_at NULLS LAST"
         return self._db.pairs(sql)
+
+    def assumed_zones_but(self, zone: str) -> dict[str, str]:
+        """By uid, the zones that stand in reminders' notes although the owner named none."""
+        return self._db.pairs("SELECT uid, zone FROM assumed_zones WHERE zone != ?", zone)
+
+    def forget_assumed_zone(self, uid: str) -> None:
+        self._db.run("DELETE FROM assumed_zones WHERE uid = ?", uid)
 
     def at(self, path: str) -> EventRow | None:
         return next(iter(self._select("path = ?", path)), None)
@@ -132,6 +153,20 @@ class Events:
     def _select(self, where: str, *parameters: object) -> list[EventRow]:
         rows = self._db.rows(f"SELECT * FROM events WHERE {where}", *parameters)
         return [_event_row(row) for row in rows]
+
+
+def plain_words(text: str) -> str:
+    """The same for texts that differ only in letter case, spacing and punctuation."""
+    return " ".join(_WORD.findall(unicodedata.normalize("NFC", text).casefold())) or text
+
+
+def _likeness(event: Event) -> str:
+    start = event.start
+    if event.repeat:
+        when = f"{sorted(event.repeat.split(';'))} {start:%H:%M} {getattr(start, 'tzinfo', '')}"
+    else:
+        when = stamp(start)
+    return digest(f"{plain_words(event.title)} {when}")
 
 
 def _event_row(row: sqlite3.Row) -> EventRow:

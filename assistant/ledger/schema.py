@@ -209,6 +209,19 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE faults ADD COLUMN needs_owner FLAG NOT NULL DEFAULT 0;
-    ALTER TABLE requests ADD COLUMN or_written MOMENT
+    ALTER TABLE requests ADD COLUMN or_written MOMENT;
+
+    ALTER TABLE events ADD COLUMN likeness TEXT NOT NULL DEFAULT '';
+    CREATE INDEX events_by_likeness ON events (likeness);
+    -- Each note is read again, which gives it its likeness.
+    UPDATE events SET signature = 'format 1 ' || signature WHERE signature != '';
+
+    -- Format 1 wrote the owner's zone into a reminder's note, as if they had named it.
+    CREATE TABLE assumed_zones (uid TEXT PRIMARY KEY, zone TEXT NOT NULL) WITHOUT ROWID;
+    INSERT OR IGNORE INTO assumed_zones
+        SELECT uid, json_extract(event, '$.start.zone') FROM effects
+        JOIN events ON uid = request || '-' || number || '@vault-assistant'
+        WHERE json_extract(effect, '$.remind') AND json_extract(effect, '$.zone') IS NULL
+        AND instr(signature, ' ' || json_extract(event, '$.start.zone') || ' ')
     """,
 )
