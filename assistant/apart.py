@@ -5,6 +5,7 @@ hangs or exhausts a parser takes down only the process that read it.
 """
 
 import pickle
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -32,7 +33,7 @@ def call(function: Callable[[], R], *, seconds: float | None, detached: bool) ->
     """Unless it is `detached`, the child is in our process group, and gets the group's signals."""
     try:
         child = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, str(seconds or 0)],
             input=pickle.dumps(function),
             capture_output=True,
             env=child_environment(),
@@ -51,7 +52,9 @@ def call(function: Callable[[], R], *, seconds: float | None, detached: bool) ->
     return result  # type: ignore[no-any-return]
 
 
-def _serve() -> None:
+def _serve(seconds: float) -> None:
+    if seconds:  # for the case that its caller has been stopped
+        signal.alarm(round(seconds) + 1)
     results, sys.stdout = sys.stdout.buffer, sys.stderr
     function = pickle.load(sys.stdin.buffer)
     try:
@@ -63,4 +66,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(float(sys.argv[1]))

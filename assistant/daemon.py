@@ -1,7 +1,6 @@
 """The wiring and the loop. The daemon routes, tracks and reports; it never calls a model."""
 
 import logging
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NoReturn
@@ -32,6 +31,7 @@ from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
+from assistant.stopping import stop_signals
 from assistant.upkeep.tending import Upkeep
 from assistant.watcher import VaultCheck, Watcher
 from assistant.watches.tending import Watches
@@ -89,14 +89,15 @@ def run(context: Context, *, once: bool, start_anew: Callable[[], NoReturn] | No
     `start_anew` makes way for a restore. It must replace the process, because that ends the
     threads that still hold the ledger in the same moment as it frees the daemon's lock.
     """
+    context.clock.last_look = context.ledger.marks.last_seen()
     duties = duties_of(context, once=once)
-    with _only_daemon(context), _stop_signals(context) as stops:
+    with _only_daemon(context), stop_signals(context.bell.ring) as is_stopping:
 
         def goes_on() -> bool:
-            return not (stops or (start_anew and context.home.is_being_restored()))
+            return not (is_stopping() or (start_anew and context.home.is_being_restored()))
 
         _loop(context, duties, goes_on, once=once)
-        if start_anew and not stops:
+        if start_anew and not is_stopping():
             start_anew()
 
 
@@ -144,20 +145,3 @@ def _only_daemon(context: Context) -> Iterator[None]:
                 fix="Stop it first, or set ASSISTANT_HOME to another folder.",
             )
         yield
-
-
-@contextmanager
-def _stop_signals(context: Context) -> Iterator[list[int]]:
-    """The turn in progress is finished first."""
-    stops: list[int] = []
-
-    def stop(number: int, _frame: object) -> None:
-        stops.append(number)
-        context.bell.ring()
-
-    previous = {number: signal.signal(number, stop) for number in (signal.SIGTERM, signal.SIGINT)}
-    try:
-        yield stops
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

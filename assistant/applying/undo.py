@@ -5,6 +5,7 @@ from assistant.applying.writer import Writer
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.ledger.journal import DELETED, Write, undo_key
+from assistant.vault.hunks import version_of
 from assistant.vault.revert import revert
 from assistant.vault.todo_list import parse_tasks
 
@@ -42,7 +43,7 @@ def _take_back(context: Context, write: Write, writer: Writer) -> list[str]:
     reverted, kept = revert(text, write.hunks)
     if reverted != text:
         (writer.swap if untouched else writer.put)(write.path, text, reverted)
-    if reverted == context.ledger.journal.text_before(write):
+    if write.hunks and version_of(reverted) == write.hunks[0]["before"]:
         return []
     return [line for line in kept if not _is_gone(line, reverted)]
 

@@ -87,9 +87,11 @@ class Writer:
         with context.ledger.transaction():
             if path == context.settings.paths.todo:
                 note_our_write(context, before, text, self.now)
-            context.ledger.journal.intend(write, self.request, found, self.now)
+            # Of a batch, the version that stood on the disk is kept, and not each step.
+            replaced = None if context.vault.is_held(path) else found
+            context.ledger.journal.intend(write, self.request, replaced, self.now)
         context.vault.write(path, text, expected=found)
-        self._settle(write)
+        context.vault.once_written(lambda: self._settle(write))
 
     def _settle(self, write: Write) -> None:
         self.context.changes.touch(write.path)

@@ -1,7 +1,11 @@
-"""Applying the outbox's effects, request by request."""
+"""Applying the outbox's effects and closing their requests, in the order in which they came."""
 
 import logging
+import time
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 
 from assistant.apart import ChildFailed
 from assistant.applying.handler import handler_for
@@ -13,13 +17,17 @@ from assistant.domain.errors import AssistantError, Unavailable
 from assistant.domain.message import Receipt
 from assistant.domain.request import State
 from assistant.duty import Backoff, Duty
-from assistant.ledger.outbox import EffectRow
+from assistant.ledger.outbox import EffectRow, EffectState
 from assistant.ledger.requests import Record
+from assistant.vault.batch import VaultBatch
 from assistant.vault.store import UnreadableNote
 
 log = logging.getLogger(__name__)
 
 _OUT_OF_REACH = (Unavailable, UnreadableNote)
+_BATCH = 250
+# After this long the other duties get their turn, so that a flood holds up no reminder.
+_SLICE_SECONDS = 2.0
 
 
 class Deliverer(Duty):
@@ -33,16 +41,27 @@ class Deliverer(Duty):
         self._tried: object = None
 
     def tend(self, now: datetime) -> float | None:
-        blocked = False
+        until = time.monotonic() + _SLICE_SECONDS
+        listed = self.ledger.requests.in_delivery()
+        # A try that fails may still change the ledger, which would start the next at once.
         resting = self._backoff.remaining and self._tried == self.ledger.revision()
-        for listed in self.ledger.requests.in_delivery():
-            # A try that fails may still change the ledger, which would start the next at once.
-            if listed.obstacle and resting:
-                blocked = True
-                continue
+        ids = [record.id for record in listed if not (record.obstacle and resting)]
+        blocked, has_ended_one = len(ids) < len(listed), False
+        while ids:
+            if has_ended_one and time.monotonic() > until:
+                return 0
             # Commands such as `assistant undo` write too, from a process of their own.
             with self.context.home.lock("delivery", wait=True):
-                blocked |= not self._deliver(self.ledger.requests.get(listed.id), now)
+                batch = list(
+                    takewhile(self._only_adds, map(self.ledger.requests.get, ids[:_BATCH]))
+                )
+                with suppress(*_OUT_OF_REACH):  # then one by one, to learn which has to wait
+                    self._deliver_together(batch, now)
+                count = max(len(batch), 1)
+                outcomes = [self._deliver(self.ledger.requests.get(id), now) for id in ids[:count]]
+            ids = ids[count:]
+            blocked |= not all(outcomes)
+            has_ended_one |= any(outcomes)
         self._tried = self.ledger.revision()
         if not blocked:
             self._backoff.reset()
@@ -57,27 +76,56 @@ class Deliverer(Duty):
         try:
             if record.ending == State.SUPERSEDED:
                 take_back(self.context, record.id)
-            for row in self.ledger.effects.of(record.id):
-                if row.state == "pending":
-                    self._apply(record, row, now)
+            for row in self._pending(record):
+                self.ledger.effects.settle(row, *_apply(self.context, record, row, now))
             close(self.context, record, now)
         except _OUT_OF_REACH as error:
             self.ledger.requests.block(record.id, str(error))
             return False
         return True
 
-    def _apply(self, record: Record, row: EffectRow, now: datetime) -> None:
-        handler = handler_for(self.context, record, row.effect, now)
-        try:
-            receipt = handler.apply(Writer(self.context, record.id, row.key, now))
-        except _OUT_OF_REACH:
-            raise
-        except AssistantError as error:
-            self.ledger.effects.settle(row, "failed", Receipt(text=str(error)))
-        except (ValueError, ArithmeticError, LookupError, ChildFailed) as error:
-            # It would fail the same way each time, and hold up every request behind it.
-            log.exception("Effect %s failed", row.key)
-            text = f"This could not be done ({error!r}): {handler.describe()}"
-            self.ledger.effects.settle(row, "failed", Receipt(text=text))
-        else:
-            self.ledger.effects.settle(row, "applied", receipt)
+    def _deliver_together(self, records: list[Record], now: datetime) -> None:
+        """The same steps, but each note is written once for all of them.
+
+        As for one request, the journal is committed before the notes are written, and nothing
+        counts as applied or ended before its note or its log entry is on the disk.
+        """
+        rows = [(record, row) for record in records for row in self._pending(record)]
+        if max(len(records), len(rows)) < 2:
+            return
+        vault = VaultBatch(self.vault.root)
+        context = replace(self.context, vault=vault)
+        with self.ledger.transaction():
+            results = [(row, *_apply(context, record, row, now)) for record, row in rows]
+        waiting = vault.flush()
+        with self.ledger.transaction():
+            for settle_write in waiting:
+                settle_write()
+            for result in results:
+                self.ledger.effects.settle(*result)
+            for record in records:
+                close(context, record, now)
+            vault.flush()
+
+    def _only_adds(self, record: Record) -> bool:
+        has_outcome = record.ending in (State.DONE, State.FAILED)
+        return has_outcome and all(row.effect.only_adds for row in self._pending(record))
+
+    def _pending(self, record: Record) -> list[EffectRow]:
+        return [row for row in self.ledger.effects.of(record.id) if row.state == "pending"]
+
+
+def _apply(
+    context: Context, record: Record, row: EffectRow, now: datetime
+) -> tuple[EffectState, Receipt]:
+    handler = handler_for(context, record, row.effect, now)
+    try:
+        return "applied", handler.apply(Writer(context, record.id, row.key, now))
+    except _OUT_OF_REACH:
+        raise
+    except AssistantError as error:
+        return "failed", Receipt(text=str(error))
+    except (ValueError, ArithmeticError, LookupError, ChildFailed) as error:
+        # It would fail the same way each time, and hold up every request behind it.
+        log.exception("Effect %s failed", row.key)
+        return "failed", Receipt(text=f"This could not be done ({error!r}): {handler.describe()}")

@@ -82,8 +82,7 @@ class Dispatcher(Duty):
         """
         # The last free worker is kept for the owner, unless there is only one.
         background_slots = max(self.settings.workers - 1, 1)
-        queued = self.ledger.requests.queued("worker")
-        for record in sorted(queued, key=lambda record: record.channel in BACKGROUND):
+        for record in self.ledger.requests.next_for_workers():
             if record.channel in BACKGROUND and len(self._workers) >= background_slots:
                 return None
             if len(self._workers) > self.settings.workers:

@@ -22,6 +22,8 @@ from assistant.vault.links import find_links, resolve
 # A phone uploads a photo only while Obsidian is open, which may next be tomorrow.
 ATTACHMENT_PATIENCE = timedelta(hours=24)
 _ATTACHMENT_POLL_SECONDS = 5
+# The rest of a flood comes in the next turns, so that none of them is long.
+_AT_A_TIME = 500
 
 _NO_MODEL = "It needs a model, and none is set up. Run `assistant setup`."
 _NO_VOICE = (
@@ -42,7 +44,7 @@ class Triage(Duty):
                 requests.move(record.id, State.QUEUED, now)
         if requests.queued(None, limit=1):
             with self.ledger.transaction():
-                for record in requests.queued(None):
+                for record in requests.queued(None, limit=_AT_A_TIME):
                     self._route_safely(record, now)
         if not incomplete:
             return None

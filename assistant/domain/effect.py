@@ -31,6 +31,9 @@ class Effect:
     verbatim: ClassVar[tuple[str, ...]] = ()
     """Fields that name something, or are approved as they are. In all others, links are checked."""
 
+    only_adds: ClassVar[bool] = False
+    """Its handler is quick, and only adds lines or notes. Many such are delivered as one batch."""
+
     is_result: ClassVar[bool] = False
     """The note that it writes is its request's result."""
     holds_answer: ClassVar[bool] = False

@@ -17,6 +17,7 @@ from assistant.vault.skills import skill_note, skill_path
 
 
 class Remember(Effect):
+    only_adds = True
     is_about_memory = True
 
     kind: str = "remember"

@@ -3,12 +3,12 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
-from assistant.domain.background import WATCH
+from assistant.domain.background import BACKGROUND, WATCH
 from assistant.domain.codec import decode, encode
 from assistant.domain.effect import Chore
 from assistant.domain.errors import AssistantError
@@ -207,6 +207,14 @@ class Requests:
     def queued(self, awaits: Awaits | None, limit: int = -1) -> list[Record]:
         where = "WHERE state = 'queued' AND awaits IS ? ORDER BY seq LIMIT ?"
         return self._select(where, awaits, limit)
+
+    def next_for_workers(self) -> Iterator[Record]:
+        """The owner's own come first. Each is read only when it is asked for."""
+        sql = (
+            "SELECT id FROM requests WHERE state = 'queued' AND awaits = 'worker'"
+            f" ORDER BY channel IN ({', '.join('?' * len(BACKGROUND))}), seq"
+        )
+        return (self.get(id) for (id,) in self._db.rows(sql, *BACKGROUND))
 
     def in_delivery(self) -> list[Record]:
         return self._select("WHERE ending IS NOT NULL ORDER BY seq")

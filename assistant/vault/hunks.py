@@ -56,23 +56,25 @@ class Edit:
 
 def changes(before: str, after: str) -> list[Hunk]:
     old, new = exact_lines(before), exact_lines(after)
-    texts = list(map(without_ending, old))
-    copies = Counter(texts)
+    differences = list(_differences(old, new))
+    copies = _copies(old, [line for out, into in differences for line in old[out] + new[into]])
     digests = version_of(before), version_of(after)
     return [
         Hunk(
             at=added.start,
             removed=old[removed],
             added=new[added],
-            above=texts[max(removed.start - _CONTEXT, 0) : removed.start][::-1],
-            below=texts[removed.stop : removed.stop + _CONTEXT],
+            above=[*map(without_ending, old[max(removed.start - _CONTEXT, 0) : removed.start])][
+                ::-1
+            ],
+            below=[*map(without_ending, old[removed.stop : removed.stop + _CONTEXT])],
             copies={
                 x: copies[x] for x in map(without_ending, old[removed] + new[added]) if copies[x]
             },
             before=digests[0],
             after=digests[1],
         )
-        for removed, added in _differences(old, new)
+        for removed, added in differences
     ]
 
 
@@ -109,6 +111,13 @@ def exact_lines(text: str) -> list[str]:
 
 def version_of(text: str) -> str:
     return digest(text, 16)
+
+
+def _copies(lines: list[str], wanted: list[str]) -> Counter[str]:
+    """How often each wanted line stands among the lines, whatever its ending."""
+    endings = ("", "\n", "\r\n", "\r")
+    spellings = {without_ending(line) + ending for line in wanted for ending in endings}
+    return Counter(map(without_ending, filter(spellings.__contains__, lines)))
 
 
 def _edit(hunk: Hunk) -> Edit:

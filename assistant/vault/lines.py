@@ -7,14 +7,17 @@ BOM = "\ufeff"
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2800\u3164\ufeff\ufffc"
 SPACES = " \t\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
 
-# Not str.splitlines(), which also breaks at form feeds and U+2028.
+_NO_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+"""str.splitlines() breaks at these too, and Obsidian does not."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 NEWLINE = re.compile(r"\r\n?|\n")
 
 
 def split_lines(text: str) -> list[str]:
     """The lines with their endings. The byte-order mark belongs to no line."""
-    return _LINE.findall(text.removeprefix(BOM))
+    text = text.removeprefix(BOM)
+    # Where the two agree, the built-in is several times faster.
+    return _LINE.findall(text) if any(map(text.__contains__, _NO_BREAKS)) else text.splitlines(True)
 
 
 def join_lines(lines: Iterable[str], *, like: str) -> str:
@@ -31,8 +34,8 @@ def join_lines(lines: Iterable[str], *, like: str) -> str:
 def splice(text: str, start: int, end: int, new: Iterable[str] = ()) -> str:
     """Replaces the lines from `start` up to `end`. The new lines come without endings."""
     lines, ending = split_lines(text), line_ending(text)
-    lines[start:end] = [line + ending for line in new]
-    return join_lines(lines, like=text)
+    above = (BOM if text.startswith(BOM) else "") + "".join(lines[:start])
+    return _appended(above, new, ending) + "".join(lines[max(start, end) :])
 
 
 def replace_line(text: str, number: int, new: str) -> str:
@@ -64,11 +67,20 @@ def indent_of(line: str) -> int:
 
 
 def append_lines(text: str, new: Iterable[str]) -> str:
-    end = len(split_lines(text))
-    return splice(text, end, end, new)
+    return _appended(text, new, line_ending(text))
+
+
+def _appended(text: str, new: Iterable[str], ending: str) -> str:
+    added = "".join(line + ending for line in new)
+    is_open = added and text.removeprefix(BOM) and not text.endswith(("\r", "\n"))
+    return text + (ending if is_open else "") + added
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     """How many characters, or lines, the two begin with alike."""
-    length = min(len(one), len(other))
-    return next((n for n in range(length) if one[n] != other[n]), length)
+    # By halves, because slices compare far faster than a loop over a long note does.
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
+    return low

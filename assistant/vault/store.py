@@ -3,7 +3,7 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -45,10 +45,13 @@ class Vault:
                 )
 
     def require_content(self) -> None:
-        """An empty folder may be a bare mount point, where what we write would vanish."""
+        """An empty folder may be a bare mount point, where what we write would vanish.
+
+        A sync client's hidden marker and a new disk's lost+found are no content.
+        """
         self.require()
         with _explained("list", "the vault"), os.scandir(self.root) as entries:
-            if next(entries, None) is None:
+            if all(e.name.startswith(".") or e.name == "lost+found" for e in entries):
                 raise Unavailable(
                     f"The vault folder {self.root} is empty.",
                     fix="Mount or restore it, or run `assistant init` to start afresh.",
@@ -99,7 +102,7 @@ class Vault:
     def write(self, rel: str, text: str, *, expected: str | None) -> None:
         """Writes durably, if the note still holds `expected`. None: it must not exist yet."""
         path = self._note_path(rel)
-        data = _encode(rel, text)
+        data = encode_note(rel, text)
         with _explained("write", rel):
             if expected is None:
                 self._make_folders(path.parent)
@@ -108,6 +111,14 @@ class Vault:
                 written = swap.replace(path, data, expected.encode())
         if not written:
             raise NoteChanged(rel)
+
+    def is_held(self, rel: str) -> bool:
+        """Whether `read` gives a version that is not on the disk yet, as in a `VaultBatch`."""
+        return False
+
+    def once_written(self, then: Callable[[], None]) -> None:
+        """Calls it when all that `write` was given is on the disk."""
+        then()
 
     def delete(self, rel: str, *, expected: str) -> None:
         """Deletes the note if it still holds `expected`. One that is gone already is fine."""
@@ -208,7 +219,7 @@ def _decode(rel: str, data: bytes) -> str:
     return text
 
 
-def _encode(rel: str, text: str) -> bytes:
+def encode_note(rel: str, text: str) -> bytes:
     """Refuses what `read` could not give back."""
     if "\0" not in text:
         with suppress(UnicodeEncodeError):

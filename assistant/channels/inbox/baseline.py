@@ -5,13 +5,13 @@ import zlib
 from collections.abc import Container
 from contextlib import suppress
 
+from assistant.applying.copies import may_be_copy
 from assistant.channels.inbox.reading import dropped_note, inbox_notes, lines_of, read_note
 from assistant.channels.inbox.recordings import dropped_recordings, identity_of, is_embedded
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.ledger.marks import OLDER_TODO_COPIES
 from assistant.vault.lines import split_lines
-from assistant.vault.names import conflict_original
 from assistant.vault.scanning import copies_of
 
 
@@ -77,7 +77,7 @@ def _note(context: Context, path: str, text: str, only: Container[int] | None = 
 
 
 def _is_inbox(context: Context, path: str) -> bool:
-    return context.settings.paths.inbox in (path, conflict_original(path))
+    return path == context.settings.paths.inbox or may_be_copy(path, context.settings.paths.inbox)
 
 
 def _fingerprint(line: bytes) -> int:
