@@ -6,6 +6,7 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.vault.tasks import task_key
+from assistant.vault.todo_index import task_added
 from assistant.vault.todo_list import parse_tasks
 
 _SEEN, _OURS, _TICKED = "todo:seen", "todo:ours", "todo:ticked"
@@ -13,11 +14,15 @@ _SEEN, _OURS, _TICKED = "todo:seen", "todo:ours", "todo:ticked"
 
 def note_our_write(context: Context, before: str, after: str, now: datetime) -> None:
     observe(context, before, now)
-    goals = context.settings.paths.goals
-    old = {task.raw for task in parse_tasks(before, goals)}
-    new = {task.raw: task.ref for task in parse_tasks(after, goals) if task.raw not in old}
-    context.ledger.task_history.note_ours(new, now)
-    context.ledger.marks.set(_OURS, digest(after))
+    ledger, goals, version = context.ledger, context.settings.paths.goals, digest(after)
+    if added := task_added(before, after):
+        new = [added]
+        ledger.marks.set(_SEEN, version)  # It has no new tick, so nothing is left to observe.
+    else:
+        old = {task.raw for task in parse_tasks(before, goals)}
+        new = [task for task in parse_tasks(after, goals) if task.raw not in old]
+    ledger.task_history.note_ours({task.raw: task.ref for task in new}, now)
+    ledger.marks.set(_OURS, version)
 
 
 def is_our_latest(context: Context, text: str) -> bool:
@@ -36,8 +41,9 @@ def observe(context: Context, text: str | None, now: datetime) -> None:
     with ledger.transaction():
         if (before := ledger.marks.get(_TICKED)) is not None:
             new = counts - Counter(before)
-            for description in dict.fromkeys(task.description for key, task in ticked if new[key]):
-                ledger.task_history.add_tick(description, now)
+            words = {key: task.description for key, task in ticked}
+            for key in new.elements():
+                ledger.task_history.add_tick(words[key], now)
         if not is_our_latest(context, text):
             ledger.task_history.note_owners({task.raw: task.ref for task in tasks}, now)
         ledger.marks.set(_TICKED, {**counts})

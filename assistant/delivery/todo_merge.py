@@ -7,12 +7,13 @@ wrote it, when, and whether it has been in a version that the owner saved.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 
 from assistant.ledger.task_history import KnownLine
 from assistant.vault import todo_list
 from assistant.vault.lines import join_lines, replace_line, without_ending
 from assistant.vault.task_fields import read_tail
-from assistant.vault.tasks import Task, task_key
+from assistant.vault.tasks import Task
 from assistant.vault.todo_note import TodoNote
 
 
@@ -39,7 +40,7 @@ class Merge:
             for index, task in other.tasks.items()
             if task.raw not in in_list and not self._is_outdated(task)
         }
-        twins = _pair(news, [task for task in listed if task.raw not in in_copy])
+        twins = self._pair(news, [task for task in listed if task.raw not in in_copy])
         had = self._had_with(listed, other.tasks.values())
         had |= {line.ref for line in self.known.values() if line.shared}
         added_until = 0
@@ -50,6 +51,24 @@ class Merge:
                 added_until = other.end_of(index)
                 text = todo_list.add_task(text, other.lines_of(index), task.priority)
         return text
+
+    def _pair(self, news: Mapping[int, Task], unmatched: list[Task]) -> dict[int, Task]:
+        """The same task in the list: by block id, then as a duplicate, and last by its words."""
+        twins: dict[int, Task] = {}
+        for name in map(attrgetter, ("block_id", "likeness", "ref")):
+            paired = {twin.line for twin in twins.values()}
+            free = {name(t): t for t in reversed(unmatched) if name(t) and t.line not in paired}
+            for index, task in news.items():
+                twin = free.get(name(task))
+                if twin and index not in twins and self._may_be_one(twin, task):
+                    twins[index] = free.pop(name(task))
+        return twins
+
+    def _may_be_one(self, twin: Task, other: Task) -> bool:
+        """With two block ids, or typed on two devices for different dates, they are two tasks."""
+        if twin.block_id and other.block_id:
+            return twin.block_id == other.block_id
+        return twin.likeness == other.likeness or twin.raw in self.known or other.raw in self.known
 
     def _is_outdated(self, task: Task) -> bool:
         """A line that was once on the list, and that the other side has changed or deleted."""
@@ -70,12 +89,12 @@ class Merge:
 
     def _without_deleted(self, text: str, other: TodoNote) -> str:
         note, kept = TodoNote(text, self.goals), list(other.tasks.values())
-        words = {task_key(task.description) for task in kept}
+        alike = {task.likeness for task in kept}
         lacking = self._had_with(kept, note.tasks.values()) - {task.ref for task in kept}
         deleted = [
             index
             for index, task in note.tasks.items()
-            if task.ref in lacking and task_key(task.description) not in words
+            if task.ref in lacking and task.likeness not in alike
         ]
         if len(deleted) > len(kept):
             return text  # more likely a part of the list than the owner's wish
@@ -128,18 +147,3 @@ def _added_before(batch: list[Task], arrived: set[str]) -> set[str]:
 
 def _sign(task: Task) -> str | None:
     return read_tail(task.raw).value("priority")
-
-
-def _pair(news: Mapping[int, Task], unmatched: list[Task]) -> dict[int, Task]:
-    """The same task in the list: by block id first, then by its words."""
-    twins = {}
-    by_id = {task.block_id: task for task in unmatched if task.block_id}
-    for index, task in news.items():
-        if task.block_id in by_id:
-            twins[index] = by_id.pop(task.block_id)
-    paired = {twin.line for twin in twins.values()}
-    by_words = {task_key(t.description): t for t in reversed(unmatched) if t.line not in paired}
-    for index, task in news.items():
-        if index not in twins and (twin := by_words.pop(task_key(task.description), None)):
-            twins[index] = twin
-    return twins

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from assistant.applying.copies import copies_to_merge, may_be_copy
 from assistant.applying.todo_history import is_our_latest, observe
 from assistant.applying.writer import Writer
 from assistant.context import Context
@@ -9,8 +10,6 @@ from assistant.delivery.todo_merge import Merge
 from assistant.domain.digest import digest
 from assistant.duty import Duty
 from assistant.ledger.marks import OLDER_TODO_COPIES
-from assistant.vault.names import conflict_original
-from assistant.vault.scanning import copies_of
 from assistant.vault.settling import Settling
 from assistant.vault.store import UnreadableNote
 
@@ -25,7 +24,7 @@ class TodoWatch(Duty):
         super().__init__(context)
         self._path = self.settings.paths.todo
         self._changes = context.changes.follow(
-            lambda rel: self._path in (rel, conflict_original(rel))
+            lambda rel: rel == self._path or may_be_copy(rel, self._path)
         )
         self._settling = Settling(min(settle_seconds, _LONGEST_SETTLE))
 
@@ -43,7 +42,7 @@ class TodoWatch(Duty):
     def _copies(self) -> list[str]:
         """Those from before `init` may be years old, and nothing is known of their lines."""
         older = self.ledger.marks.get(OLDER_TODO_COPIES) or ()
-        return [rel for rel in copies_of(self.vault, self._path) if rel not in older]
+        return [rel for rel in copies_to_merge(self.context, self._path) if rel not in older]
 
     def _read(self, now: datetime) -> None:
         problems: dict[str, str] = {}

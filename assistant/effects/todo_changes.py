@@ -46,19 +46,25 @@ class ChangeTodoHandler(Handler[ChangeTodo]):
         change = self.effect
         if not self._find(text).is_open:
             raise AssistantError(f"“{self._title()}” was finished meanwhile, and stays so.")
-        if change.due or change.undate:
-            text = todo_list.set_due(text, self._find(text), change.due)
         if change.priority:
             text = todo_list.set_priority(text, self._find(text), change.priority)
+        task = self._find(text)
+        if change.due or change.undate:
+            text = todo_list.set_due(text, task, change.due)
+            task = next(t for t in parse_tasks(text, self.paths.goals) if t.line == task.line)
         if change.status:
-            text = todo_list.set_status(text, self._find(text), change.status, self.now.date())
+            text = todo_list.set_status(text, task, change.status, self.now.date())
         return text
 
     def _find(self, text: str) -> Task:
-        tasks = parse_tasks(text, self.paths.goals)
-        if namesakes := [task for task in tasks if task.ref == self.effect.ref]:
-            return max(namesakes, key=lambda task: task.is_open)
+        found = [t for t in self._namesakes(text) if self.effect.ref in (t.ref, t.exact_ref)]
+        if found:
+            return max(found, key=lambda task: task.is_open)
         raise AssistantError("A to-do that was to change has been reworded or deleted meanwhile.")
+
+    def _namesakes(self, text: str) -> list[Task]:
+        ref = self.effect.ref.partition(".")[0]
+        return [task for task in parse_tasks(text, self.paths.goals) if task.ref == ref]
 
     def _changes(self) -> str:
         change = self.effect
@@ -70,8 +76,9 @@ class ChangeTodoHandler(Handler[ChangeTodo]):
         return ", ".join(parts) or "unchanged"
 
     def _task(self) -> Task | None:
+        """Any that has its words. A new date has changed the exact ref."""
         try:
-            return self._find(self.context.vault.read(self.paths.todo) or "")
+            return next(iter(self._namesakes(self.context.vault.read(self.paths.todo) or "")), None)
         except AssistantError:
             return None
 

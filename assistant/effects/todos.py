@@ -1,6 +1,7 @@
 """Adding a to-do."""
 
 import re
+from collections.abc import Sequence
 from typing import cast
 
 from assistant.applying.handler import Handler
@@ -14,14 +15,20 @@ from assistant.templates import template
 from assistant.vault import todo_list
 from assistant.vault.goals import Goal, find_goal, goal_for, parse_goals
 from assistant.vault.hunks import contents
-from assistant.vault.inert import readable
 from assistant.vault.revisions import revision
 from assistant.vault.store import UnreadableNote
-from assistant.vault.tasks import NewTask, Priority, Task, detail_words, format_task, task_key
+from assistant.vault.tasks import (
+    NewTask,
+    Priority,
+    Task,
+    detail_words,
+    format_task,
+    likeness,
+    task_key,
+)
+from assistant.vault.todo_index import index_of
 from assistant.vault.todo_list import parse_tasks
-
-_TAG = re.compile(r" #[\w/-]+")
-
+from assistant.vault.todo_note import read_todo_note
 
 _MARK = re.compile(r"(?<!\S)!\w|[🔺⏫🔽⏬]")
 
@@ -36,15 +43,14 @@ class AddTodo(Effect, NewTask):
 class AddTodoHandler(Handler[AddTodo]):
     def apply(self, writer: Writer) -> Receipt:
         path, block_id = self.paths.todo, f"va-{writer.key}"
-        tasks = parse_tasks(self.context.vault.read(path) or "", self.paths.goals)
-        goal = self._goal()
-        if not writer.has_written(path) and all(task.block_id != block_id for task in tasks):
+        text, goal = self.context.vault.read(path) or "", self._goal()
+        is_there = block_id in index_of(text, self.paths.goals).block_ids
+        if not is_there and self._was_not_added(writer, block_id):
             if is_owners_now(self.ledger, self.record.id, self.effect):
                 return Receipt(text=f"Left as you changed it: {self.effect.title}", note=path)
-            if twin := self._open_twin(tasks):
-                return self._update(twin, writer)
-            key = task_key(self.effect.title)
-            self.ledger.origins.record(self.record.id, *task_items(block_id, key))
+            if twin := self._open_twin(text):
+                return self._update(text, twin, writer)
+            self._record_origin(block_id)
             writer.edit(
                 path,
                 lambda text: self._added(text, block_id, goal),
@@ -67,11 +73,24 @@ class AddTodoHandler(Handler[AddTodo]):
                 return None if task.priority == self.effect.priority else task.priority
         return CHANGED
 
+    def _was_not_added(self, writer: Writer, block_id: str) -> bool:
+        """A write without an origin went to its twin, and a repeat must answer as that did."""
+        return not (writer.has_written(self.paths.todo) and self.ledger.origins.of(f"^{block_id}"))
+
+    def _record_origin(self, block_id: str) -> None:
+        """Namesakes share their words, so a clean one must not clear those of a foreign one."""
+        origins = self.ledger.origins
+        by_id, by_words = task_items(block_id, task_key(self.effect.title))
+        origins.record(
+            self.record.id, by_id, *([] if origins.tainted_maker(by_words) else [by_words])
+        )
+
     def _added(self, text: str, block_id: str, goal: Goal | None) -> str:
-        style = self.context.settings.todo.format or todo_list.detect_style(text) or "emoji"
+        index = index_of(text, self.paths.goals)
+        style = self.context.settings.todo.format or index.style or "emoji"
         link = goal.link if goal else None
         lines = format_task(self.effect, block_id=block_id, goal_link=link, style=style)
-        return todo_list.add_task(text, lines, self._section())
+        return index.add(lines, self._section())
 
     def _section(self) -> Priority:
         """Where the owner had moved its earlier wording, unless it now names another priority."""
@@ -85,40 +104,42 @@ class AddTodoHandler(Handler[AddTodo]):
                 return cast(Priority, edit)
         return todo.priority
 
-    def _open_twin(self, tasks: list[Task]) -> Task | None:
-        """With details of its own it is another task, whose words must not be dropped."""
-        key = task_key(self.effect.title)
-        twins = (
-            task
-            for task in tasks
-            if task.is_open
-            and key in (task_key(task.description), task_key(_TAG.sub("", task.description)))
-        )
-        twin = next(twins, None)
-        text = readable(self.context.vault.read(self.paths.todo) or "") if twin else ""
-        return twin if all(detail_words(line) in text for line in self.effect.details) else None
+    def _open_twin(self, text: str) -> Task | None:
+        """Foreign details make a task of their own, which is then known to be foreign."""
+        todo = self.effect
+        twins = index_of(text, self.paths.goals).twins(likeness(todo.title, todo.due, todo.repeat))
+        fitting = (t for t in twins if not (self.record.tainted and self._new_details(text, t)))
+        return next(fitting, None)
 
-    def _update(self, twin: Task, writer: Writer) -> Receipt:
-        """Asking again with a date or `!high` means just that. Foreign text gets no such say."""
-        todo, clean = self.effect, not self.record.tainted
-        due = todo.due if clean and todo.due != twin.due else None
-        # A priority that a model chose never overrules where the owner keeps the task.
-        marked = clean and _MARK.search(self.record.text)
-        moves = marked and todo.priority not in ("medium", twin.priority)
+    def _new_details(self, text: str, twin: Task) -> list[str]:
+        """As lines to write."""
+        _, *details = format_task(self.effect, block_id="", goal_link=None, style="emoji")
+        if not details:
+            return []
+        note = read_todo_note(text, self.paths.goals)
+        known = {task_key(detail_words(line)) for line in note.lines_of(note.find(twin))[1:]}
+        return [line for line in details if task_key(detail_words(line)) not in known]
+
+    def _update(self, text: str, twin: Task, writer: Writer) -> Receipt:
+        """Asking again with `!high` or with details means just that."""
+        todo = self.effect
+        differs = todo.priority not in ("medium", twin.priority)
+        # A priority that a model or a stranger chose never overrules where the owner keeps it.
+        moves = differs and not self.record.tainted and _MARK.search(self.record.text)
+        details = self._new_details(text, twin)
 
         def updated(text: str) -> str:
-            text = todo_list.set_due(text, twin, due) if due else text
-            if moves and (task := self._open_twin(parse_tasks(text, self.paths.goals))):
-                return todo_list.set_priority(text, task, todo.priority)
-            return text
+            text = todo_list.add_details(text, twin, details) if details else text
+            return todo_list.set_priority(text, twin, todo.priority) if moves else text
 
-        if due or moves:
-            writer.edit(self.paths.todo, updated)
-        facts = [f"now {todo.priority}"] if moves else []
-        if day := due or twin.due:
-            facts.append(f"{'now ' if due else ''}due {self.show(day)}")
-        said = f"Already on the list: {todo.title}" + (f" ({', '.join(facts)})" if facts else "")
-        return Receipt(text=said, note=self.paths.todo)
+        writer.edit(self.paths.todo, updated)
+        facts = [
+            differs and (f"now {todo.priority}" if moves else f"still {twin.priority} priority"),
+            todo.due and f"due {self.show(todo.due)}",
+            todo.repeat,
+            details and "with the new details",
+        ]
+        return Receipt(text=f"Already on the list: {self._titled(facts)}", note=self.paths.todo)
 
     def _goal(self) -> Goal | None:
         try:
@@ -136,5 +157,8 @@ class AddTodoHandler(Handler[AddTodo]):
             todo.due and f"due {self.show(todo.due)}",
             todo.repeat,
         ]
-        listed = ", ".join(fact for fact in facts if fact)
-        return f"{todo.title} ({listed})" if listed else todo.title
+        return self._titled(facts)
+
+    def _titled(self, facts: Sequence[object]) -> str:
+        listed = ", ".join(str(fact) for fact in facts if fact)
+        return f"{self.effect.title} ({listed})" if listed else self.effect.title

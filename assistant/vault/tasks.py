@@ -23,6 +23,7 @@ from assistant.vault.task_fields import (
 )
 
 Priority = Literal["high", "medium", "low"]
+Likeness = tuple[str, date | None, str]
 
 GOALS_NOTE = "Goals.md"
 
@@ -71,6 +72,15 @@ class Task(NamedTuple):
         """Survives a tick, a move and a new date. Without a block id, equal tasks share it."""
         return self.block_id or digest(task_key(self.description), 6)
 
+    @property
+    def likeness(self) -> Likeness:
+        return likeness(self.description, self.due, self.repeat)
+
+    @property
+    def exact_ref(self) -> str:
+        """Tells apart tasks that share a `ref` but not their date and repeat."""
+        return f"{self.ref}.{digest(repr(self.likeness), 4)}"
+
 
 def read_task(raw: str, line: int, section: Priority | None, goals_note: str) -> Task | None:
     task = _read_task(raw, goals_note) if "[" in raw else None
@@ -79,12 +89,17 @@ def read_task(raw: str, line: int, section: Priority | None, goals_note: str) ->
 
 @lru_cache(maxsize=4096)
 def task_key(description: str) -> str:
-    """Equal for two wordings that would be the same task twice."""
+    """Equal for two wordings of the same title."""
     words, _ = _split_goal(description.strip(), GOALS_NOTE)
     if not words.replace(" ", "").isalnum():  # Most are, and a long list has thousands.
         words = readable(inert_line(html.unescape(readable(words))))
     words = unicodedata.normalize("NFKC", re.sub(r"\\(?=\W)", "", words)).casefold()
     return " ".join(words.split()).rstrip(".,;:!?… ")
+
+
+def likeness(title: str, due: date | None, repeat: str | None) -> Likeness:
+    """Only the same title, date and repeat make a duplicate. A rule may be worded in many ways."""
+    return task_key(title), due, str(read_recurrence(repeat) or repeat) if repeat else ""
 
 
 def may_hold(text: str, title: str) -> bool:

@@ -17,6 +17,12 @@ def parse_tasks(text: str, goals_note: str = GOALS_NOTE) -> list[Task]:
     return list(read_todo_note(text, goals_note).tasks.values())
 
 
+def by_ref(tasks: Sequence[Task]) -> dict[str, Task]:
+    """Each under the shortest name that tells it from the others."""
+    counts = Counter(task.ref for task in tasks)
+    return {task.ref if counts[task.ref] == 1 else task.exact_ref: task for task in tasks}
+
+
 def detect_style(text: str) -> Style | None:
     """The format that most fields are written in, or None if no task has any."""
     counts = Counter(style for task in parse_tasks(text) for style in task.styles)
@@ -29,15 +35,21 @@ def add_task(text: str, lines: Sequence[str], priority: Priority) -> str:
     A subheading ends the section. So does a fence or comment that is never closed.
     """
     note = read_todo_note(text, GOALS_NOTE)
-    visible = note.visible_end()
-    for part in note.parts():
-        if part.start < visible and section_priority(note.blocks[part.start]) == priority:
-            at, gap = _section_end(note, range(part.start, min(part.stop, visible)))
-            return splice(text, at, at, [*gap, *lines])
-    above = note.blocks[:visible]
+    if part := note.sections().get(priority):
+        at, gap = _section_end(note, part)
+        return splice(text, at, at, [*gap, *lines])
+    above = note.blocks[: note.visible_end()]
     at = above[-1].end if above else 0
     gap = [""] if above and above[-1].kind != "blank" else []
     return splice(text, at, at, [*gap, _new_heading(above, priority), *lines])
+
+
+def add_details(text: str, task: Task, lines: Sequence[str]) -> str:
+    """Below the task's other children. The lines are indented as for a task at the margin."""
+    note = read_todo_note(text, GOALS_NOTE)
+    index = note.find(task)
+    at = note.end_of(index)
+    return splice(text, at, at, [note.margin_of(index) + line for line in lines])
 
 
 def set_status(text: str, task: Task, status: Literal["done", "cancelled"], today: date) -> str:

@@ -47,17 +47,31 @@ class TodoNote:
         """The line after the block's last child."""
         return self.blocks[children_end(self.blocks, index) - 1].end
 
+    def margin_of(self, index: int) -> str:
+        raw = self.tasks[index].raw
+        return raw[: len(raw) - len(raw.lstrip(" \t>"))]
+
     def lines_of(self, index: int) -> list[str]:
         """The task and its children, moved to the margin and without endings."""
-        task = self.tasks[index]
-        margin = task.raw[: len(task.raw) - len(task.raw.lstrip(" \t>"))]
-        lines = self.lines[task.line : self.end_of(index)]
+        lines, margin = (
+            self.lines[self.tasks[index].line : self.end_of(index)],
+            self.margin_of(index),
+        )
         return [without_ending(line).removeprefix(margin) for line in lines]
 
     def parts(self) -> Iterator[range]:
         """The blocks from each heading to the next, and those above the first."""
         starts = [n for n, block in enumerate(self.blocks) if block.kind == "heading" or not n]
         return map(range, starts, [*starts[1:], len(self.blocks)])
+
+    def sections(self) -> dict[Priority, range]:
+        """The blocks under each priority's first heading, as far as Obsidian shows them."""
+        visible = self.visible_end()
+        return {
+            priority: range(part.start, min(part.stop, visible))
+            for part in reversed([*self.parts()])
+            if part.start < visible and (priority := section_priority(self.blocks[part.start]))
+        }
 
     def entries(self, part: range) -> Iterator[Entry]:
         """The tasks that can be moved: those that are neither nested nor quoted."""

@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,3 +55,27 @@ def test_a_copy_with_only_a_part_of_the_list_deletes_nothing():
 def test_of_our_newest_tasks_one_above_another_that_arrived_was_deleted(copy_is_owners):
     deleted, *added = [f"- [ ] New {n} ^va-{n}" for n in range(3)]
     assert merged([], [deleted, *added], added[:1], copy_is_owners=copy_is_owners) == added
+
+
+FEBRUARY, MARCH, APRIL = (f"- [ ] Pay rent 📅 2027-0{month}-01" for month in (2, 3, 4))
+
+
+@pytest.mark.parametrize("copy_is_owners", [True, False])
+@pytest.mark.parametrize(
+    ("shared", "added", "phone"),
+    [
+        ([], [f"{MARCH} ^va-2"], [APRIL]),
+        ([f"{FEBRUARY} ^va-1"], [f"{MARCH} ^va-2"], [f"{FEBRUARY} ^va-1", APRIL]),
+        ([FEBRUARY], [f"{MARCH} ^va-2"], [FEBRUARY.replace("[ ]", "[x]")]),
+        ([FEBRUARY], [f"{MARCH} ^va-2"], [APRIL]),
+        ([FEBRUARY, MARCH], [], [MARCH.replace("[ ]", "[x]"), APRIL]),
+        ([f"{FEBRUARY} ^va-1", f"{MARCH} ^va-2"], [], [f"{MARCH} ^va-2"]),
+    ],
+)
+def test_namesakes_with_other_dates_are_other_tasks(shared, added, phone, copy_is_owners):
+    assert merged(shared, added, phone, copy_is_owners=copy_is_owners) == sorted(phone + added)
+
+
+def test_namesakes_that_were_typed_on_two_devices_both_stay():
+    merge = Merge({}, date(2027, 1, 2), "Goals.md", copy_is_owners=False)
+    assert merge.run(note([MARCH]), note([APRIL])) == note([MARCH, APRIL])

@@ -85,7 +85,8 @@ def test_a_conflict_copy_from_before_init_is_only_named(tmp_path):
 
 def test_a_pasted_list_imports_in_the_lists_format_without_second_copies(owner):
     owner.edit(LIST, "## Low\n", "## Low\n- [ ] Fix the gate  [due:: 2027-02-01]\n- [x] Call Tom\n")
-    owner.jot("todos:", "☐ fix the gate.", "☑ sell skis", "☐ Call Tom", "☐ Pay rent by 31 March")
+    owner.jot("todos:", "☐ fix the gate by 1 February", "☑ sell skis", "☐ Call Tom")
+    owner.jot("☐ Pay rent by 31 March")
     owner.run_here()
     assert [re.sub(r" \^va-.*", "", line) for line in owner.todos()] == [
         *("- [ ] Call Tom", "- [ ] Pay rent  [due:: 2027-03-31]"),
@@ -171,9 +172,35 @@ def test_nothing_that_a_model_writes_is_live_in_any_note(owner, model):
 
 
 def test_a_tagged_task_is_not_added_again_and_takes_the_priority_that_is_asked_for(owner):
-    owner.write("To-do.md", "## High\n\n## Low\n- [ ] Buy milk #shop\n")
+    owner.write("To-do.md", "## High\n\n## Low\n- [ ] Buy milk #shop 📅 2027-01-15\n")
     owner.jot("todo: buy milk by Friday !high")
     owner.run_here()
     assert "## High\n- [ ] Buy milk #shop ⏫ 📅 2027-01-15\n" in owner.read("To-do.md")
     assert len(owner.todos()) == 1
-    assert "(now high, now due Fri 15 Jan)" in owner.read("Assistant/Status.md")
+    assert "(now high, due Fri 15 Jan)" in owner.read("Assistant/Status.md")
+
+
+def test_only_the_same_title_date_and_repeat_is_a_duplicate(owner):
+    owner.jot("todo: pay rent by 1 February")
+    owner.run_here()
+    owner.jot("todo: pay rent by 1 March", "todo: pay rent", "todo: Pay rent. 📅 2027-02-01")
+    owner.jot("todo: pay rent 🔁 every month 📅 2027-02-01")
+    owner.jot("todo: pay rent 🔁 every 1 month 📅 2027-02-01")
+    owner.run_here("2027-01-12T08:00")
+    assert [line.partition(" ^")[0] for line in owner.todos()] == [
+        *("- [ ] pay rent 📅 2027-02-01", "- [ ] pay rent 📅 2027-03-01", "- [ ] pay rent"),
+        "- [ ] pay rent 🔁 every month 📅 2027-02-01",
+    ]
+    assert owner.read(STATUS).count("Already on the list") == 2
+    before = owner.todos()
+    owner.command("undo", owner.request("1 March")["id"])
+    assert owner.todos() == [before[0], *before[2:]]
+
+
+def test_a_duplicate_gives_its_new_details_to_the_task_that_is_there(owner):
+    owner.write(LIST, "## Medium\n- [ ] Call Tom\n    - the roof\n- [ ] Plan the party\n")
+    owner.jot("todo: call Tom", "  - The roof", "  - the party")
+    owner.run_here()
+    assert "Tom\n    - the roof\n    - the party\n- [ ] Plan the party\n" in owner.read(LIST)
+    assert len(owner.todos()) == 2
+    assert "Already on the list: call Tom (with the new details)" in owner.read(STATUS)

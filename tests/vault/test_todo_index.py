@@ -1,0 +1,32 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assistant.vault.todo_index import index_of
+from assistant.vault.todo_list import add_task
+from assistant.vault.todo_note import read_todo_note
+
+LINES = ["## High", "## Medium", "# Low", "### Work", "- [ ] a", " - [x] b", "  - c", "\td", ""]
+LINES += ["prose", "---", "```", "%%", "> - [ ] quoted", "- [ ] e <!--"]
+NEW = [["- [ ] new"], ["- [ ] new", "    - detail"], ["- [ ] 20%% off"], ["- [ ] a --> b"]]
+
+
+@given(
+    st.lists(st.sampled_from(LINES), max_size=12),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["", "\ufeff"]),
+    st.lists(st.tuples(st.sampled_from(NEW), st.sampled_from(["high", "medium", "low"]))),
+)
+def test_it_adds_just_where_a_full_reading_would(lines, ending, mark, additions):
+    text = mark + ending.join(lines)
+    for new, priority in additions:
+        wanted = add_task(text, new, priority)
+        text = index_of(text, "Goals.md").add(new, priority)
+        assert text == wanted
+
+
+def test_many_additions_read_the_list_once():
+    text = "## High\n- [ ] first of many\n\n## Low\n- [ ] b\n"
+    readings = read_todo_note.cache_info().misses
+    for n in range(100):
+        text = index_of(text, "Goals.md").add([f"- [ ] new {n}"], "high" if n % 2 else "low")
+    assert read_todo_note.cache_info().misses == readings + 1
