@@ -110,8 +110,7 @@ def _routines(context: Context, now: datetime) -> list[str]:
 
 def needs_you(context: Context) -> list[str]:
     """The items under that heading, as texts. Ages count from when Status.md was last written."""
-    _, seen = context.ledger.marks.get("status") or ("", context.clock.now().timestamp())
-    lines = _needs_you(context, datetime.fromtimestamp(seen, context.settings.zone))
+    lines = _needs_you(context, context.ledger.marks.last_seen() or context.clock.now())
     items = "".join(f"\n{readable(line)}" for line in lines).split("\n- ")[1:]
     return [item.replace("\n\t- ", "\n") for item in items]
 

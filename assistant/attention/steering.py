@@ -24,7 +24,8 @@ class SteeringCheck(Duty):
         if self._follower.is_stale:
             with self._follower.looking():
                 _, problems = read_skills(self.vault, self.settings.paths.skills)
-                self.ledger.faults.replace("steering", problems | self._instructions(), now)
+                problems |= self._instructions()
+                self.ledger.faults.replace("steering", problems, now, needs_owner=True)
 
     def _instructions(self) -> dict[str, str]:
         path = self.settings.paths.instructions

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from assistant.applying.changes import NOTHING_CHANGED, had_no_effect
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
 from assistant.domain.effect import Chore, Effect
 from assistant.domain.message import Letter, Receipt
 from assistant.domain.request import State
 from assistant.domain.wording import paragraphs, shorten, show_dollars, show_time
+from assistant.effects.changes import NOTHING_CHANGED, had_no_effect
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.ledger.routines import Routine

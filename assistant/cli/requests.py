@@ -5,7 +5,6 @@ from uuid import uuid4
 
 import typer
 
-from assistant.applying.changes import changed_notes
 from assistant.attention.status import health, needs_you, spending
 from assistant.attention.summary import whole_answer
 from assistant.channels.intake import accept
@@ -18,6 +17,7 @@ from assistant.delivery.deliverer import Deliverer
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.domain.wording import shorten, storable
+from assistant.effects.changes import changed_notes
 from assistant.effects.control import Action, control
 from assistant.schedule.event_index import EventIndex
 from assistant.schedule.feeds import Feeds

@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 
-from assistant.applying.handler import handler_for
 from assistant.context import Context
 from assistant.domain.effect import Effect
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import State
+from assistant.effects.approval import why_held
 from assistant.ledger.requests import Record
-
-MAX_TAINTED_EFFECTS = 25
-_AT_LIMIT = f"It read foreign text, and has reached the limit of {MAX_TAINTED_EFFECTS} changes."
 
 
 def commit(context: Context, record: Record, outcome: Outcome, now: datetime) -> None:
@@ -47,13 +43,11 @@ def commit_ruled(
 def _admit(
     context: Context, record: Record, effects: Sequence[Effect], now: datetime, *, tainted: bool
 ) -> None:
-    add, passed = partial(context.ledger.effects.add, record.id, record.round), 0
+    passed: list[Effect] = []
     for effect in effects:
-        handler = handler_for(context, record, effect, now)
-        if handler.needs_approval() or (tainted and not handler.is_safe_if_tainted()):
-            add(effect, "held")
-        elif tainted and passed == MAX_TAINTED_EFFECTS and not effect.holds_answer:
-            add(effect, "held", _AT_LIMIT)
+        why = why_held(context, record, effect, now, tainted=tainted, passed=passed)
+        if why is None:
+            context.ledger.effects.add(record.id, record.round, effect, "pending")
+            passed.append(effect)
         else:
-            add(effect, "pending")
-            passed += 1
+            context.ledger.effects.add(record.id, record.round, effect, "held", why)

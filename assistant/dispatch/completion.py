@@ -57,8 +57,7 @@ def _in_background(outcome: Outcome, *, may_be_silent: bool) -> Outcome:
     )
     if may_be_silent and silent and went_well and not effects:
         return Outcome(effects=(StaySilent(),), tainted=outcome.tainted, model=outcome.model)
-    proposes = any(effect.is_owners_alone for effect in effects)
-    return replace(outcome, effects=effects, tainted=outcome.tainted or proposes)
+    return replace(outcome, effects=effects)
 
 
 def todos_for_jot(context: Context, record: Record) -> tuple[AddTodo, ...]:

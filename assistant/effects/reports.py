@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from assistant.applying.changes import NOTHING_CHANGED, had_no_effect
 from assistant.applying.handler import Handler
 from assistant.applying.writer import Writer
 from assistant.domain.effect import Effect
 from assistant.domain.message import Letter, Message, Receipt
 from assistant.domain.request import State
 from assistant.domain.wording import shorten, show_count
+from assistant.effects.changes import NOTHING_CHANGED, had_no_effect
 from assistant.vault.inert import inert, inert_line
 from assistant.vault.names import keyed_name, mailto_url, wikilink
 from assistant.vault.properties import with_properties

@@ -47,7 +47,7 @@ class Routines(Duty):
                 self.ledger.routines.put(set_aside(old))
         for routine in gone:
             self.ledger.routines.remove(routine.path)
-        self.ledger.faults.replace("routine", problems, now)
+        self.ledger.faults.replace("routine", problems, now, needs_owner=True)
 
     def _run(self, now: datetime) -> list[datetime]:
         """Returns each routine's next run."""

@@ -72,7 +72,7 @@ class Watches(Duty):
         for id, state in states.items():
             if id not in lives and (state.path in ids or state.path not in paths):
                 self._forget(id, state, now)
-        self.ledger.faults.replace("watch", problems, now)
+        self.ledger.faults.replace("watch", problems, now, needs_owner=True)
         self._lives = {path: lives[id] for path, id in sorted(ids.items()) if id}
 
     def _read(

@@ -1,31 +1,71 @@
 """From what a run said and staged to its `Outcome`, with every unseen address disarmed."""
 
+from collections.abc import Sequence
+
+from assistant.domain.effect import Effect
 from assistant.domain.outcome import Outcome
-from assistant.domain.wording import paragraphs
+from assistant.domain.wording import paragraphs, shorten
 from assistant.effects.reports import Draft
 from assistant.web.addresses import addresses_in
 from assistant.web.disarming import Disarmer
-from assistant.worker.findings import so_far, sources
+from assistant.worker.findings import reached_nothing, so_far, sources
 from assistant.worker.links.staged import as_text, disarmed, is_misaddressed
 from assistant.worker.run import Run
 
+_REASON_CHARACTERS = 400
 
-def conclude(run: Run, text: str, model: str, caveat: str = "") -> Outcome:
-    """A `caveat` means that the run may have ended early."""
+
+def conclude(
+    run: Run, text: str, model: str, caveat: str = "", refused: Sequence[str] = ()
+) -> Outcome:
+    """A `caveat` means that the run may have ended early. `refused` are the changes that it tried
+    in vain."""
     progress = run.progress
     research = list(progress.research.values())
     given = addresses_in(f"{run.own_words}\n{run.prompt}").keys()
     disarm = Disarmer(given | progress.seen, progress.tainted)
     unlinked = _misaddressed_drafts(run)
-    pieces = [text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
+    long_reason = progress.gave_up if len(progress.gave_up) > _REASON_CHARACTERS else ""
+    pieces = [long_reason, text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
     caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
+    shortfall, has_failed = _shortfall(run, refused)
+    problem = " ".join(filter(None, [disarm(shortfall), caveat or "".join(caps[:1])]))
+    next_step = f"Write “{run.record.id}: …” to say more, or “retry {run.record.id}”."
     return Outcome(
         text=paragraphs(disarm(paragraphs(*pieces)), sources(research)),
-        effects=tuple(disarmed(e, disarm) for e in progress.effects if e not in unlinked),
+        effects=tuple(disarmed(e, disarm) for e in _kept(run) if e not in unlinked),
         tainted=progress.tainted,
         model=model,
-        caveat=caveat or "".join(caps[:1]),
+        caveat="" if has_failed else problem,
+        failure=f"{problem} {next_step}" if has_failed else "",
     )
+
+
+def _kept(run: Run) -> list[Effect]:
+    """A run that gives up still does what its tools promised, but leaves nothing to wait for."""
+    progress = run.progress
+    return [
+        effect
+        for place, effect in enumerate(progress.effects)
+        if not (progress.gave_up and (place in progress.held or effect.is_question))
+    ]
+
+
+def _shortfall(run: Run, refused: Sequence[str]) -> tuple[str, bool]:
+    """What was not done, whatever the answer says, and whether that was the whole job."""
+    progress = run.progress
+    if progress.gave_up:
+        reason = shorten(progress.gave_up, _REASON_CHARACTERS)
+        stop = "" if reason.endswith((".", "!", "?", "…")) else "."
+        return reason + stop + (" What it had proposed is dropped." if progress.held else ""), True
+    is_idle = all(effect.is_silence for effect in progress.effects)
+    if refused:
+        # After foreign text, the change may have been a stranger's wish and no part of the job.
+        listed = shorten("; ".join(refused), _REASON_CHARACTERS)
+        return f"A change could not be made ({listed}).", is_idle and not progress.tainted
+    if reached_nothing(list(progress.research.values())):
+        return "The research reached no page.", is_idle
+    return "", False
 
 
 def _misaddressed_drafts(run: Run) -> list[Draft]:

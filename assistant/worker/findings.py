@@ -18,7 +18,7 @@ class Findings(BaseModel):
     """The titles of the pages that were fetched and read, by address."""
     had_hits: bool = False
     trouble: str = ""
-    """Why the latest search failed, if it did."""
+    """Why the latest search or fetch failed, if it did."""
     cap: str = ""
     """The cap that ended it early, if one did."""
 
@@ -32,6 +32,13 @@ def so_far(research: Sequence[Findings], answer: str) -> str:
     """For a run that ended early: the raw findings, unless the answer got further than they."""
     text = "\n\n".join(findings.text for findings in research if findings.text)
     return f"## Findings so far\n\n{text}" if len(text) > len(answer) else ""
+
+
+def reached_nothing(research: Sequence[Findings]) -> bool:
+    """Whether it was tried in vain. A search that finds nothing has still been answered."""
+    if any(findings.sources or findings.had_hits for findings in research):
+        return False
+    return any(findings.trouble or not findings.say_something for findings in research)
 
 
 def sources(research: Sequence[Findings]) -> str:

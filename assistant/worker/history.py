@@ -1,7 +1,7 @@
 """What the messages so far amount to: an answer, a partial one, or a run that is stuck."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolReturnPart
 
@@ -25,6 +25,27 @@ def findings(messages: Sequence[ModelMessage]) -> str:
 
 def everything_said(messages: Sequence[ModelMessage]) -> str:
     return _join(_texts(messages))
+
+
+def parting_words(messages: Sequence[ModelMessage]) -> str:
+    """For a run that a tool ended: any findings, and what was said beside that call."""
+    return _join([findings(messages), *_texts(messages)[-1:]])
+
+
+def refused_for_good(messages: Sequence[ModelMessage], tools: Container[str]) -> list[str]:
+    """Why calls of these tools were refused, where no later step had one of them accepted."""
+    reasons: list[str] = []
+    for step in (message for message in messages if isinstance(message, ModelRequest)):
+        results = [p for p in step.parts if isinstance(p, ToolReturnPart) and p.tool_name in tools]
+        if any(result.metadata == "ok" for result in results):
+            reasons.clear()
+        # What follows the first sentence is advice for the model.
+        reasons += [
+            f"{result.tool_name}: {str(result.content).partition('. ')[0].rstrip('.')}"
+            for result in results
+            if result.metadata != "ok"
+        ]
+    return list(dict.fromkeys(reasons))
 
 
 def why_stuck(messages: Sequence[ModelMessage]) -> str | None:

@@ -1,6 +1,8 @@
 """The model loop: ask, run the tools, save, and again, until there is an ending."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart
 
@@ -13,8 +15,11 @@ from assistant.worker.models.chain import ModelChain
 from assistant.worker.run import Run
 from assistant.worker.tools.calling import ToolResult, call_tool
 from assistant.worker.tools.offering import offered_tools
+from assistant.worker.tools.registry import TOOLS
 from assistant.worker.tools.shell import files_made
 from assistant.worker.trouble import Trouble
+
+_CHANGES = {tool.name for tool in TOOLS.values() if tool.is_change}
 
 
 class Conversation:
@@ -43,7 +48,7 @@ class Conversation:
             while (outcome := await self._step()) is None:
                 self._folder.save_transcript(self._transcript)
         except Trouble as trouble:
-            return self._give_up(trouble)
+            return self._meet(trouble)
         finally:
             await self._models.close()
         return outcome
@@ -52,6 +57,8 @@ class Conversation:
         last = self._messages[-1] if self._messages else None
         if isinstance(last, ModelResponse):
             return await self._follow(last)
+        if self._run.progress.gave_up:
+            return self._outcome(history.parting_words(self._messages))
         if self._run.has_asked:
             return self._outcome(history.answer(self._messages))
         if reason := history.why_stuck(self._messages):
@@ -76,8 +83,9 @@ class Conversation:
             self._messages.append(ModelRequest(await self._call_all(response.tool_calls)))
             return None
         text = history.answer(self._messages)
-        if text or self._has_results:
-            return self._outcome(text)
+        refused = history.refused_for_good(self._messages, _CHANGES)
+        if text or self._has_results or refused:
+            return self._outcome(text, refused=refused)
         return self._stop(f"The model {EMPTY_ANSWER}")
 
     async def _call_all(self, calls: list[ToolCallPart]) -> list[ToolReturnPart]:
@@ -99,32 +107,37 @@ class Conversation:
     async def _run_tool(self, name: str, arguments: object) -> ToolResult:
         return await call_tool(self._run, name, arguments)
 
-    def _give_up(self, trouble: Trouble) -> Outcome | Setback:
+    def _meet(self, trouble: Trouble) -> Outcome | Setback:
         """At the day's or the month's cap only a run with nothing to show waits. A reminder that
         was staged must not ring a month late."""
         if trouble.cause in ("request cap", "budget"):
             said = history.everything_said(self._messages) if not trouble.setback else ""
-            go_on = f"“{self._run.record.id}: go on” asks for the rest."
-            if not (partial := self._stop(f"{trouble.reason} {go_on}", said)).failure:
-                return partial
+            if self._has_something_to_show:
+                go_on = f"“{self._run.record.id}: go on” asks for the rest."
+                return self._stop(f"{trouble.reason} {go_on}", said)
+            if said:  # A remark beside a tool call is kept, but it is no result.
+                return replace(self._outcome(said), failure=trouble.reason)
         return trouble.setback or self._stop(trouble.reason)
 
     def _stop(self, reason: str, text: str = "") -> Outcome:
         """An early end keeps whatever there is, and is a failure only if there is nothing."""
-        text = text or history.findings(self._messages)
-        research = self._run.progress.research.values()
-        if text or self._has_results or any(findings.say_something for findings in research):
-            return self._outcome(text, reason)
+        if text or self._has_something_to_show:
+            return self._outcome(text or history.findings(self._messages), reason)
         tainted = self._run.progress.tainted
         return Outcome(failure=reason, tainted=tainted, model=self._transcript.model)
+
+    @property
+    def _has_something_to_show(self) -> bool:
+        researched = any(each.say_something for each in self._run.progress.research.values())
+        return bool(researched or self._has_results or history.findings(self._messages))
 
     @property
     def _has_results(self) -> bool:
         return bool(self._run.progress.effects or files_made(self._run))
 
-    def _outcome(self, text: str, caveat: str = "") -> Outcome:
+    def _outcome(self, text: str, caveat: str = "", refused: Sequence[str] = ()) -> Outcome:
         unseen = [f"{name} (the model cannot take it)" for name in self._transcript.unseen]
         if unread := [*self._prompt.unread, *unseen]:
             caveat = f"{caveat} Not read: {', '.join(unread)}.".strip()
         text = f"{text}\n\n{files_made(self._run)}".strip()
-        return conclude(self._run, text, self._transcript.model, caveat)
+        return conclude(self._run, text, self._transcript.model, caveat, refused)

@@ -1,6 +1,7 @@
 """The state of one run, which tools and context work on. It knows no model library."""
 
 import json
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator
 
+from assistant.bell import Bell
 from assistant.clock import Clock
 from assistant.config.home import Home
+from assistant.config.secrets import Secrets
 from assistant.config.settings import Settings
+from assistant.context import Context
 from assistant.domain.codec import from_plain, to_plain
 from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.fingerprint import Fingerprint
+from assistant.effects.approval import why_held
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 from assistant.vault.store import Vault
@@ -23,6 +28,8 @@ from assistant.worker.findings import Findings
 
 PROMPT_FILE = "prompt.md"
 TRANSCRIPT_FILE = "transcript.json"
+_STAGED = "Staged. It is carried out when you finish."
+_PROPOSED = "Proposed only. It needs the owner's approval, so say that, and do not repeat it."
 _StoredEffect = Annotated[
     Effect, PlainValidator(partial(from_plain, Effect)), PlainSerializer(to_plain)
 ]
@@ -32,6 +39,12 @@ class Progress(BaseModel):
     """What a later attempt inherits."""
 
     effects: list[_StoredEffect] = Field(default_factory=list)
+    held: set[int] = Field(default_factory=set)
+    """The places of the effects that the gate will only propose."""
+    newly_held: list[str] = Field(default_factory=list)
+    """The kinds of those that were staged while the run was clean, until the model is told."""
+    gave_up: str = ""
+    """The model's reason."""
     tainted: bool = False
     opened_notes: bool = False
     groups: list[str] = Field(default_factory=list)
@@ -85,10 +98,26 @@ class Run:
 
     def stage(self, effect: Effect) -> str:
         """Returns what the model is told."""
-        if effect in self.progress.effects:
-            return "Already staged. Do not repeat it."
-        self.progress.effects.append(effect)
-        return "Staged. It is carried out when you finish."
+        effects, held = self.progress.effects, self.progress.held
+        if effect in effects:
+            word = "proposed" if effects.index(effect) in held else "staged"
+            return f"Already {word}. Do not repeat it."
+        effects.append(effect)
+        return _PROPOSED if self._hold(len(effects) - 1) else _STAGED
+
+    def _hold(self, place: int) -> bool:
+        """Asks the gate's rule about a staged effect, and keeps the answer."""
+        progress, now = self.progress, self.clock.now()
+        passed = (e for n, e in enumerate(progress.effects[:place]) if n not in progress.held)
+        with closing(Bell(self.home.bell)) as bell:
+            context = Context(
+                self.home, self.settings, Secrets({}), self.ledger, self.vault, self.clock, bell
+            )
+            effect, tainted = progress.effects[place], progress.tainted
+            why = why_held(context, self.record, effect, now, tainted=tainted, passed=passed)
+        if why is not None:
+            progress.held.add(place)
+        return why is not None
 
     def load_group(self, group: str | None) -> None:
         """Its tools are offered from the next step on."""
@@ -112,7 +141,11 @@ class Run:
 
     def taint(self) -> None:
         """Text that the owner did not write is about to enter the context."""
-        self.progress.tainted = True
+        progress = self.progress
+        if not progress.tainted:
+            progress.tainted = True
+            promised = [n for n in range(len(progress.effects)) if n not in progress.held]
+            progress.newly_held = [progress.effects[n].kind for n in promised if self._hold(n)]
 
     def open_notes(self) -> None:
         """The owner's notes are about to enter the context."""

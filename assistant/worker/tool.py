@@ -44,6 +44,8 @@ class Tool:
     """A tool that is off is neither named nor run."""
     is_harmless: bool = False
     """It only reads and stages effects. No other tool runs in a review's replay or in `eval`."""
+    is_change: bool = False
+    """It is called to change something, so the owner hears of a call that was refused for good."""
     calls_models: bool = False
     """Whether it spends from the request's budget."""
     result_is_composed: bool = False

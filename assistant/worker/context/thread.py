@@ -6,6 +6,7 @@ from assistant.domain.codec import encode
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import paragraphs
+from assistant.effects.changes import NOTHING_CHANGED, had_no_effect
 from assistant.effects.conversation import AskOwner
 from assistant.effects.reports import Draft
 from assistant.ledger.outbox import EffectRow
@@ -68,6 +69,10 @@ def _turn(run: Run, record: Record) -> str:
     lines.append(clip(_effects(run, record), _PIECE_BYTES))
     if record.state in (State.FAILED, State.CANCELLED):
         lines.append(f"This request ended as {record.state}.")
+    if record.state == State.FAILED and record.model:
+        lines.append(clip(record.reason, _PIECE_BYTES))
+    if had_no_effect(run.ledger, record, run.ledger.effects.of_round(record.id, record.round)):
+        lines.append(NOTHING_CHANGED)
     return "\n".join(filter(None, lines))
 
 

@@ -71,8 +71,12 @@ class Browser:
             if self._dossier.fetches >= MAX_FETCHES:
                 raise Refusal("No fetches are left. Use what you have.")
             self._dossier.fetches += 1
-            download = await fetch(url, self._run.settings.web.allow_hosts)
-            page = self._pages[url] = await asyncio.wrap_future(_PARSER.submit(read, download))
+            try:
+                download = await fetch(url, self._run.settings.web.allow_hosts)
+                page = self._pages[url] = await asyncio.wrap_future(_PARSER.submit(read, download))
+            except WebError:  # Its words can be a stranger's.
+                self._findings.trouble = self._findings.trouble or "A page could not be opened."
+                raise
             source = in_one_piece(page.url)
             self._findings.sources[source] = page.title
             self._dossier.excerpts[source] = shorten(page.text, _EXCERPT_CHARACTERS)

@@ -1,13 +1,14 @@
 """The gate for a worker's tool calls, whichever runtime makes them. A researcher has its own."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from assistant.domain.errors import AssistantError
+from assistant.domain.wording import paragraphs
 from assistant.ledger.spend import EVALUATION
 from assistant.worker.links.echoes import without_echoes
 from assistant.worker.run import Run
@@ -31,7 +32,17 @@ async def call_tool(run: Run, name: str, arguments: object) -> ToolResult:
     shown = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
     verdict = "ok" if result.verdict == "ok" else f"{result.verdict}: {result.text}"
     run.progress.calls.append(f"{_one_line(f'{name} {shown}')} -> {_one_line(verdict)}")
-    return result
+    return replace(result, text=paragraphs(result.text, _take_back_promise(run)))
+
+
+def _take_back_promise(run: Run) -> str:
+    names, run.progress.newly_held = run.progress.newly_held, []
+    if not names:
+        return ""
+    return (
+        "Now that foreign text was read, some of your earlier changes are only proposed:"
+        f" {', '.join(dict.fromkeys(names))}. They need the owner's approval, so say that."
+    )
 
 
 async def _call(run: Run, name: str, arguments: object) -> ToolResult:

@@ -28,8 +28,7 @@ def propose_key(run: Run, pane: Words, key: Key, expected: Words) -> str:
         raise Refusal("An approval is for one key, and one is proposed already.")
     run.taint()
     target, _ = aim(Tmux(run.settings, run.redact), pane, expected)
-    run.stage(PressKey(target=target, key=key))
-    return "Proposed. Nothing is pressed until the owner approves."
+    return run.stage(PressKey(target=target, key=key))
 
 
 TOOLS = tuple(

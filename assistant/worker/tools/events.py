@@ -135,9 +135,9 @@ def _refuse_the_past(run: Run, moment: date) -> None:
 
 
 TOOLS = (
-    Tool(add_event, is_harmless=True),
+    Tool(add_event, is_harmless=True, is_change=True),
     Tool(list_events, group="calendar", is_harmless=True),
-    Tool(change_event, group="calendar", is_harmless=True),
-    Tool(import_events, group="calendar", is_harmless=True),
+    Tool(change_event, group="calendar", is_harmless=True, is_change=True),
+    Tool(import_events, group="calendar", is_harmless=True, is_change=True),
     Tool(free_slots, group="calendar", is_harmless=True),
 )

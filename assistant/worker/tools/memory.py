@@ -34,8 +34,8 @@ def _whole_fact(run: Run, quoted: str) -> str:
 
 
 TOOLS = (
-    Tool(remember, group="memory", is_harmless=True),
-    Tool(correct_memory, group="memory", is_harmless=True),
-    Tool(forget, group="memory", is_harmless=True),
-    Tool(add_instruction, group="memory", is_harmless=True),
+    Tool(remember, group="memory", is_harmless=True, is_change=True),
+    Tool(correct_memory, group="memory", is_harmless=True, is_change=True),
+    Tool(forget, group="memory", is_harmless=True, is_change=True),
+    Tool(add_instruction, group="memory", is_harmless=True, is_change=True),
 )

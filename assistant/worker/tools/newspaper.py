@@ -21,4 +21,11 @@ def make_newspaper(
     return run.stage(order)
 
 
-TOOLS = (Tool(make_newspaper, group="newspaper", is_on=lambda settings: bool(settings.newspaper)),)
+TOOLS = (
+    Tool(
+        make_newspaper,
+        group="newspaper",
+        is_on=lambda settings: bool(settings.newspaper),
+        is_change=True,
+    ),
+)

@@ -63,8 +63,8 @@ async def _propose(run: Run, server: Server, tool: str, arguments: dict[str, Any
     required = listed.schema.get("required")
     if isinstance(required, list) and any(str(name) not in arguments for name in required):
         raise Refusal(fenced("Arguments are missing", _entry(listed, server)))
-    run.stage(CallOutside(server=server.settings.name, tool=tool, arguments=arguments))
-    return "Proposed, not done. If the owner approves, they get the result. Do not repeat it."
+    call = CallOutside(server=server.settings.name, tool=tool, arguments=arguments)
+    return f"{run.stage(call)} The owner gets its result."
 
 
 def _entry(tool: Listed, server: Server) -> str:

@@ -1,4 +1,4 @@
-"""Tools that ask something of the owner: attention, an answer, or the sending of a letter."""
+"""Tools that turn to the owner for attention, an answer, or a job that is left to them."""
 
 import re
 
@@ -29,6 +29,12 @@ def ask_owner(run: Run, question: Words, default: str = "") -> str:
     return run.stage(AskOwner(question=question, default=default))
 
 
+def give_up(run: Run, reason: Words) -> str:
+    """End the request as failed. reason: why, and what the owner can do instead."""
+    run.progress.gave_up = reason
+    return "The request ends here."
+
+
 def draft_mail(run: Run, subject: Words, body: Words, to: str = "") -> str:
     """Draft a mail for the owner to send. to: bare addresses; omit it if you know none."""
     addresses = [address for address in re.split(r"[,;\s]+", to) if address]
@@ -49,5 +55,6 @@ def _mailbox(address: str) -> tuple[str, str]:
 TOOLS = (
     Tool(flag_urgent, is_harmless=True),
     Tool(ask_owner, is_harmless=True),
-    Tool(draft_mail, group="mail", is_harmless=True),
+    Tool(give_up, is_harmless=True),
+    Tool(draft_mail, group="mail", is_harmless=True, is_change=True),
 )

@@ -68,9 +68,9 @@ def nothing_to_report(run: Run) -> str:
 
 
 TOOLS = (
-    Tool(set_routine, group="routines", is_harmless=True),
+    Tool(set_routine, group="routines", is_harmless=True, is_change=True),
     Tool(list_routines, group="routines", is_harmless=True),
     Tool(review_week, group="routines", is_harmless=True),
-    Tool(set_away, group="routines", is_harmless=True),
+    Tool(set_away, group="routines", is_harmless=True, is_change=True),
     Tool(nothing_to_report, group=QUIET_TOOLS, is_harmless=True),
 )

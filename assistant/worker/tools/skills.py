@@ -45,5 +45,5 @@ def save_skill(
 
 TOOLS = (
     Tool(load_skill, is_harmless=True),
-    Tool(save_skill, group="notes", is_harmless=True),
+    Tool(save_skill, group="notes", is_harmless=True, is_change=True),
 )

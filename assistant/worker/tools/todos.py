@@ -119,8 +119,8 @@ def _due(text: str | None) -> date | None:
 
 
 TOOLS = (
-    Tool(add_todo, is_harmless=True),
+    Tool(add_todo, is_harmless=True, is_change=True),
     Tool(list_todos, group="todos", is_harmless=True),
-    Tool(change_todo, group="todos", is_harmless=True),
-    Tool(tidy_todos, group="todos", is_harmless=True),
+    Tool(change_todo, group="todos", is_harmless=True, is_change=True),
+    Tool(tidy_todos, group="todos", is_harmless=True, is_change=True),
 )

@@ -66,6 +66,6 @@ def watch_met(run: Run, finding: Words) -> str:
 
 
 TOOLS = (
-    Tool(add_watch, group="watches", is_harmless=True),
+    Tool(add_watch, group="watches", is_harmless=True, is_change=True),
     Tool(watch_met, group=QUIET_TOOLS, is_harmless=True),
 )
