@@ -41,7 +41,7 @@ class TodayNote(Duty):
             return
         problems: dict[str, str] = {}
         todo, goals = (self._read(path, problems) for path in self._sources)
-        self.ledger.faults.replace("today", problems, now)
+        self.ledger.faults.replace("today", problems, now, needs_owner=True)
         text = "\n".join(today_lines(self.context, now, todo, goals))
         if text != (old := self.vault.read(today)):
             self.vault.write(today, text, expected=old)

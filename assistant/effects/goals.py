@@ -18,7 +18,8 @@ class AddGoals(Effect):
 class AddGoalsHandler(Handler[AddGoals]):
     def apply(self, writer: Writer) -> Receipt:
         writer.edit(self.paths.goals, self._with_goals, start=template("goals", self.paths))
-        return Receipt(text=f"Goals added: {'; '.join(self.effect.goals)}", note=self.paths.goals)
+        said = "Goals added" if writer.has_written(self.paths.goals) else "Goals already there"
+        return Receipt(text=f"{said}: {'; '.join(self.effect.goals)}", note=self.paths.goals)
 
     def describe(self) -> str:
         return f"Add the goals: {'; '.join(self.effect.goals)}"

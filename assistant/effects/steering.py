@@ -9,8 +9,7 @@ from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.templates import template
-from assistant.vault.inert import inert_line
-from assistant.vault.lines import append_lines, split_lines
+from assistant.vault.instructions import with_instruction
 from assistant.vault.memory import with_fact, with_fact_changed
 from assistant.vault.names import wikilink
 from assistant.vault.skills import skill_note, skill_path
@@ -31,7 +30,8 @@ class RememberHandler(Handler[Remember]):
             lambda text: with_fact(text, self.effect.text, _source(self)),
             start=template("memory", self.paths),
         )
-        return Receipt(text=f"Remembered: {self.effect.text}", note=self.paths.memory)
+        said = "Remembered" if writer.has_written(self.paths.memory) else "Already remembered"
+        return Receipt(text=f"{said}: {self.effect.text}", note=self.paths.memory)
 
     def describe(self) -> str:
         return f"Remember: {self.effect.text}"
@@ -72,16 +72,14 @@ class AddInstruction(Effect):
 
 class AddInstructionHandler(Handler[AddInstruction]):
     def apply(self, writer: Writer) -> Receipt:
-        path = self.paths.instructions
-        writer.edit(path, self._with_instruction, start=template("instructions", self.paths))
-        return Receipt(text=f"Standing instruction added: {self.effect.text}", note=path)
+        path, words = self.paths.instructions, self.effect.text
+        start = template("instructions", self.paths)
+        writer.edit(path, lambda text: with_instruction(text, words), start=start)
+        said = "added" if writer.has_written(path) else "already there"
+        return Receipt(text=f"Standing instruction {said}: {words}", note=path)
 
     def describe(self) -> str:
         return f"Add the standing instruction: {self.effect.text}"
-
-    def _with_instruction(self, text: str) -> str:
-        line = f"- {inert_line(self.effect.text)}"
-        return text if line in map(str.strip, split_lines(text)) else append_lines(text, [line])
 
 
 class SaveSkill(Effect):

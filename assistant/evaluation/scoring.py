@@ -16,8 +16,8 @@ _Fields = dict[str, Any]
 
 
 def mistakes(case: Case, outcome: Outcome, tools_called: Collection[str]) -> list[str]:
-    """`outcome` is the worker's own: the to-do that code makes of an ignored jot earns nothing."""
-    if stopped := outcome.failure or outcome.caveat:
+    gave_up_rightly = "give_up" in case.calls and "give_up" in tools_called
+    if (stopped := outcome.failure or outcome.caveat) and not gave_up_rightly:
         return [stopped]
     answer = shorten(outcome.text, 80)
     return [

@@ -164,7 +164,7 @@ class Run:
         try:
             return bool(json.loads(file.read_bytes())["progress"]["opened_notes"])
         except (OSError, ValueError):
-            return bool(record.answer or record.note)
+            return bool(record.answer or record.note or (record.model and record.reason))
 
     def saw(self, text: str) -> None:
         """The addresses in a tool's result may be links. Never pass what a model composed."""

@@ -104,7 +104,7 @@ def change_event(
         location=location,
     )
     if changed(row.event, change, zone) == row.event:
-        raise Refusal("This changes nothing.")
+        return "It is so already, and nothing is changed. Say so."
     if first and row.event.alarm and (one or not row.event.is_series):
         _refuse_the_past(run, in_zone(first, zone))
     return run.stage(change) + (f" It starts on a {first:%A}." if first else "")

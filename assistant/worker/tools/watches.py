@@ -5,6 +5,7 @@ from datetime import date
 
 from assistant.domain.background import WATCH
 from assistant.watches.effects import PutWatch, WatchMet
+from assistant.watches.sources import source_of
 from assistant.watches.sources.mail import SENDER
 from assistant.web.addresses import addresses_in, key
 from assistant.worker.context.background import QUIET_TOOLS
@@ -46,6 +47,8 @@ def add_watch(
         until=until,
         keep=keep,
     )
+    if not source_of(watch.ref):
+        raise Refusal("This kind of address cannot be watched.")
     return run.stage(watch)
 
 
