@@ -137,11 +137,11 @@ def mails_of(smtp):
 
 
 def connect_everything(owner, url):
-    price = {"input": 1.0, "output": 1.0}
+    named = {"name": "some", "price": {"input": 1.0, "output": 1.0}}
     owner.configure(
         models=[
-            {"provider": "openai", "name": "one", "base_url": f"{url}/v1", "price": price},
-            {"provider": "anthropic", "name": "two", "base_url": url, "price": price},
+            {"provider": "openai", "base_url": f"{url}/v1", "key": "OPENAI_API_KEY", **named},
+            {"provider": "anthropic", "base_url": url, "key": "ANTHROPIC_API_KEY", **named},
         ],
         telegram={"owner_id": telegram.OWNER_ID, "api_url": url, "accept_requests": True},
         slack={"owner_id": slack.OWNER_ID, "api_url": url},
