@@ -13,6 +13,7 @@ _USUAL_PROPERTIES = re.compile(
     r"tags?|alias(?:es)?|cssclass(?:es)?|created|modified|updated|date|title|type|publish|icon|u?id",
     re.IGNORECASE,
 )
+_EMBEDS = re.compile(r"(?:\s*+!\[(?:\[[^\[\]]++\]\]|[^\[\]]*+\]\((?:[^()]|\([^()]*+\))++\)))++\s*+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,10 @@ def remove_items(text: str, items: Iterable[Item]) -> str:
     gone = {number for item in items for number in range(item.start, item.end)}
     kept = (line for number, line in enumerate(split_lines(text)) if number not in gone)
     return join_lines(kept, like=text)
+
+
+def is_only_embeds(text: str) -> bool:
+    return _EMBEDS.fullmatch(text) is not None
 
 
 def _is_quote(block: Block) -> bool:
