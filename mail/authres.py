@@ -32,7 +32,7 @@ def parse_results(value: str) -> Results:
     tokens = list(tokenize(value, ";="))
     groups = split_at(tokens, ";")
     names = [token.text for token in groups[0] if token.kind != "space"]
-    authserv_id = OUTLOOK if "=" in names else fold(next(iter(names), ""))
+    authserv_id = OUTLOOK if "=" in names[:2] else fold(next(iter(names), ""))
     if tokens and tokens[-1].kind == "broken":
         return Results(authserv_id, ())
     return Results(authserv_id, tuple(filter(None, map(_clause, groups))))

@@ -61,9 +61,12 @@ def aligned_signatures(headers: Headers, domain: str) -> list[Signature]:
 
 
 def dkim_finding(
-    headers: Headers, body: memoryview, signatures: list[Signature], dns: Dns
+    headers: Headers, body: memoryview | None, signatures: list[Signature], dns: Dns
 ) -> Finding:
-    """Raises `TemporaryError` if the answer hangs on a key that DNS could not supply."""
+    """Without a `body`, only the headers are checked.
+
+    Raises `TemporaryError` if the answer hangs on a key that DNS could not supply.
+    """
     objection = "it has no DKIM signature of the sender's domain"
     postponed = None
     for signature in signatures[:_MOST_TRIED]:
@@ -109,7 +112,7 @@ def _weakness(signature: Signature, headers: Headers) -> str:
     return ""
 
 
-def _failure(signature: Signature, headers: Headers, body: memoryview, dns: Dns) -> str:
+def _failure(signature: Signature, headers: Headers, body: memoryview | None, dns: Dns) -> str:
     try:
         key = dns(signature.key_name)
     except OSError:
@@ -121,16 +124,21 @@ def _failure(signature: Signature, headers: Headers, body: memoryview, dns: Dns)
     return "" if _verifies(signature, headers, body, key) else "its DKIM signature is not valid"
 
 
-def _verifies(signature: Signature, headers: Headers, body: memoryview, key: str) -> bool:
+def _verifies(signature: Signature, headers: Headers, body: memoryview | None, key: str) -> bool:
     import dkim
 
     # dkimpy gets the headers as we parsed them, with this signature first. Collapsing blanks
     # changes no relaxed hash, and spares it a pattern that is quadratic in their number.
     signed = [f.raw for f in headers.fields if f.name in signature.signed_headers]
-    content = _single_spaced(bytes(body)) if signature.relaxes_body else bytes(body)
+    content = bytes(body or b"")
+    content = _single_spaced(content) if signature.relaxes_body else content
     message = b"\r\n".join([signature.field.raw, *signed, b"", content])
     try:
-        return bool(dkim.DKIM(message, logger=_QUIET).verify(dnsfunc=lambda *_, **__: key.encode()))
+        verifier = dkim.DKIM(message, logger=_QUIET)
+        tags, names, fields = verifier.verify_headerprep(0)
+        if body is None:
+            del tags[b"bh"]
+        return bool(verifier.verify_sig(tags, names, fields[0], lambda *_, **__: key.encode()))
     except Exception:  # Malformed tags and keys raise many kinds of error besides dkimpy's own.
         return False
 

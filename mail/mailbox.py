@@ -3,7 +3,7 @@
 import select
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -71,8 +71,7 @@ class Mailbox:
         """Sizes and times of arrival, oldest first. Mail that has vanished is left out."""
         found = {}
         with self._trying("list mail"):
-            for start in range(0, len(uids), _UIDS_PER_COMMAND):
-                batch = uids[start : start + _UIDS_PER_COMMAND]
+            for batch in _batches(uids):
                 found.update(self._client.fetch(batch, ["RFC822.SIZE", "INTERNALDATE"]))
         return [
             Listing(uid, facts[b"RFC822.SIZE"], facts.get(b"INTERNALDATE") or datetime.now(UTC))
@@ -82,28 +81,34 @@ class Mailbox:
 
     def headers(self, uid: int) -> bytes | None:
         """Like `fetch`, without the body."""
-        return self._peek(uid, "HEADER")
+        return self.fetch_many([uid], headers_only=True).get(uid)
 
     def fetch(self, uid: int) -> bytes | None:
         """The whole mail, which stays unread; None if it has vanished."""
-        return self._peek(uid, "")
+        return self.fetch_many([uid]).get(uid)
 
-    def mark_seen(self, uid: int) -> None:
+    def fetch_many(self, uids: Sequence[int], *, headers_only: bool = False) -> dict[int, bytes]:
+        """By UID, without those that have vanished."""
+        section, found = "HEADER" if headers_only else "", {}
+        with self._trying("hand over a mail"):
+            for batch in _batches(uids):
+                found.update(self._client.fetch(batch, [f"BODY.PEEK[{section}]"]))
+        contents = {uid: found.get(uid, {}).get(f"BODY[{section}]".encode()) for uid in uids}
+        return {uid: content for uid, content in contents.items() if content is not None}
+
+    def mark_seen(self, uid: int | Sequence[int]) -> None:
+        """One mail or several."""
         with self._trying("mark a mail as read"):
-            self._client.add_flags([uid], [_SEEN], silent=True)
+            for batch in _batches(uid):
+                self._client.add_flags(batch, [_SEEN], silent=True)
 
-    def move(self, uid: int, folder: str) -> None:
-        """Move a mail, creating `folder` if need be. A mail that has vanished is no error."""
+    def move(self, uid: int | Sequence[int], folder: str) -> None:
+        """Move one mail or several, creating `folder` if need be. One that has vanished is no
+        error."""
         with self._trying(f"move a mail to {folder!r}"):
             self._ensure_folder(folder)
-            if self._client.has_capability("MOVE"):
-                self._client.move([uid], folder)
-                return
-            self._client.copy([uid], folder)
-            self._client.delete_messages([uid], silent=True)
-            # A plain EXPUNGE would also destroy whatever else is marked as deleted.
-            if self._client.has_capability("UIDPLUS"):
-                self._client.uid_expunge([uid])
+            for batch in _batches(uid):
+                self._move(batch, folder)
 
     def wait(self, seconds: float) -> bool:
         """True as soon as there is mail that came after opening and that `uids_after` has not
@@ -152,11 +157,15 @@ class Mailbox:
             forget_notices(self._client)
             return sorted(self._client.search(criteria))
 
-    def _peek(self, uid: int, section: str) -> bytes | None:
-        with self._trying("hand over a mail"):
-            found = self._client.fetch([uid], [f"BODY.PEEK[{section}]"])
-        content: bytes | None = found.get(uid, {}).get(f"BODY[{section}]".encode())
-        return content
+    def _move(self, uids: Sequence[int], folder: str) -> None:
+        if self._client.has_capability("MOVE"):
+            self._client.move(uids, folder)
+            return
+        self._client.copy(uids, folder)
+        self._client.delete_messages(uids, silent=True)
+        # A plain EXPUNGE would also destroy whatever else is marked as deleted.
+        if self._client.has_capability("UIDPLUS"):
+            self._client.uid_expunge(uids)
 
     def _ensure_folder(self, folder: str) -> None:
         if not self._client.folder_exists(folder):
@@ -165,3 +174,10 @@ class Mailbox:
 
     def _trying(self, action: str) -> AbstractContextManager[None]:
         return translated(self.account.imap, action)
+
+
+def _batches(uid: int | Sequence[int]) -> Iterator[Sequence[int]]:
+    """Servers limit the length of a command."""
+    uids = [uid] if isinstance(uid, int) else uid
+    for start in range(0, len(uids), _UIDS_PER_COMMAND):
+        yield uids[start : start + _UIDS_PER_COMMAND]

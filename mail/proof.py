@@ -2,7 +2,7 @@
 
 import hashlib
 import hmac
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from mail.addresses import domain_of, fold, without_tag
@@ -16,7 +16,7 @@ from mail.dkim_proof import (
     system_dns,
 )
 from mail.headers import Headers, split_mail
-from mail.server_proof import server_finding
+from mail.server_proof import Finding, failure_among, server_finding
 from mail.trust import Trust
 
 Method = Literal["server", "secret", "dkim"]
@@ -32,6 +32,7 @@ class Verdict:
 
     So refuse a mail that is not `addressed_to_us`: its signature shows that it was written to
     somebody else, who may have passed it on. And refuse a `fingerprint` that you have seen before.
+    Whoever has a copy of a mail that `is_replayable` can send it again at any time.
     """
 
     proven: bool
@@ -40,27 +41,34 @@ class Verdict:
     method: Method | None
     addressed_to_us: bool
     fingerprint: str
+    is_replayable: bool = False
 
 
-def prove(raw: bytes, trust: Trust, dns: Dns = system_dns) -> Verdict:
+def prove(
+    raw: bytes, trust: Trust, dns: Dns = system_dns, *, headers_only: bool = False
+) -> Verdict:
     """Asks `dns` only as the last resort, and only about an aligned signature on an owner's mail.
 
-    Raises `TemporaryError` if it does not answer, and `Unreadable` for endless headers.
+    With `headers_only`, for a mail too large to fetch, the verdict says nothing about the body.
+    Raises `TemporaryError` if DNS does not answer, and `Unreadable` for endless headers.
     """
     headers, body = split_mail(raw)
     sender = headers.sender().address
     signatures = aligned_signatures(headers, domain_of(sender))
     method: Method | None = None
-    reason = _objection(headers, sender, trust) or _unsigned_ending(signatures, body)
-    if not reason:
-        method, reason = _seek_proof(headers, body, signatures, trust, dns)
+    if objection := _objection(headers, sender, trust) or _unsigned_ending(signatures, body):
+        finding = Finding(False, objection)
+    else:
+        known = None if headers_only else body
+        method, finding = _seek_proof(headers, known, signatures, trust, dns)
     return Verdict(
         proven=method is not None,
-        reason=reason,
+        reason=finding.reason,
         sender=one_line(sender)[:320],
         method=method,
-        addressed_to_us=method == "secret" or _is_addressed(headers, trust),
+        addressed_to_us=method == "secret" or _is_addressed(headers, signatures, finding, trust),
         fingerprint=fingerprint(raw),
+        is_replayable=bool(signatures),
     )
 
 
@@ -100,27 +108,31 @@ def _unsigned_ending(signatures: list[Signature], body: memoryview) -> str:
 
 
 def _seek_proof(
-    headers: Headers, body: memoryview, signatures: list[Signature], trust: Trust, dns: Dns
-) -> tuple[Method | None, str]:
-    if _has_secret(headers, trust):
-        return "secret", "The mail was sent to the secret address."
-    doubts = []
-    is_damned = False
+    headers: Headers, body: memoryview | None, signatures: list[Signature], trust: Trust, dns: Dns
+) -> tuple[Method | None, Finding]:
+    """No kind of proof holds below a verdict that the mail fails DMARC."""
+    has_secret, failure = _has_secret(headers, trust), failure_among(headers.fields)
+    if has_secret and not failure:
+        return "secret", Finding(True, "The mail was sent to the secret address.")
+    doubts: list[Finding] = []
     if trust.authserv_id:
         finding = server_finding(headers, trust.authserv_id, domain_of(headers.sender().address))
         if finding.is_proof:
-            return "server", f"The sender is proven: {finding.reason}."
-        doubts.append(finding.reason)
-        is_damned = finding.is_damning
-    if not is_damned:
-        finding = dkim_finding(headers, body, signatures, dns)
+            return "server", replace(finding, reason=f"The sender is proven: {finding.reason}.")
+        doubts.append(finding)
+    if not any(each.is_damning for each in doubts):
+        top = headers.fields.index(signatures[0].field) if signatures else None
+        if failure := failure_among(headers.fields[:top]):
+            finding = Finding(False, failure)
+        else:
+            finding = dkim_finding(headers, body, signatures, dns)
         if finding.is_proof:
-            return "dkim", f"The sender is proven: {finding.reason}."
-        doubts.append(finding.reason)
-    if trust.secret:
-        doubts.append("it was not sent to the secret address")
-    why = ", and ".join(doubts)
-    return None, f"Nothing proves that the mail is from its sender: {why}."
+            return "dkim", replace(finding, reason=f"The sender is proven: {finding.reason}.")
+        doubts.append(finding)
+    if trust.secret and not has_secret:
+        doubts.append(Finding(False, "it was not sent to the secret address"))
+    why = ", and ".join(each.reason for each in doubts)
+    return None, Finding(False, f"Nothing proves that the mail is from its sender: {why}.")
 
 
 def _has_secret(headers: Headers, trust: Trust) -> bool:
@@ -131,13 +143,16 @@ def _has_secret(headers: Headers, trust: Trust) -> bool:
     return any(hmac.compare_digest(each.address.encode(), expected) for each in recipients)
 
 
-def _is_addressed(headers: Headers, trust: Trust) -> bool:
+def _is_addressed(headers: Headers, aligned: list[Signature], proof: Finding, trust: Trust) -> bool:
     """Only a signature outlives being passed on, so without one a Bcc or an alias will do.
 
-    With one, an unsigned Cc does not count: whoever passed the mail on could add it.
+    With one, an unsigned Cc does not count: whoever passed the mail on could add it. They could
+    also rewrite a To that is not signed, as Outlook's is not, so such mail must come directly.
     """
+    if proof.is_relayed and not all("to" in each.signed_headers for each in aligned):
+        return False
     binding = [each for each in all_signatures(headers) if "to" in each.signed_headers]
-    if not binding and not trust.shares_mailbox:
+    if not (binding or aligned or trust.shares_mailbox):
         return True
     names = [n for n in ("to", "cc") if all(n in each.signed_headers for each in binding)]
     recipients = [each.address for each in headers.addresses(*names)]

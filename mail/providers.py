@@ -6,7 +6,7 @@ from typing import Literal
 from mail.account import Server
 from mail.addresses import domain_of, fold, is_within
 
-# Outlook writes no authserv-id. This word stands for it wherever an id is pinned.
+# Outlook long wrote no authserv-id. This word stands for it wherever an id is pinned.
 OUTLOOK = "outlook"
 
 Layout = Literal["one header", "several headers", "shuffled headers"]
@@ -24,11 +24,12 @@ class Provider:
     domains: tuple[str, ...] = ()
     layout: Layout = "one header"
     id_varies: bool = False
+    other_ids: tuple[str, ...] = ()
 
     def writes(self, authserv_id: str) -> bool:
         if self.id_varies:
             return is_within(authserv_id, self.authserv_id)
-        return authserv_id == self.authserv_id
+        return authserv_id in (self.authserv_id, *self.other_ids)
 
 
 PROVIDERS = {
@@ -67,6 +68,7 @@ PROVIDERS = {
         authserv_id=OUTLOOK,
         login_advice="Passwords do not work: set a command that prints an OAuth2 token.",
         domains=("outlook.com", "outlook.de", "hotmail.com", "hotmail.de", "live.com"),
+        other_ids=("mx.microsoft.com",),
     ),
     "posteo": Provider(
         name="Posteo",
@@ -100,6 +102,15 @@ PROVIDERS = {
         smtp=Server("smtp.migadu.com", 465),
         authserv_id="migadu.com",
         login_advice="Use the mailbox's own password, not the administrator's.",
+        id_varies=True,
+    ),
+    "yahoo": Provider(
+        name="Yahoo",
+        imap=Server("imap.mail.yahoo.com", 993),
+        smtp=Server("smtp.mail.yahoo.com", 465),
+        authserv_id="yahoo.com",
+        login_advice="Create an app password under Account security.",
+        domains=("yahoo.com", "yahoo.de", "yahoo.co.uk", "ymail.com"),
         id_varies=True,
     ),
 }

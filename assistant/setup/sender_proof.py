@@ -37,11 +37,20 @@ def _learn_server(draft: Draft, raw: bytes, provider: mail.Provider | None) -> N
         return
     if provider:
         is_ours = provider.writes(found)
+    elif found != _mail(draft).authserv_id and _is_signed(draft, raw):
+        return  # An unknown server may let forged verdicts through, and there is no need of it.
     else:
         question = f"{found} vouched for it. Is that the server of the assistant's mailbox?"
         is_ours = found == _mail(draft).authserv_id or confirm(question, default=True)
     if is_ours:
         draft.set("mail", authserv_id=found)
+
+
+def _is_signed(draft: Draft, raw: bytes) -> bool:
+    try:
+        return mail.prove(raw, trust_of(_mail(draft), draft.secrets)).method == "dkim"
+    except mail.MailError:
+        return False
 
 
 def _is_proven(draft: Draft, raw: bytes) -> bool:

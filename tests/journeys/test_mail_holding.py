@@ -2,10 +2,12 @@
 
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
-from assistant.channels.mailbox import receiving
+from assistant.apart import ChildFailed
+from assistant.channels.mailbox import batches, receiving
 from assistant.config.home import Home
 from assistant.context import Context
 from mail import prove
@@ -18,23 +20,24 @@ STATUS = "Assistant/Status.md"
 
 @pytest.fixture(autouse=True)
 def _examined_here(monkeypatch):
-    monkeypatch.setattr(receiving, "apart", lambda function, *arguments: function(*arguments))
+    monkeypatch.setattr(batches, "apart", lambda function, *arguments: function(*arguments))
 
 
 def test_a_flood_waits_for_one_approval_even_if_its_intake_is_cut_off(
     owner, imap, smtp, monkeypatch
 ):
-    def fail_at_the_third(function, raw, *arguments):
-        if b"todo: third" in raw:
+    def fail_at_the_third(function, mails, *arguments):
+        if b"todo: third" in mails[0].raw:
             raise OSError("The disk is full.")
-        return function(raw, *arguments)
+        return function(mails, *arguments)
 
+    monkeypatch.setattr(batches, "MOST_MAILS", 2)
     monkeypatch.setattr(receiving, "MAX_AT_ONCE", 2)
     names = ["first", "second", "third"]
     for name in names:
         imap.deliver(letter(name, f"todo: {name}"))
     with monkeypatch.context() as broken, closing(Context.open(Home(owner.home), None)) as context:
-        broken.setattr(receiving, "apart", fail_at_the_third)
+        broken.setattr(batches, "apart", fail_at_the_third)
         with pytest.raises(OSError, match="full"):
             receiver = receiving.MailReceiver(context, context.settings.mail, once=True)
             receiver.tend(context.clock.now())
@@ -74,17 +77,71 @@ def test_a_signed_mail_waits_a_day_for_dns_and_holds_up_no_other(owner, imap, sm
     imap.deliver(signer.sign(letter("stale", "todo: stale", authserv_id=None)), date=long_ago)
     imap.deliver(signer.sign(letter("signed", "todo: signed", authserv_id=None)))
     imap.deliver(letter("vouched", "todo: vouched"))
-    monkeypatch.setattr("mail.prove", lambda raw, trust: prove(raw, trust, down))
+    monkeypatch.setattr("mail.prove", partial(prove, dns=down))
     owner.run_here()
 
     assert states(owner) == {"todo: vouched": "done"}
     assert "DNS did not answer" in owner.read(STATUS)
     assert "waits to be checked" in owner.read(STATUS)
 
-    monkeypatch.setattr("mail.prove", lambda raw, trust: prove(raw, trust, signer.dns))
+    monkeypatch.setattr("mail.prove", partial(prove, dns=signer.dns))
     owner.run_here()
 
     assert answered(smtp) == ["vouched", "signed"]
     assert "waits to be checked" not in owner.read(STATUS)
     [refusal] = owner.status()["refused"]
     assert "could not be checked" in refusal["reason"]
+
+
+def test_many_mails_share_a_process_and_one_that_kills_it_harms_only_itself(
+    owner, imap, smtp, monkeypatch
+):
+    sizes = []
+
+    def die_of_poison(function, mails, *arguments):
+        sizes.append(len(mails))
+        if any(b"poison" in each.raw for each in mails):
+            raise ChildFailed("it took more than 120 seconds")
+        return function(mails, *arguments)
+
+    monkeypatch.setattr(batches, "apart", die_of_poison)
+    monkeypatch.setattr(batches, "MOST_MAILS", 3)
+    for name in ("a", "b", "c", "d"):
+        imap.deliver(letter(name, f"todo: buy {name}"))
+    imap.deliver(letter("body", "todo: poison"))
+    imap.deliver(letter("head", "todo: never", "poison"))
+    owner.run_here()
+
+    assert sizes[:2] == [3, 3]
+    assert owner.titles() == ["buy a", "buy b", "buy c", "buy d"]
+    assert text_of(answer_to(smtp, "body")).startswith("Failed: The mail could not be read")
+    assert [each["subject"] for each in owner.status()["refused"]] == ["poison"]
+
+
+def test_a_signed_mail_is_proven_by_its_headers_if_it_is_too_large(owner, imap, smtp, monkeypatch):
+    signer, padding = DkimSigner(algorithm="ed25519-sha256"), "x\n" * 2000
+    monkeypatch.setattr("mail.prove", partial(prove, dns=signer.dns))
+    monkeypatch.setattr("mail.MAX_BYTES", 4000)
+    monkeypatch.setattr(batches, "_MOST_BYTES", 1000)
+    small = signer.sign(letter("small", "todo: buy milk", authserv_id=None))
+    large = signer.sign(letter("large", padding, "Photos", authserv_id=None))
+    for raw in (small, small + padding.encode(), large.replace(b"Photos", b"Forged"), large):
+        imap.deliver(raw)
+    owner.run_here()
+
+    assert states(owner) == {"todo: buy milk": "done", "Photos": "failed"}
+    assert answered(smtp) == ["small", "large"]
+    padded, forged = (each["reason"] for each in owner.status()["refused"])
+    assert "not valid" in forged and "a copy" in padded
+
+
+def test_an_old_signed_mail_cannot_be_replayed_to_a_new_home(owner, imap, smtp):
+    signer, now = DkimSigner(algorithm="ed25519-sha256"), datetime.now(UTC)
+    earlier = now - timedelta(days=3)
+    imap.deliver(signer.sign(letter("waiting", "todo: waiting", date=earlier)), date=earlier)
+    imap.deliver(signer.sign(letter("replayed", "todo: replayed", date=earlier)))
+    owner.run_here()
+
+    assert answered(smtp) == ["waiting"]
+    [refusal] = owner.status()["refused"]
+    assert "an old mail" in refusal["reason"]

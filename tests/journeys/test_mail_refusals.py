@@ -1,7 +1,9 @@
 """Mail that must not become a request."""
 
+import re
+
 import mail
-from tests.journeys.mail_support import answer_to, answered, forward, letter, reply, text_of
+from tests.journeys.mail_support import answer_to, answered, forward, letter, reply, states, text_of
 from tests.rig.mail_servers import ASSISTANT, AUTHSERV_ID, OWNER, DkimSigner
 from tests.rig.model import say
 
@@ -21,7 +23,6 @@ def nested(depth):
 
 def test_refused_mail_is_listed_with_its_reason_and_never_answered(owner, imap, smtp):
     failed = f"Authentication-Results: {AUTHSERV_ID}; dmarc=fail header.from=example.org\r\n"
-    files = [(f"{number}.txt", "text/plain", b"x") for number in range(51)]
     genuine = with_subject("replay").replace(b"pay Eve", b"buy milk")
     refused = {
         "fails DMARC": failed.encode() + with_subject("forged", authserv_id=None),
@@ -34,8 +35,7 @@ def test_refused_mail_is_listed_with_its_reason_and_never_answered(owner, imap, 
         "somebody else": DkimSigner().sign(with_subject("passed on", to="eve@example.net")),
         "automatically": with_subject("away", headers={"Auto-Submitted": "auto-replied"}),
         "our own": with_subject("loop", sender=ASSISTANT),
-        "50 attachments": with_subject("many", attachments=files),
-        "30": nested(40),
+        "mx2.example.org found": failed.replace("mx.", "mx2.").encode() + with_subject("below"),
         "no sender": b"\xff\xfe\x01 not a mail\r\n",
     }
     for raw in (genuine, *refused.values(), letter("bcc", "todo: by Bcc", to="kim@example.net")):
@@ -51,15 +51,28 @@ def test_refused_mail_is_listed_with_its_reason_and_never_answered(owner, imap, 
     assert list(imap.flags().values())[1:-1] == [set()] * len(refused)
 
 
-def test_an_oversized_mail_is_refused_without_being_fetched(owner, imap, smtp):
-    imap.deliver(with_subject("huge") + (b"x" * 998 + b"\r\n") * (mail.MAX_BYTES // 1000 + 1))
+def test_mail_past_a_limit_fails_with_one_answer_but_only_if_it_is_proven(owner, imap, smtp):
+    bulk = (b"x" * 998 + b"\r\n") * (mail.MAX_BYTES // 1000 + 1)
+    files = [(f"{number}.txt", "text/plain", b"x") for number in range(51)]
+    imap.deliver(with_subject("huge") + bulk)
+    imap.deliver(with_subject("huge forgery", authserv_id=None) + bulk)
+    imap.deliver(with_subject("many", attachments=files))
+    imap.deliver(with_subject("many forged", attachments=files, authserv_id=None))
+    imap.deliver(nested(40))
     imap.deliver(letter("next", "todo: buy milk"))
-    owner.run_once()
+    owner.run_here()
+    owner.run_here()
 
-    [refusal] = owner.status()["refused"]
-    assert (refusal["subject"], "30 MB" in refusal["reason"]) == ("huge", True)
+    limits = {"huge": "30 MB", "many": "50 attachments", "nested": "30 nested parts"}
+    assert answered(smtp) == [*limits, "next"]
+    for name, limit in limits.items():
+        assert re.match(f"Failed: .*{limit}", text_of(answer_to(smtp, name)))
+    assert states(owner) == dict.fromkeys(limits, "failed") | {"todo: buy milk": "done"}
+    assert {each["subject"] for each in owner.status()["refused"]} == {
+        "huge forgery",
+        "many forged",
+    }
     assert imap.proxy.traffic < 200_000
-    assert answered(smtp) == ["next"]
 
 
 def test_the_secret_address_proves_the_owner_and_is_written_nowhere(owner, model, imap, smtp):

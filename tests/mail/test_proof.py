@@ -56,6 +56,10 @@ BLOCKS = {
         "mail.protonmail.ch; dmarc={dmarc} header.from=example.org",
     ],
     "migadu.com": ["aspmx1.migadu.com; dkim={dkim} header.d=example.org; dmarc={dmarc}"],
+    "yahoo.com": [
+        "atlas7.mail.bf1.yahoo.com;\r\n dkim={dkim} header.i=@example.org;\r\n"
+        " dmarc={dmarc}(p=NONE,sp=NONE) header.from=example.org;"
+    ],
 }
 
 
@@ -97,6 +101,55 @@ def test_a_forged_block_under_the_real_one_proves_nothing(pin, between, real):
     assert learn_authserv_id(raw) is None
 
 
+@pytest.mark.parametrize("between", [[], [RECEIVED]])
+@pytest.mark.parametrize(
+    "real",
+    [
+        "filter.example.net; dmarc=fail",
+        "mx2.example.org; DMARC = Fail(p=REJECT) header.from=example.org",
+        f"mx2.example.org; {DKIM}; dmarc=fail",
+        "spf=fail smtp.mailfrom=example.org; dmarc=fail action=oreject",
+        "mx2.example.org; dkim=unknown; spf=softfail; dmarc=unknown",
+        "mx.example.net; dkim=pass header.d=example.net",
+        "mx.example.net; spf=pass smtp.mailfrom=eve@example.net",
+        "mx2.example.org; iprev=pass",
+        "mx.example.net; none",
+        "mx.example.net; spf=none smtp.helo=(; dmarc=fail",
+    ],
+)
+def test_a_forgery_proves_nothing_below_a_verdict_under_another_name(real, between):
+    assert not verdict(under(real, *between, f"{AUTHSERV_ID}; {DMARC}")).proven
+
+
+@pytest.mark.parametrize("name", ["", "ARC-", "X-Original-"])
+@pytest.mark.parametrize("method", ["server", "secret", "dkim"])
+def test_no_kind_of_proof_holds_below_a_failure_and_no_renamed_header_proves(name, method):
+    signer = DkimSigner()
+    raw = {
+        "server": owner_mail(),
+        "secret": unproven(to="assistant+sesame@example.org"),
+        "dkim": signer.sign(unproven()),
+    }[method]
+    assert verdict(raw, signer.dns, secret="sesame").method == method
+    found = verdict(name.encode() + under("mx.example.net; dmarc=fail", raw=raw), secret="sesame")
+    assert not found.proven
+    assert "fails DMARC" in found.reason
+    assert verdict(name.encode() + owner_mail()).proven == (not name)
+
+
+@pytest.mark.parametrize(
+    ("pin", "name"),
+    [
+        ("atlas1.mail.ne1.yahoo.com", "atlas2.mail.bf1.yahoo.com"),
+        ("outlook", "mx.microsoft.com 1"),
+    ],
+)
+def test_a_provider_is_believed_under_each_of_its_names(pin, name):
+    assert verdict(under(f"{name}; {DMARC}", RECEIVED), authserv_id=pin).proven
+    forged = under(f"{name}; dmarc=none", RECEIVED, f"{pin}; {DMARC}", RECEIVED)
+    assert not verdict(forged, authserv_id=pin).proven
+
+
 def test_proton_bridge_may_shuffle_a_forgery_to_the_top():
     pin = "mail.protonmail.ch"
     raw = under(f"{pin}; {DKIM}", RECEIVED, *block(pin, "none", "none"))
@@ -114,7 +167,11 @@ def test_outlook_writes_no_verdict_below_its_entry_line():
         [f"MX.example.org 1; {DKIM}", RECEIVED],
         [RECEIVED, f'{AUTHSERV_ID} (a (nested) note); dkim = pass header.d="Example.org"'],
         [f"{AUTHSERV_ID}; dkim=fail header.d=example.net; {DKIM}"],
-        ["filter.example.net; dmarc=fail", f"{AUTHSERV_ID}; {DMARC}"],
+        ["filter.example.net; x-virus=clean", f"{AUTHSERV_ID}; {DMARC}"],
+        ["spf.example.org; spf=pass smtp.mailfrom=me@example.org", f"{AUTHSERV_ID}; {DMARC}"],
+        [f"filter.example.net; {DKIM}", RECEIVED, f"{AUTHSERV_ID}; {DMARC}"],
+        ['filter.example.net; arc=none (dmarc=fail) x="; dmarc=fail"', f"{AUTHSERV_ID}; {DMARC}"],
+        [f"{AUTHSERV_ID}; {DMARC}", RECEIVED, "out.example.net; dmarc=fail"],
     ],
 )
 def test_a_plain_servers_verdict_is_believed(lines):
@@ -138,6 +195,7 @@ def test_a_plain_servers_verdict_is_believed(lines):
         [f"{AUTHSERV_ID}; dkim=pass header.d=example.net; dkim=fail header.d=example.org"],
         [f"{AUTHSERV_ID}; {DKIM}; dmarc=fail header.from=example.org"],
         [f"{AUTHSERV_ID}; {DMARC}; dmarc=none"],
+        [f"{AUTHSERV_ID}; {DMARC}", RECEIVED, f"{AUTHSERV_ID}; dmarc=fail"],
     ],
 )
 def test_other_verdicts_prove_nothing(lines):
@@ -259,6 +317,16 @@ def test_an_added_signature_cannot_hide_whom_a_mail_was_written_to():
     theirs = DkimSigner().sign(owner_mail(to="eve@example.net"))
     raw = DkimSigner().sign(f"Cc: {ASSISTANT}\r\n".encode() + theirs, ["from", "to", "cc"])
     assert not verdict(raw).addressed_to_us
+
+
+@pytest.mark.parametrize(
+    ("envelope", "to", "is_ours"),
+    [(OWNER, ASSISTANT, True), ("eve@example.net", ASSISTANT, False), (OWNER, "eve@x.net", False)],
+)
+def test_mail_whose_to_is_not_signed_must_name_us_and_come_directly(envelope, to, is_ours):
+    raw = DkimSigner().sign(unproven(to=to), ["from", "date", "subject"])
+    found = verdict(under(f"{AUTHSERV_ID}; {DKIM}; spf=pass smtp.mailfrom={envelope}", raw=raw))
+    assert (found.proven, found.addressed_to_us) == (True, is_ours)
 
 
 def test_a_replay_keeps_its_fingerprint():

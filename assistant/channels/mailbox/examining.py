@@ -1,18 +1,36 @@
-"""Judging and reading one mail. This runs apart from the daemon, since anyone can send bytes."""
+"""Judging and reading mail. This runs apart from the daemon, since anyone can send bytes."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mail
 from assistant.channels.attachments import store
 
+_END_OF_HEADERS = re.compile(rb"\n\r?\n|\Z")
+
+
+@dataclass(frozen=True)
+class Fetched:
+    raw: bytes
+    obstacle: str = ""
+    """Why the mail cannot be read, if that is known. Then `raw` holds only its headers."""
+
+    def headers_only(self, obstacle: str) -> "Fetched":
+        end = _END_OF_HEADERS.search(self.raw)
+        return Fetched(self.raw[: end.end() if end else None], obstacle)
+
 
 @dataclass(frozen=True)
 class Proven:
     fingerprint: str
+    is_replayable: bool
     letter: mail.Letter
     """Its attachments are empty: their content is in `files`, in the same order."""
-    files: tuple[str, ...]
+    files: tuple[str, ...] = ()
+    obstacle: str = ""
+    """Why the letter was read only from the headers."""
 
 
 @dataclass(frozen=True)
@@ -22,30 +40,56 @@ class Refused:
     """False for what an owner's own mailbox holds anyway, which is not listed."""
 
 
-def examine(raw: bytes, trust: mail.Trust, attachments: Path) -> Proven | Refused:
-    """A stranger's mail is never parsed beyond its headers. Raises only if DNS or disk fail."""
+@dataclass(frozen=True)
+class Unchecked:
+    """DNS did not answer, so the mail can be neither taken nor refused yet."""
+
+    reason: str
+
+
+Judgement = Proven | Refused | Unchecked
+
+
+def examine(mails: Sequence[Fetched], trust: mail.Trust, attachments: Path) -> list[Judgement]:
+    """Several at a time, since starting a process costs as much as reading a hundred mails."""
+    return [_judge(each, trust, attachments) for each in mails]
+
+
+def _judge(fetched: Fetched, trust: mail.Trust, attachments: Path) -> Judgement:
+    """A stranger's mail is never parsed beyond its headers."""
+    is_ours_alone = not trust.shares_mailbox
     try:
-        if refused := _objection(raw, trust):
-            return refused
-        letter = mail.without_secret(mail.read(raw), trust.secret)
+        if reason := mail.robot(fetched.raw, [trust.address] if is_ours_alone else []):
+            return Refused(reason, is_ours_alone)
+        verdict = mail.prove(fetched.raw, trust, headers_only=bool(fetched.obstacle))
+        return _objection(verdict, trust) or _read(fetched, verdict, trust, attachments)
     except mail.Unreadable as error:
         return Refused(str(error))
-    files = tuple(
-        str(store(each.content, each.media_type, attachments)) for each in letter.attachments
-    )
-    emptied = tuple(replace(each, content=b"") for each in letter.attachments)
-    return Proven(mail.fingerprint(raw), replace(letter, attachments=emptied), files)
+    except mail.TemporaryError as error:
+        return Unchecked(str(error))
 
 
-def _objection(raw: bytes, trust: mail.Trust) -> Refused | None:
+def _objection(verdict: mail.Verdict, trust: mail.Trust) -> Refused | None:
     is_ours_alone = not trust.shares_mailbox
-    if reason := mail.robot(raw, [trust.address] if is_ours_alone else []):
-        return Refused(reason, is_ours_alone)
-    verdict = mail.prove(raw, trust)
     if not verdict.proven:
         was_meant = verdict.addressed_to_us and trust.is_owner(verdict.sender)
         return Refused(verdict.reason, is_ours_alone or was_meant)
     if not verdict.addressed_to_us:
-        reason = "It was written to somebody else, who may have passed it on."
-        return Refused(f"{reason} Put {trust.address} in To or Cc.", is_ours_alone)
+        reason = "It may have been written to somebody else, who passed it on."
+        return Refused(f"{reason} Send it straight to {trust.address}, in To or Cc.", is_ours_alone)
     return None
+
+
+def _read(fetched: Fetched, verdict: mail.Verdict, trust: mail.Trust, folder: Path) -> Proven:
+    try:
+        letter = mail.read(fetched.raw)
+    except mail.Unreadable as error:
+        fetched = fetched.headers_only(str(error))
+        letter = mail.read(fetched.raw)
+    if fetched.obstacle:
+        letter = replace(letter, attachments=())
+    letter = mail.without_secret(letter, trust.secret)
+    files = tuple(str(store(each.content, each.media_type, folder)) for each in letter.attachments)
+    emptied = tuple(replace(each, content=b"") for each in letter.attachments)
+    letter = replace(letter, attachments=emptied)
+    return Proven(verdict.fingerprint, verdict.is_replayable, letter, files, fetched.obstacle)

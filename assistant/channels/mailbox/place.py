@@ -3,10 +3,13 @@
 import time
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import groupby
+from typing import Any, Self
 
 import mail
 
 FIRST_LOOK_BACK = timedelta(days=7)
+_UID_LISTS = ("todo", "untidy")
 
 
 @dataclass
@@ -26,6 +29,13 @@ class Place:
     """The UIDs up to this one were given out in a reset, perhaps to mail that we know."""
     flooded: int = 0
     """The UIDs up to this one came in a flood, however few are left after an interruption."""
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored | {name: _unpacked(stored[name]) for name in _UID_LISTS})
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {name: _packed(getattr(self, name)) for name in _UID_LISTS}
 
 
 def advance(place: Place | None, box: mail.Mailbox, today: date) -> Place:
@@ -49,3 +59,15 @@ def _perhaps_missed(box: mail.Mailbox, old: Place) -> list[int]:
     """Mail that the owner has read counts too, but not what was there before we came."""
     listings = box.describe(box.uids_since(date.fromisoformat(old.day) - timedelta(days=1)))
     return [each.uid for each in listings if each.received.timestamp() >= old.began]
+
+
+def _packed(uids: list[int]) -> list[int | list[int]]:
+    """A run of UIDs is stored as its first and last, so the place stays small in a flood."""
+    groups = groupby(enumerate(uids), lambda pair: pair[1] - pair[0])
+    runs = ([uid for _, uid in group] for _, group in groups)
+    return [[run[0], run[-1]] if run[1:] else run[0] for run in runs]
+
+
+def _unpacked(stored: list[int | list[int]]) -> list[int]:
+    runs = ([each, each] if isinstance(each, int) else each for each in stored)
+    return [uid for first, last in runs for uid in range(first, last + 1)]

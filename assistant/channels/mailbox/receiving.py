@@ -1,30 +1,34 @@
 """Taking new mail. A mail is marked or moved only once the ledger holds its request."""
 
 import hashlib
-from contextlib import ExitStack, suppress
-from dataclasses import asdict
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 
 import mail
-from assistant.apart import ChildFailed, apart
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
 from assistant.channels.mailbox.account import account_of, translated_errors, trust_of
-from assistant.channels.mailbox.examining import Proven, Refused, examine
+from assistant.channels.mailbox.batches import MOST_MAILS, Examined, Examiner, in_batches
+from assistant.channels.mailbox.examining import Proven, Refused, Unchecked
 from assistant.channels.mailbox.greeting import code_in
 from assistant.channels.mailbox.place import Place, advance
 from assistant.channels.mailbox.requests import request_from
 from assistant.config.settings import Mail
 from assistant.context import Context
+from assistant.delivery.gate import commit
+from assistant.domain.outcome import Outcome
 from assistant.duty import LONGEST_SLEEP, Duty
 from assistant.ledger.refusals import Refusal
 from assistant.watches.sources.mail import is_watched
 
 # A mail whose signature cannot be checked for want of DNS is tried again for this long.
 DNS_PATIENCE = timedelta(days=1)
-
-
-class NoVerdict(Exception):
-    """The mail can be neither taken nor refused yet."""
+_LONGEST_JOURNEY = timedelta(days=1)
+_COPY = Refused("It is a copy of a mail that was taken before.")
+_REPLAYED = Refused(
+    "It was written long before it arrived, and before this mailbox was first read,"
+    " so somebody may have sent an old mail again. If you mean it, write it anew."
+)
 
 
 class MailReceiver(Duty):
@@ -67,15 +71,14 @@ class MailReceiver(Duty):
         place = self._list(box)
         listings = box.describe(place.todo)
         place.todo = [listing.uid for listing in listings]
-        if self._is_flood(box, place.todo):
+        if self._is_flood(box, place):
             place.flooded = place.listed
-        undecided = {}
-        for listing in listings:
-            try:
-                self._judge(box, listing, place)
-            except NoVerdict as error:
-                undecided[str(listing.uid)] = f"A mail waits to be checked. {error}"
-        self.ledger.faults.replace("unchecked", undecided, self.context.clock.now())
+        examiner = Examiner(box, self._trust, self.context.home.attachments)
+        unchecked: dict[str, str] = {}
+        for batch in in_batches(listings):
+            unchecked |= self._settle(batch, examiner.examine(batch), place)
+            self.context.bell.ring()
+        self.ledger.faults.replace("unchecked", unchecked, self.context.clock.now())
         self._tidy(box, place)
         self._save(place)
 
@@ -83,69 +86,72 @@ class MailReceiver(Duty):
         stored = self.ledger.marks.get(self._mark)
         # The server's dates are real ones, even when our clock was set.
         today = min(datetime.now(UTC), self.context.clock.now()).date()
-        place = advance(Place(**stored) if stored else None, box, today)
+        place = advance(Place.from_json(stored) if stored else None, box, today)
         self._save(place)
         return place
 
-    def _is_flood(self, box: mail.Mailbox, uids: list[int]) -> bool:
+    def _is_flood(self, box: mail.Mailbox, place: Place) -> bool:
         """A heap of spam must not hold up the one request that lies in it."""
-        if len(uids) <= MAX_AT_ONCE:
+        if len(place.todo) <= MAX_AT_ONCE:
             return False
-        senders = (mail.label(box.headers(uid) or b"").sender for uid in uids)
-        return sum(map(self._trust.is_owner, senders)) > MAX_AT_ONCE
+        owners = (
+            self._trust.is_owner(mail.label(headers).sender)
+            for at in range(0, len(place.todo), MOST_MAILS)
+            for headers in box.fetch_many(
+                place.todo[at : at + MOST_MAILS], headers_only=True
+            ).values()
+        )
+        return any(count > MAX_AT_ONCE for count in accumulate(map(int, owners)))
 
-    def _judge(self, box: mail.Mailbox, listing: mail.Listing, place: Place) -> None:
-        raw, found = self._open(box, listing)
-        if code_in(mail.label(raw).subject):
-            found = None  # the test mail of `setup`
+    def _settle(
+        self, batch: list[mail.Listing], mails: list[Examined], place: Place
+    ) -> dict[str, str]:
+        """Takes or refuses them in one transaction. Returns why some must wait, by UID."""
+        waiting = {}
         with self.ledger.transaction():
-            if isinstance(found, Refused):
-                self._refuse(raw, found)
-            elif found and not self.ledger.requests.with_key("mail", found.fingerprint):
-                self._take(found, flood=listing.uid <= place.flooded)
-                place.untidy.append(listing.uid)
-            elif found and listing.uid > place.renumbered:
-                self._refuse(raw, Refused("It is a copy of a mail that was taken before."))
-            place.todo.remove(listing.uid)
+            for each in mails:
+                found = each.judgement
+                if code_in(mail.label(each.raw).subject):
+                    continue  # the test mail of `setup`
+                if isinstance(found, Proven):
+                    self._take_if_new(each, found, place)
+                elif not isinstance(found, Unchecked):
+                    self._refuse(each.raw, found)
+                elif datetime.now(UTC) - each.listing.received < DNS_PATIENCE:
+                    waiting[str(each.listing.uid)] = f"A mail waits to be checked. {found.reason}"
+                else:
+                    reason = f"Its signature could not be checked. {found.reason}"
+                    self._refuse(each.raw, Refused(reason))
+            settled = {listing.uid for listing in batch if str(listing.uid) not in waiting}
+            place.todo = [uid for uid in place.todo if uid not in settled]
             self._save(place)
-        self.context.bell.ring()
+        return waiting
 
-    def _open(
-        self, box: mail.Mailbox, listing: mail.Listing
-    ) -> tuple[bytes, Proven | Refused | None]:
-        """As much of the mail as was fetched, and what it is. None: it has vanished."""
-        try:
-            if listing.size > mail.MAX_BYTES:
-                limit = f"It is over the limit of {mail.MAX_BYTES // 2**20} MB"
-                reason = f"{limit}, and was not fetched. Put large files into the vault instead."
-                return box.headers(listing.uid) or b"", Refused(reason)
-            raw = box.fetch(listing.uid)
-        except mail.PermanentError as error:
-            return b"Subject: Mail number %d" % listing.uid, Refused(error.cause)
-        return (b"", None) if raw is None else (raw, self._examine(raw, listing.received))
+    def _take_if_new(self, examined: Examined, proven: Proven, place: Place) -> None:
+        listing = examined.listing
+        if self._is_known(proven):
+            if listing.uid > place.renumbered:
+                self._refuse(examined.raw, _COPY)
+        elif _is_from_before(proven, listing, place):
+            self._refuse(examined.raw, _REPLAYED)
+        else:
+            self._take(proven, listing, flood=listing.uid <= place.flooded)
+            place.untidy.append(listing.uid)
 
-    def _examine(self, raw: bytes, received: datetime) -> Proven | Refused:
-        arguments = (raw, self._trust, self.context.home.attachments)
-        try:
-            # A shutdown ends the child too, and the mail must not be blamed for that.
-            with suppress(ChildFailed):
-                return apart(examine, *arguments)
-            return apart(examine, *arguments)
-        except mail.TemporaryError as error:
-            if datetime.now(UTC) - received < DNS_PATIENCE:
-                raise NoVerdict(error) from None
-            return Refused(f"Its signature could not be checked. {error}")
-        except OSError:
-            raise  # our disk, not the mail
-        except Exception as error:
-            return Refused(f"It could not be read: {error!r}")
+    def _is_known(self, proven: Proven) -> bool:
+        """A copy that was padded past the limit has another fingerprint, but the same id."""
+        requests, message_id = self.ledger.requests, proven.letter.message_id
+        is_padded = proven.obstacle and message_id and requests.linked(message_id)
+        return bool(is_padded or requests.with_key("mail", proven.fingerprint))
 
-    def _take(self, proven: Proven, *, flood: bool) -> None:
+    def _take(self, proven: Proven, listing: mail.Listing, *, flood: bool) -> None:
         now = self.context.clock.now()
-        record = accept(self.context, request_from(self.context, proven), now)
+        record = accept(self.context, request_from(self.context, proven, listing.received), now)
         if proven.letter.message_id:
             self.ledger.requests.link(proven.letter.message_id, record.id)
-        if flood:
+        if proven.obstacle and record.is_open:
+            commit(self.context, record, Outcome(failure=proven.obstacle), now)
+        elif flood:
             hold_flood(self.ledger, [record], now)
 
     def _refuse(self, raw: bytes, refused: Refused) -> None:
@@ -161,17 +167,24 @@ class MailReceiver(Duty):
         self.ledger.refusals.add(hashlib.sha256(raw).hexdigest(), refusal)
 
     def _tidy(self, box: mail.Mailbox, place: Place) -> None:
+        if not place.untidy:
+            return
         problems = {}
-        for uid in place.untidy:
-            try:
-                box.mark_seen(uid)
-                if self._mail.done_folder:
-                    box.move(uid, self._mail.done_folder)
-            except mail.PermanentError as error:
-                problems["folder"] = f"A mail was taken, but stays where it is. {error}"
-        if place.untidy:
-            self.ledger.faults.replace("untidy", problems, self.context.clock.now())
+        try:
+            box.mark_seen(place.untidy)
+            if self._mail.done_folder:
+                box.move(place.untidy, self._mail.done_folder)
+        except mail.PermanentError as error:
+            problems["folder"] = f"A mail was taken, but stays where it is. {error}"
+        self.ledger.faults.replace("untidy", problems, self.context.clock.now())
         place.untidy = []
 
     def _save(self, place: Place) -> None:
-        self.ledger.marks.set(self._mark, asdict(place))
+        self.ledger.marks.set(self._mark, place.to_json())
+
+
+def _is_from_before(proven: Proven, listing: mail.Listing, place: Place) -> bool:
+    """Whether it may be a replay that the ledger is too young to recognise."""
+    known_since = min(listing.received, datetime.fromtimestamp(place.began, UTC))
+    written = proven.letter.date
+    return proven.is_replayable and bool(written and written < known_since - _LONGEST_JOURNEY)

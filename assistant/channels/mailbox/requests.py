@@ -1,6 +1,7 @@
 """A proven letter as a request: which words are the owner's, and which thread they continue."""
 
 import re
+from datetime import datetime
 
 import mail
 from assistant.capture import capture
@@ -14,21 +15,22 @@ from assistant.effects.control import Action, Control
 _CALENDAR = re.compile(r"(?:calendar|kalender)[.!]?", re.IGNORECASE)
 
 
-def request_from(context: Context, proven: Proven) -> Request:
+def request_from(context: Context, proven: Proven, received: datetime) -> Request:
     letter = proven.letter
     assert context.settings.mail
     owners = context.settings.mail.owners
     parent = _parent(context, letter)
     subject = "" if parent else _own_subject(letter)
-    written = context.clock.written_at(letter.date)
-    locale = Locale.of(context.settings, written)
+    written = context.clock.written_in_message(letter.date, received)
+    locale = Locale.of(context.settings, written.at)
     words = _with_id(context, letter, locale) or rejoined(letter.words, locale)
     return Request(
         channel="mail",
         key=proven.fingerprint,
         text=words or _calendar_word(letter) or subject,
         subject=subject,
-        written=written,
+        written=written.at,
+        or_written=written.or_at,
         matter=_matter(proven, quotes_us=parent is not None),
         parent=parent,
         reply_to={
@@ -83,6 +85,8 @@ def _own_subject(letter: mail.Letter) -> str:
 
 def _matter(proven: Proven, *, quotes_us: bool) -> tuple[Matter, ...]:
     """Our own answer, when quoted, is left out: the worker gets it from the ledger."""
+    if proven.obstacle:
+        return (Matter(name="The mail's text and files"),)
     letter, matter = proven.letter, []
     heading = f"Subject: {letter.topic}\n\n"
     if letter.is_forward:
