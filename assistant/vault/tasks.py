@@ -36,6 +36,7 @@ _SECTION_FOR: dict[str | None, Priority] = {
     "low": "low",
     "lowest": "low",
 }
+_MOST_TASKS = 20_000  # A cache that is shorter than the list never hits.
 _DATES = ("due", "scheduled", "start")  # The first that a task has is the one its rule counts from.
 
 
@@ -87,7 +88,7 @@ def read_task(raw: str, line: int, section: Priority | None, goals_note: str) ->
     return task and task._replace(line=line, priority=section or task.priority)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_MOST_TASKS)
 def task_key(description: str) -> str:
     """Equal for two wordings of the same title."""
     words, _ = _split_goal(description.strip(), GOALS_NOTE)
@@ -176,7 +177,7 @@ def next_occurrence(task: Task, today: date) -> str:
     return line
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_MOST_TASKS)
 def _read_task(raw: str, goals_note: str) -> Task | None:
     box = _BOX.match(raw)
     if not box:
