@@ -1,39 +1,49 @@
 """Mail for programs that take orders by mail: fetch it, prove its sender, read it, answer it.
 
-Importing this package loads only the standard library. Its dependencies load on first use, and
-so does the half that proves and reads, which a process that only fetches and sends never needs.
+Each name is loaded on first use, so a process that only fetches and sends never pays for the half
+that proves and reads.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mail.account import Account, Server
-from mail.composing import Draft, compose
 from mail.errors import LoginRefused, MailError, PermanentError, TemporaryError, Unreadable
-from mail.labelling import label
-from mail.letter import Attachment, Label, Letter
 from mail.limits import MAX_BYTES
-from mail.mailbox import Listing, Mailbox
-from mail.secrecy import hide_secret, without_secret
-from mail.sent import keep_sent
-from mail.smtp import check_smtp, send
-from mail.subjects import reply_subject
-from mail.trust import Trust
 
 _LOADED_ON_USE = {
+    "account": ("Account", "Server"),
+    "composing": ("Draft", "compose"),
+    "labelling": ("label",),
+    "letter": ("Attachment", "Label", "Letter"),
+    "mailbox": ("Listing", "Mailbox"),
     "proof": ("Verdict", "fingerprint", "prove"),
     "providers": ("PROVIDERS", "Provider", "provider_for"),
     "reading": ("read",),
     "robots": ("robot",),
+    "secrecy": ("hide_secret", "without_secret"),
+    "sent": ("keep_sent",),
     "server_proof": ("learn_authserv_id",),
+    "smtp": ("check_smtp", "send"),
+    "subjects": ("reply_subject",),
+    "trust": ("Trust",),
 }
 
 if TYPE_CHECKING:
+    from mail.account import Account, Server
+    from mail.composing import Draft, compose
+    from mail.labelling import label
+    from mail.letter import Attachment, Label, Letter
+    from mail.mailbox import Listing, Mailbox
     from mail.proof import Verdict, fingerprint, prove
     from mail.providers import PROVIDERS, Provider, provider_for
     from mail.reading import read
     from mail.robots import robot
+    from mail.secrecy import hide_secret, without_secret
+    from mail.sent import keep_sent
     from mail.server_proof import learn_authserv_id
+    from mail.smtp import check_smtp, send
+    from mail.subjects import reply_subject
+    from mail.trust import Trust
 else:
 
     def __getattr__(name: str) -> object:

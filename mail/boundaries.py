@@ -5,6 +5,7 @@ bounded number of them, so that no input makes the patterns slow.
 """
 
 import re
+from itertools import takewhile
 
 LONGEST_LINE = 400
 
@@ -39,6 +40,7 @@ _MEANINGS = {label: meaning for meaning, labels in _LABELS.items() for label in 
 _RUN_IN_LABEL = re.compile(r"(To|An|Sent|Gesendet|Date|Datum|Subject|Betreff): ")
 
 _ADDRESS = re.compile(r"[\w\"]@[\w-]+\.\w")
+_NAMED_ADDRESS = re.compile(r"[<\[][^\s<>@]+@\S+[>\]]$")
 _CLOCK = re.compile(r"\d:\d\d|(?<![\d.])\d\d?\.\d\d(?![\d.])")
 _FULL_DATE = re.compile(r"\b(?:19|20)\d\d\b|\b\d\d?[./-]\d\d?[./-]\d\d\b")
 _WROTE = re.compile(
@@ -74,6 +76,9 @@ def starts_header_block(lines: list[str], at: int, *, expected: bool) -> bool:
 
     Less evidence will do where a block is `expected`, as in a reply.
     """
+    is_introduced = expected or any(is_rule(line) for line in lines[max(0, at - 2) : at])
+    if is_introduced and _is_shaped_like_header_block(lines[at : at + 5]):
+        return True
     block = _header_block(lines, at)
     if "from" not in block or len(block) < 2:
         return False
@@ -114,13 +119,24 @@ def attribution_length(lines: list[str], at: int, *, before_quote: bool = False)
     if not (is_stamped or _ADDRESS.search(text) or _breaks_at_address(lines, at)):
         return 0
     for length, line in enumerate(lines[at + 1 : at + 3], start=2):
-        is_second_date = _FULL_DATE.search(line) and _FULL_DATE.search(text)
-        if not line or is_second_date or _OPENING.match(line) or _is_attribution(line, False):
+        repeats = any(each.search(line) and each.search(text) for each in (_FULL_DATE, _ADDRESS))
+        if not line or repeats or _OPENING.match(line) or _is_attribution(line, False):
             break
         text = f"{text} {line}"
         if _is_attribution(text, before_quote=False):
             return length
     return 0
+
+
+def _is_shaped_like_header_block(lines: list[str]) -> bool:
+    """In a language that we do not know: a name with its address, then three more labelled lines,
+    of which one is a time stamp."""
+    labelled = [found for found in takewhile(bool, map(_LABELLED.match, lines)) if found]
+    if len(labelled) < 4 or labelled[0][1].lower() in _MEANINGS:
+        return False
+    values = [each[2] for each in labelled]
+    is_stamped = any(_FULL_DATE.search(each) and _CLOCK.search(each) for each in values[1:3])
+    return is_stamped and bool(_NAMED_ADDRESS.search(values[0]))
 
 
 def _breaks_at_address(lines: list[str], at: int) -> bool:

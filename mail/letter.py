@@ -28,7 +28,8 @@ class Letter:
 
     `sender` is merely what From claims; see `prove`. `topic` is the subject without Re: and
     Fwd:, and is the sender's own only if `has_own_topic`. Message ids keep their angle brackets;
-    `references` runs from the oldest to the mail that this one answers.
+    `references` runs from the oldest to the mail that this one answers. With
+    `signature_is_doubtful`, the signature may as well be an address that the words refer to.
     """
 
     sender: str
@@ -47,3 +48,4 @@ class Letter:
     quoted: str
     forwarded: str
     attachments: tuple[Attachment, ...]
+    signature_is_doubtful: bool = False

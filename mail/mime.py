@@ -28,6 +28,7 @@ _LEFT_OUT = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
 _LEFT_OUT |= {"enriched", "watch-html", "x-amp-html"}
 _NOT_BASE64 = bytes(b for b in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([b])))
 _UNQUOTED_NAME = re.compile(r'(name=)([^";]* [^";]*)(?=;|$)', re.IGNORECASE)
+_NO_CHARSET = {"", "ascii", "us-ascii", "unknown-8bit", "x-unknown", "unknown"}
 _SMALLER = "Send it again in smaller pieces."
 
 
@@ -140,7 +141,9 @@ class Unpacker:
         return [self._text(part)] if wants_text and not children else texts
 
     def _text(self, part: Part) -> str:
-        text = _text_of(bytes(self._decode(part)), part.parameter("charset"))
+        content, charset = bytes(self._decode(part)), part.parameter("charset")
+        is_western = charset.lower() in _NO_CHARSET and not _is_mostly_utf8(content)
+        text = _text_of(content, "cp1252" if is_western else charset)
         if part.media_type == "text/html":
             self._use("characters of HTML", len(text), limits.MAX_HTML_CHARACTERS)
             text = html_to_text(printable(text))
@@ -182,9 +185,16 @@ def _text_of(content: bytes, charset: str | None) -> str:
 
 
 def _encoding(charset: str | None) -> str:
-    """MIME's default is ASCII, which UTF-8 includes. Nothing is guessed from the text."""
+    """MIME's default is ASCII, which UTF-8 includes."""
     label = (charset or "ascii").lower()
     return "utf-8" if label.endswith("ascii") or not resolve_encoding(label) else label
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """Text in another charset is hardly ever valid UTF-8, and one stray byte spoils nothing."""
+    valid = content.decode(errors="ignore")
+    letters = len(valid) - len(valid.encode("ascii", "ignore"))
+    return letters >= len(content) - len(valid.encode())
 
 
 def _header_size(part: Part) -> int:

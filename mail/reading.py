@@ -1,12 +1,14 @@
 """From a mail's bytes to a `Letter`."""
 
+from mail.addresses import Address
 from mail.errors import Unreadable
 from mail.greetings import split_greeting
 from mail.headers import Headers, decode_words
 from mail.letter import Letter
 from mail.limits import MAX_BYTES
 from mail.mime import Content, Unpacker
-from mail.sign_offs import split_closing, split_signature
+from mail.pictures import without_pictures
+from mail.sign_offs import SignOff, split_sign_off, split_signature
 from mail.subjects import parse_subject
 from mail.voices import forwarded_subject, split_forward, split_other
 
@@ -30,8 +32,8 @@ def read(raw: bytes) -> Letter:
         voices = split_other(content.text, is_reply=answers)
     forwarded = _paragraphs([voices.forwarded, *map(_as_forwarded, content.enclosed)])
     is_reply = subject.is_reply or (answers and not voices.forwarded)
-    words, signature = _sign_off(voices.passages, sender_name, is_reply)
-    greeting, words = split_greeting(words)
+    signed = _sign_off(voices.passages, Address(sender_name, sender.address), is_reply)
+    greeting, words = split_greeting(signed.words)
     return Letter(
         sender=sender.address,
         sender_name=sender_name,
@@ -45,21 +47,22 @@ def read(raw: bytes) -> Letter:
         references=_references(headers),
         greeting=greeting,
         words=words,
-        signature=signature,
+        signature=signed.signature,
+        signature_is_doubtful=signed.is_doubtful,
         quoted=voices.quoted,
         forwarded=forwarded,
         attachments=tuple(unpacker.attachments),
     )
 
 
-def _sign_off(passages: list[str], sender_name: str, is_reply: bool) -> tuple[str, str]:
-    """The sender's words, and their signature."""
-    pairs = [split_signature(passage) for passage in passages]
+def _sign_off(passages: list[str], sender: Address, is_reply: bool) -> SignOff:
+    pairs = [split_signature(without_pictures(passage)) for passage in passages]
     written = _paragraphs([text for text, _ in pairs])
-    words, closing = split_closing(written, sender_name)
-    if is_reply and not words:  # "Thanks, Anna" is all that this reply has to say.
-        words, closing = written, ""
-    return words.strip(), _paragraphs([closing, *(signature for _, signature in pairs)])
+    signed = split_sign_off(written, sender)
+    if is_reply and not signed.words:  # "Thanks, Anna" is all that this reply has to say.
+        signed = SignOff(written, "")
+    signature = _paragraphs([signed.signature, *(signature for _, signature in pairs)])
+    return SignOff(signed.words.strip(), signature, signed.is_doubtful)
 
 
 def _is_new(topic: str, forwarded: str) -> bool:

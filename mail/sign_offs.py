@@ -1,6 +1,10 @@
 """What ends a passage without being part of it: a signature, a device's advert, a closing."""
 
 import re
+from typing import NamedTuple
+
+from mail.addresses import Address
+from mail.cards import LONGEST_CARD, card_at
 
 _DEVICE_LINE = re.compile(
     r"""(?:sent|get|gesendet|versendet|von|vom|mit|holen\ sie\ sich
@@ -16,7 +20,12 @@ _SENT = re.compile(
     r"^(?:sent|gesendet|versendet) |(?:gesendet|versendet)\.?$|outlook f[oü]r (?:ios|android|mac)",
     re.IGNORECASE,
 )
-_ADVERT = re.compile(r"Yahoo Mail: [\w ]+, [\w ]+, [\w ]+")
+_ADVERT = re.compile(
+    r"""Yahoo\ Mail:\ [\w ]+,\ [\w ]+,\ [\w ]+
+      | (?:Envoyé|Enviado|Inviato|Verstuurd|Verzonden|Skickat|Sendt|Wysłane|Odesláno|Lähetetty)
+        (?:\ \w+){0,3}\ (?:iPhone|iPad|Android|iOS|Galaxy)\S{0,6}""",
+    re.VERBOSE,
+)
 _LINK_MARKUP = re.compile(r" ?[<(]https?://[^\s>)]*+[>)]|[\[\]]")
 _CLOSING = re.compile(
     r"""(?: (?:many\ )?thanks(?:\ (?:a\ lot|again|so\ much|in\ advance))?|thank\ you|thx|cheers
@@ -40,8 +49,7 @@ _DISCLAIMER = re.compile(
 )
 _CONTACT = re.compile(r"(?:[\w.]{1,8}:? ?)?(?:\+?[\d ()/.-]{7,}|\S+@\S+|www\.\S+|https?://\S+)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
-_RULE = re.compile(r"[-_=—]{2,}")
-_SPEECH = re.compile(r"^(?:P\.?S\b|[a-zäöü]+[ :]|[-*•] )|[?!]")
+_ANY_CLOSING = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,2},")
 _PARTICLES = {"von", "van", "de", "der", "of", "&", "|"}
 _LONGEST_LINE = 120
 _LONGEST_SIGN_OFF = 8
@@ -56,7 +64,39 @@ def split_signature(passage: str) -> tuple[str, str]:
     return _joined(lines[:end]), _joined(lines[end:])
 
 
-def split_closing(words: str, sender_name: str) -> tuple[str, str]:
+class SignOff(NamedTuple):
+    words: str
+    signature: str
+    is_doubtful: bool = False
+
+
+def split_sign_off(text: str, sender: Address) -> SignOff:
+    """The words apart from a closing and from a card with the sender's name."""
+    lines = text.split("\n")
+    bare = [line.strip() for line in lines]
+    for at in range(max(0, len(lines) - LONGEST_CARD), len(lines)):
+        closing = _closing_above(bare, at)
+        if card := card_at(bare, at, sender, after_closing=closing is not None):
+            start = at if closing is None else closing
+            words, name = _split_closing(_joined(lines[:start]), sender.name)
+            return SignOff(
+                _joined([words, "", _joined(lines[card.end :])]),
+                _joined([name, *lines[start : card.end]]),
+                card.is_doubtful,
+            )
+    return SignOff(*_split_closing(text, sender.name))
+
+
+def _closing_above(lines: list[str], at: int) -> int | None:
+    """In a language that we do not know, it is a few words and a comma in a line of their own."""
+    above = at - 1 if at and lines[at - 1] else at - 2
+    if above < 0 or (above and lines[above - 1].endswith(":")):
+        return None
+    is_shaped = above > 1 and not lines[above - 1] and _ANY_CLOSING.fullmatch(lines[above])
+    return above if is_shaped or _CLOSING.fullmatch(lines[above]) else None
+
+
+def _split_closing(words: str, sender_name: str) -> tuple[str, str]:
     """The words apart from a last "Thanks, Anna", where that clearly is a closing."""
     above, _, last = words.rpartition("\n\n")
     # Only below a closing: elsewhere it may be a text that the sender asks about.
@@ -95,16 +135,12 @@ def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
     stands_alone = at > 0 and not above and not below
     closing = _CLOSING.match(line)
     if not closing:
-        before = "\n".join(lines[:at]).rstrip()
-        is_set_off = bool(before) and not above and not before.endswith(":")
-        card = below if _RULE.fullmatch(line) else [line, *below]
-        return (stands_alone and _is_own_name(line, own_names)) or (
-            is_set_off and _is_card(card, own_names)
-        )
+        is_signed = _closing_above(lines, at + 1) == at and _is_own_name(" ".join(below), own_names)
+        return is_signed or (stands_alone and _is_own_name(line, own_names))
     rest = line[closing.end() :]
     if not rest or _CLOSING.fullmatch(rest):
         is_signed = _is_own_name(" ".join(below), own_names) or _is_signed(below)
-        return is_signed or _is_card(below, own_names) or (at > 0 and not below)
+        return is_signed or (at > 0 and not below)
     # "LG Anna" ends a mail, but "Best Buy" and "LG Monitor" may end a shopping list.
     is_name = "," in closing[0] or (stands_alone and not own_names)
     return (is_name and _is_signed([rest, *below])) or (_is_own_name(rest, own_names) and not below)
@@ -112,16 +148,6 @@ def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
 
 def _is_signed(lines: list[str]) -> bool:
     return bool(lines) and _is_name(lines[0]) and all(map(_is_contact_detail, lines[1:]))
-
-
-def _is_card(lines: list[str], own_names: set[str]) -> bool:
-    """The sender's name, what they are, and last a way to reach them."""
-    if len(lines) < 2 or not _is_own_name(lines[0], own_names):
-        return False
-    are_labels = all(
-        len(line) <= _LONGEST_LINE and not _SPEECH.search(line) for line in lines[1:-1]
-    )
-    return are_labels and all(map(_CONTACT.fullmatch, re.split(r" [|·•] ", lines[-1])))
 
 
 def _is_own_name(line: str, own_names: set[str]) -> bool:

@@ -4,10 +4,11 @@ In doubt a line is not the sender's, since callers act on the sender's words.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from mail import boundaries
+from mail import attributions, boundaries
 from mail.subjects import Subject, parse_subject
 
 _QUOTE_MARKS = re.compile(r"(?:[ \t]{0,3}>)++")
@@ -23,11 +24,13 @@ class Voices:
 
 
 class _Lines:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, cites: bool = False) -> None:
+        """A mail that `cites` another, as a reply does, is expected to introduce it."""
         self.raw = [piece for line in text.split("\n") for piece in _apart_from_marker(line)]
         self.is_quoted = [bool(_QUOTE_MARKS.match(line)) for line in self.raw]
         self.bare = [_unquoted(line).strip()[: boundaries.LONGEST_LINE] for line in self.raw]
         self.filled = [at for at, line in enumerate(self.bare) if line]
+        self._attributions = dict(self._shaped_like_attributions()) if cites else {}
 
     def text(self, start: int) -> str:
         return "\n".join(self.raw[start:]).strip("\n").rstrip()
@@ -39,7 +42,47 @@ class _Lines:
 
     def attribution_length(self, at: int) -> int:
         before_quote = self.quote_follows(at + 1)
-        return boundaries.attribution_length(self.bare, at, before_quote=before_quote)
+        return self._attributions.get(at) or boundaries.attribution_length(
+            self.bare, at, before_quote=before_quote
+        )
+
+    def _shaped_like_attributions(self) -> Iterator[tuple[int, int]]:
+        """Their first lines and lengths. People type dates and addresses too, so the place counts.
+
+        One with a date, a time and an address stands above a quote, or is the last boundary of
+        all. One with less must lead into the first quote, and leave the sender some words.
+        """
+        quoted = [at for at in self.filled if self.is_quoted[at]]
+        own = [at for at in self.filled if not self.is_quoted[at]]
+        before_quote = max((at for at in own if quoted and at < quoted[0]), default=None)
+        shapes = {last: shape for last in self.filled if len((shape := self._shape(last))[1]) > 1}
+        if any(at in shapes for at in quoted[:2]) and before_quote in shapes:
+            del shapes[before_quote]  # Apple Mail puts its attribution inside the quote.
+        final = max(shapes, default=None)
+        for last, (first, facts) in shapes.items():
+            length = last + 1 - first
+            if len(facts) == 3:
+                fits = self.quote_follows(last + 1) or (last == final and self._is_final(last))
+            else:
+                fits = last == before_quote and "date" in facts and len(own) > length
+            if fits:
+                yield first, length
+
+    def _is_final(self, last: int) -> bool:
+        return not any(
+            boundaries.is_forward_marker(self.bare[at])
+            or boundaries.starts_header_block(self.bare, at, expected=True)
+            or boundaries.attribution_length(self.bare, at, before_quote=True)
+            for at in self.filled
+            if at > last
+        )
+
+    def _shape(self, last: int) -> tuple[int, set[str]]:
+        """Only the ">" that closes a wrapped address may pass for a quote mark within it."""
+        first, facts = attributions.ending_at(self.bare, last)
+        is_mixed = self.is_quoted[first] != self.is_quoted[last]
+        is_torn = is_mixed and self.bare[last - 1].count("<") > self.bare[last - 1].count(">")
+        return (last, set()) if is_mixed and not is_torn else (first, facts)
 
     def with_rule_above(self, at: int) -> int:
         """Outlook draws a line above the mail that it copies."""
@@ -50,7 +93,7 @@ class _Lines:
 def split_forward(text: str, subject: Subject, *, has_enclosed_mail: bool) -> Voices:
     """All from the forward's own boundary on is forwarded. With none, all of it is, unless the
     forward came as an attachment."""
-    lines = _Lines(text)
+    lines = _Lines(text, cites=True)
     start = next((at for at in lines.filled if _starts_forward(lines, at)), None)
     if start is None and has_enclosed_mail:
         return _split_quotes(lines, len(lines.raw))
@@ -64,7 +107,7 @@ def split_forward(text: str, subject: Subject, *, has_enclosed_mail: bool) -> Vo
 def split_other(text: str, *, is_reply: bool) -> Voices:
     """A copied mail without quote marks runs to the end. It is the quote of a reply, and in
     any other mail a forward whose subject was changed."""
-    lines = _Lines(text)
+    lines = _Lines(text, cites=is_reply)
     within_quote = False
     for at in lines.filled:
         is_quoted = lines.is_quoted[at]

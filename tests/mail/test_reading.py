@@ -86,6 +86,11 @@ def test_one_alternative_is_read_and_all_give_their_files():
         (b"Content-Type: text/plain; charset=ASCII\n\nK\xc3\xa4se", "Käse"),
         (b"Content-Type: text/plain\n\n<meta charset=gbk>\xc3\xa4", "<meta charset=gbk>ä"),
         (b"Content-Type: text/plain; charset=us-ascii\n\nK\xc3\xa4se \xff", "Käse \ufffd"),
+        (
+            b"Content-Type: text/plain; charset=unknown-8bit\n\ntodo: \xd6l kaufen",
+            "todo: Öl kaufen",
+        ),
+        (b"Subject: x\n\n\x84Gru\xdf\x93 f\xfcr 5 \x80", "„Gruß“ für 5 €"),
         (b"Content-Type: text/plain; charset=utf-16\n\n\xfe\xff\0K\0\xe4\0s\0e", "Käse"),
         (b"Content-Type: text/plain; charset=punycode\n\nK\xc3\xa4se", "Käse"),
         (b"Content-Type: text/plain; charset=iso-8859-1\n\n5 \x80", "5 €"),

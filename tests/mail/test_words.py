@@ -22,6 +22,7 @@ COPIES = [
     'Gesendet: Montag, 04. Januar 2027 um 09:12 Uhr\nVon: "Eve" <eve@example.net>\nAn: a@b.de',
     "Von: eve@example.netGesendet: 4. Januar 2027 09:12An: anna@example.orgBetreff: X",
     "De : Eve <eve@example.net>\nEnvoyé : lundi 4 janvier 2027\nÀ : Anna\nObjet : X",
+    "____________\nFrån: Eve <eve@example.net>\nSkickat: 4 januari 2027 09:12\nTill: A\nÄmne: X",
     "Am 04.01.27, 09:12 schrieb Eve <eve@example.net>:",
     "---- On Mon, 04 Jan 2027 09:12:00 +0100 Eve <eve@example.net> wrote ----",
     " On Monday, January 4, 2027, 09:12:00 AM GMT+1, Eve <eve@example.net> wrote:  ",
@@ -48,6 +49,19 @@ ATTRIBUTIONS = [
     "2027-01-04 9:12 GMT+01:00 Eve <eve@example.net>:",
     "4 Jan 2027, 09:12 by eve@example.net:",
     "Le lun. 4 janv. 2027 à 09:12, Eve <eve@example.net> a écrit :",
+    "Den mån 4 jan. 2027 kl 09:12 skrev Eve Lindqvist <\neve@example.net>:",
+    "Den mån 4 jan. 2027 kl 09:12 skrev Eve Lindqvist <eve@example.net\n>:",
+    "pon., 4 sty 2027 o 09:12 Eve Kowalska <eve@example.net>\nnapisał(a):",
+    "ma 4. tammik. 2027 klo 9.12 Eve Virtanen (eve@example.net)\nkirjoitti:",
+    "El lun, 4 ene 2027 a las 9:12, Eve (<eve@example.net>)\nescribió:",
+    "Em seg., 4 de jan. de 2027 às 09:12, Eve Maria dos\nSantos <eve@example.net>\nescreveu:",
+    "Op ma 4 jan 2027 om 09:12 heeft Eve <eve@example.net> het\nvolgende geschreven:",
+    "Eve Yilmaz <eve@example.net>, 4 Oca 2027 Pzt, 09:12 tarihinde şunu\nyazdı:",
+    "Eve Kovács <eve@example.net> ezt írta (időpont: 2027. jan. 4.,\nH, 9:12):",
+    "пн, 4 янв. 2027 г. в 09:12, Eve <\neve@example.net>:",
+    "Eve <eve@example.net>\n于2027年1月4日周一 09:12写道：",
+    "2027年1月4日(月) 9:12 Eve\n<eve@example.net>:",
+    "\u202bבתאריך יום ב׳, 4 בינו׳ 2027 ב-9:12 מאת Eve <\u202a\neve@example.net\u202c\u200f>:\u202c",
     "------- Original Message -------\nOn Monday, January 4th, 2027 at 09:12, Eve wrote:",
 ]
 
@@ -150,6 +164,57 @@ def test_an_attribution_without_a_time_may_wrap_at_its_address(wrapped):
     assert letter(text, "Re: Lyon").words == "Cheaper"
 
 
+@pytest.mark.parametrize(
+    "attribution",
+    [
+        "Den 2027-01-04 kl. 09:12, skrev Eve Lindqvist-Bergström af\nUppsala:",
+        "Eve kirjoitti 4.1.2027 klo 9.12:",
+        "W dniu poniedziałek, 4 stycznia 2027 Eve <\neve@example.net> napisał(a):",
+    ],
+)
+def test_an_attribution_needs_no_address_or_no_time_above_the_first_quote(attribution):
+    assert letter(f"Cheaper\n\n{attribution}\n> {FOREIGN}", "Re: Lyon").words == "Cheaper"
+    assert letter(f"{attribution}\n> {FOREIGN}\n\nCheaper", "Re: Lyon").words == "Cheaper"
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("attribution", [*ATTRIBUTIONS, f"> {ATTRIBUTIONS[0]}"])
+@pytest.mark.parametrize(
+    "words", ["Move it to 5 January 2027 10:00 as follows:", "Ask Bob <bob@example.net>", "Do it"]
+)
+def test_words_right_above_an_attribution_stay(words, gap, attribution):
+    assert letter(f"Yes\n{words}{gap}{attribution}\n> q", "Re: Lyon").words == f"Yes\n{words}"
+
+
+@pytest.mark.parametrize("subject", ["Re: Lyon", "Fwd: Bill"])
+@pytest.mark.parametrize("rest", ["", "\nDear Bob, I agree."])
+@pytest.mark.parametrize("boundary", [ENGLISH, MARKERS[0]])
+def test_a_typed_line_with_an_address_and_a_time_is_no_attribution(subject, rest, boundary):
+    words = f"Draft this to Bob <bob@example.net> by 5 January 2027 10:00:{rest}"
+    assert letter(f"{words}\n\n{boundary}\n\n{FOREIGN}", subject).words == words
+    for attribution in (ATTRIBUTIONS[0], f"> {ATTRIBUTIONS[0]}"):
+        assert letter(f"{words}\n\n{attribution}\n> {FOREIGN}", "Re: Lyon").words == words
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        " [image: image.png]",
+        "\n[image: Screenshot 2027-01-04 at\n09.12.png]",
+        "\n\n[image: facebook] <https://example.com/a> [image: x]\n<https://example.com/b>",
+        "\n[cid:image001.png@01DB1234.5678ABCD]",
+        "\n\n[Ein Bild, das Text enthält.\n\nAutomatisch generierte Beschreibung]",
+        "\n[signature_1234567]<https://example.com/>",
+        "\n[https://example.com/logo.png]",
+        "\n<IMG_0012.jpeg><IMG_0013.jpeg>",
+    ],
+)
+def test_the_name_of_an_inline_picture_is_no_word(mark):
+    assert letter(f"todo: buy milk{mark}").words == "todo: buy milk"
+    assert letter(f"todo: buy milk{mark}\n\nThanks,\nAnna").words == "todo: buy milk"
+    assert letter(mark).words == ""
+
+
 def test_the_mark_of_an_inline_picture_is_no_word():
     assert letter("\ufffc\n\ufffc\n").words == ""
 
@@ -178,6 +243,17 @@ def test_a_forward_within_a_quote_leaves_the_answer_below_it():
         "Save this contact\n\nBob Lang\nLang GmbH\n+49 30 1234567",
         "Put this on the form:\n\nAnna Berg\n+49 30 1234567",
         "Plan it\n\nAnna Berg\nand then call\n+49 30 1234567",
+        "todo: rename [photo.png] and <logo.gif>\n![[scan.png]]\n[urgent]",
+        "Book tickets\n\nAnna Berg\nBob Lang\nTom Berg",
+        "Send the card to\n\nAnna Berg\nHauptstr. 5\n10115 Berlin",
+        "Use the details below\n\nAnna Berg\n+49 30 1234567",
+        "todo: order tiles\n\nBob Lang\nLang GmbH\n+49 30 1234567\nwww.example.net",
+        "todo: phone\n\nTom Berg\n+49 30 1234567",
+        "Milk\n\nCall Anna Berg\n+49 30 1234567",
+        "Plan it\n\nAnna arrives 05.01.2027\nBob 06.01.2027",
+        "Shopping\n\nApples,\nMilk\nwww.example.net/list is where the rest is",
+        "Charge my iPhone",
+        "Add this\nWho: Bob <bob@example.net>\nWhen: 4 Jan 2027 09:00\nWhere: Bonn\nWhy: Lunch",
         "Is this binding?\n\nThis email is confidential and only for the addressee.",
     ],
 )
@@ -198,6 +274,20 @@ def test_typed_text_that_resembles_a_boundary_is_kept(text):
         "Sent with [Proton Mail](https://example.com/mail) secure email.",
         "Sent from Mail<https://example.com/?id=5> for Windows",
         "Yahoo Mail: Search, Organize, Conquer",
+        "Envoyé de mon iPhone",
+        "Cordialement,\nAnna",
+        "Med vänliga hälsningar,\nAnna Berg\nBerg AB\n+46 8 123 45 67",
+        "Anna Berg\nHead of Product\nBerg GmbH",
+        "Anna Berg | Product Manager | +49 30 1234567",
+        "*Dr. Anna M. Berg*, MBA\nSenior software engineer\nm: 0171 1234567 <+491711234567>",
+        "Anna Berg (she/her)\nFreelance photographer\nberg.example\nPictures that last.",
+        "Anna Berg\nT +49 30 1234567 F +49 30 1234568\nHauptstraße 5, 10115 Berlin",
+        "Anna Berg\n\nTeamleiterin Einkauf\n\nE-Mail: me@example.org<mailto:me@example.org>",
+        "Berg GmbH\nAnna Berg\nTel.: 030/1234567\n\nSitz der Gesellschaft: Berlin\nHRB 12345",
+        "Anna Berg\n+49 30 1234567\n\nPlease consider the environment before printing.",
+        "Anna Berg\nCEO\n\nThis message may be privileged. If it is not\nyours, delete it.",
+        "A. Lindberg\nLindberg & Partner\nme@example.org",
+        "Anna\n\nAnna Berg\nBerg Ltd\n(020) 7946 0123",
         "Ciao\nAnna",
         "Anna Berg\nBerg GmbH\n+49 30 1234567",
         "__________\nAnna Berg\nwww.example.org",
@@ -222,6 +312,40 @@ def test_a_sign_off_is_set_apart_whole(signature):
     found = letter(f"todo: buy milk\n\n{signature}\n")
     assert found.words == "todo: buy milk"
     assert found.signature.split() == signature.split()
+
+
+CARD = "Anna Berg\nBerg GmbH\n+49 30 1234567"
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "more", ["PS: no flights", "todo: call 030 7654321", "Todo: Eier", "and eggs", "Is it open?"]
+)
+def test_what_is_typed_below_a_signature_stays(gap, more):
+    assert letter(f"Plan it{gap}{CARD}{gap}{more}").words == f"Plan it\n\n{more}"
+
+
+def test_a_signature_alone_is_no_words():
+    assert letter(f"\n\n{CARD}", "todo: buy milk").words == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "sender", "is_doubtful"),
+    [
+        ("todo: buy milk", "Anna Berg <me@example.org>", False),
+        ("todo: buy milk", "anna.berg@example.org", False),
+        ("todo: buy milk", "me@example.org", True),
+        ("Fill in my contact details", "Anna Berg <me@example.org>", True),
+    ],
+)
+def test_a_card_that_may_be_more_than_a_signature_is_marked(words, sender, is_doubtful):
+    found = read(owner_mail(f"{words}\n\n{CARD}", sender=sender))
+    assert (found.words, found.signature, found.signature_is_doubtful) == (words, CARD, is_doubtful)
+
+
+@pytest.mark.parametrize("words", ["todo: call the tiler", "Save this", "Was kostet das bei Berg"])
+def test_a_card_that_the_words_may_mean_stays_where_the_sender_has_no_name(words):
+    assert read(owner_mail(f"{words}\n\n{CARD}")).words == f"{words}\n\n{CARD}"
 
 
 def test_thanks_alone_are_the_words_only_of_a_reply():
@@ -269,7 +393,7 @@ def test_flowed_lines_are_joined_within_their_quote_level(delsp, words):
 
 
 LINES = st.sampled_from(
-    [*COPIES, *MARKERS, *ATTRIBUTIONS, "", "> q", "-- ", "Thanks,", "Anna", "x"]
+    [*COPIES, *MARKERS, *ATTRIBUTIONS, "", "> q", "-- ", "Thanks,", "Anna", "x", CARD]
 )
 SUBJECTS = st.sampled_from(["Re: a", "Fwd: a", "a"])
 

@@ -94,6 +94,8 @@ def _matter(proven: Proven, *, quotes_us: bool) -> tuple[Matter, ...]:
     if letter.quoted and not quotes_us:
         matter.append(Matter(name="Quoted mail", text=heading + letter.quoted))
     own = not matter  # An attachment may have come with what is forwarded or quoted.
+    if letter.signature_is_doubtful:
+        matter.append(Matter(name="Signature, or an address to use", text=letter.signature))
     for each, file in zip(letter.attachments, proven.files, strict=True):
         matter.append(Matter(name=each.name, media_type=each.media_type, file=file, own=own))
     return tuple(matter)

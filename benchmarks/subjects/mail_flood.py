@@ -1,0 +1,45 @@
+"""What a heap of waiting mail costs: CPU and bytes, at two sizes."""
+
+import resource
+
+from benchmarks.figure import Figure
+from benchmarks.lab import Lab
+from tests.rig.mail_servers import owner_mail
+
+FEW, MANY = 500, 5_000
+# Ten times the work, with room for noise.
+MOST_TIMES_FEW = 13
+
+
+def measure(lab: Lab) -> list[Figure]:
+    (few_cpu, few_bytes), (cpu, written) = _cost(lab, FEW), _cost(lab, MANY)
+    return [
+        Figure(f"{FEW} mails to to-dos, CPU", few_cpu, "s"),
+        Figure(f"{MANY:,} mails, CPU", cpu, "s", at_most=round(few_cpu * MOST_TIMES_FEW, 1)),
+        Figure(f"{FEW} mails, written to disk", few_bytes, "MiB"),
+        Figure(
+            f"{MANY:,} mails, written", written, "MiB", at_most=round(few_bytes * MOST_TIMES_FEW)
+        ),
+    ]
+
+
+def _cost(lab: Lab, count: int) -> tuple[float, float]:
+    """Of the commands and their children, until all are to-dos and an hour's answers are sent."""
+    owner, (imap, smtp) = lab.owner(), lab.mail_servers()
+    owner.use_mail(imap, smtp)
+    model = owner_mail("todo: water plant NUMBER", message_id="<NUMBER@example.org>")
+    mails = [model.replace(b"NUMBER", b"%d" % number) for number in range(count)]
+    with imap.client() as client:
+        for start in range(0, count, 250):
+            client.multiappend("INBOX", mails[start : start + 250])
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    owner.run_once()
+    if not owner.todos():  # a flood waits for approval
+        first = owner.read("Assistant/Status.md").partition("“approve ")[2].partition("”")[0]
+        owner.ask(f"approve {first}")
+        owner.run_once()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if len(owner.todos()) != count:
+        raise RuntimeError(f"{count} mails gave {len(owner.todos())} to-dos.")
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return cpu, (after.ru_oublock - before.ru_oublock) * 512 / 2**20
