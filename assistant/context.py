@@ -8,7 +8,8 @@ from assistant.clock import Clock
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.secrets import Secrets
-from assistant.config.settings import Model, Settings
+from assistant.config.settings import Model, Paths, Settings
+from assistant.domain.errors import UsageError
 from assistant.ledger import Ledger
 from assistant.vault.changes import Changes
 from assistant.vault.store import Vault
@@ -20,12 +21,15 @@ DEFAULT_MODEL = "claude-sonnet-5-5"
 class Context:
     home: Home
     settings: Settings
+    """Its `paths` say where the notes are now."""
     secrets: Secrets
     ledger: Ledger
     vault: Vault
     clock: Clock
     bell: Bell
     changes: Changes = field(default_factory=Changes)
+    configured: Paths = field(default_factory=Paths)
+    """The paths as config.toml has them. The owner may have moved notes since."""
 
     @classmethod
     def open(
@@ -52,7 +56,8 @@ class Context:
             ledger.check_if_quick()
         return cls(
             home=home,
-            settings=settings,
+            settings=_following(settings, settings.paths, ledger),
+            configured=settings.paths,
             secrets=secrets,
             ledger=ledger,
             vault=Vault(settings.vault),
@@ -60,6 +65,18 @@ class Context:
             bell=Bell(home.bell),
         )
 
+    def after_moves(self) -> "Context":
+        settings = _following(self.settings, self.configured, self.ledger)
+        return replace(self, settings=settings, changes=Changes())
+
     def close(self) -> None:
         self.ledger.close()
         self.bell.close()
+
+
+def _following(settings: Settings, configured: Paths, ledger: Ledger) -> Settings:
+    paths = replace(configured, **ledger.places.followed(vars(configured)))
+    try:
+        return replace(settings, paths=paths)
+    except ValueError as error:
+        raise UsageError(f"With the notes that were moved, {error}.") from None

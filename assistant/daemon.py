@@ -24,6 +24,7 @@ from assistant.domain.errors import AssistantError
 from assistant.duty import Duty, Guarded, Threaded
 from assistant.improve.history.duties import duties as history_duties
 from assistant.improve.review.duties import duties as review_duties
+from assistant.places.check import VaultCheck
 from assistant.publishing.duties import duties as publishing_duties
 from assistant.recall.indexer import Indexer
 from assistant.routines.tending import Routines
@@ -33,7 +34,7 @@ from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
 from assistant.stopping import stop_signals
 from assistant.upkeep.tending import Upkeep
-from assistant.watcher import VaultCheck, Watcher
+from assistant.watcher import Watcher
 from assistant.watches.tending import Watches
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,6 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
     channels = list(channel_duties(context, once=once))
     couriers = [duty for duty in channels if isinstance(duty, Courier)]
     duties = [
-        VaultCheck(context),
         Watchdog(context) if Watchdog.is_wanted() and not once else None,
         None if once else Watcher(context),
         sync,
@@ -86,24 +86,27 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
 def run(context: Context, *, once: bool, start_anew: Callable[[], NoReturn] | None = None) -> None:
     """Until SIGTERM or SIGINT. With `once`, only until nothing more can be done.
 
-    `start_anew` makes way for a restore. It must replace the process, because that ends the
-    threads that still hold the ledger in the same moment as it frees the daemon's lock.
+    `start_anew` makes way for a restore, or follows moved notes. It must replace the process,
+    because that ends the threads that still hold the ledger as it frees the daemon's lock.
     """
     context.clock.last_look = context.ledger.marks.last_seen()
-    duties = duties_of(context, once=once)
     with _only_daemon(context), stop_signals(context.bell.ring) as is_stopping:
 
         def goes_on() -> bool:
             return not (is_stopping() or (start_anew and context.home.is_being_restored()))
 
-        _loop(context, duties, goes_on, once=once)
+        while _loop(context, goes_on, once=once) and not start_anew:
+            context = context.after_moves()
         if start_anew and not is_stopping():
             start_anew()
 
 
-def _loop(context: Context, duties: list[Duty], goes_on: Callable[[], bool], *, once: bool) -> None:
+def _loop(context: Context, goes_on: Callable[[], bool], *, once: bool) -> bool:
+    """True if it has ended because notes were moved."""
+    check = VaultCheck(context)
+    duties = [check, *duties_of(context, once=once)]
     with ExitStack() as cleanup:
-        runners = _runners(duties, threads=not once)
+        first, *runners = _runners(duties, threads=not once)
         for runner in runners:
             cleanup.callback(runner.stop)
         _forget_faults_of_absent(duties, context)
@@ -113,12 +116,16 @@ def _loop(context: Context, duties: list[Duty], goes_on: Callable[[], bool], *, 
         while goes_on():
             context.ledger.check_file()
             before = context.ledger.revision()
-            seconds = min(runner.turn() for runner in runners)
+            seconds = first.turn()
+            if check.has_moved:
+                return True
+            seconds = min(seconds, *(runner.turn() for runner in runners))
             if context.ledger.revision() != before:
                 continue
             if once and not any(duty.is_busy for duty in duties):
                 break
             context.bell.wait(seconds)
+    return False
 
 
 def _runners(duties: Sequence[Duty], *, threads: bool) -> list[Guarded | Threaded]:

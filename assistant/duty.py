@@ -23,6 +23,8 @@ class Duty(ABC):
     """What the owner reads in front of its faults."""
     needs_vault = True
     """It rests while the vault is missing."""
+    needs_owner = False
+    """When it fails, only the owner can help."""
     is_slow = False
     """It waits on servers or children, and so gets a thread of its own."""
     grace_seconds = 0.0
@@ -115,7 +117,13 @@ class Guarded:
                 log.exception("%s failed", self.duty.name)
         self._fault = text
         with suppress(Exception):  # the failure may be the ledger's own disk
-            context.ledger.faults.report(self.duty.name, text, context.clock.now(), FAULT_PATIENCE)
+            context.ledger.faults.report(
+                self.duty.name,
+                text,
+                context.clock.now(),
+                FAULT_PATIENCE,
+                needs_owner=self.duty.needs_owner,
+            )
 
 
 class Threaded:

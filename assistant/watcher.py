@@ -1,4 +1,4 @@
-"""Noticing that the vault is there, and what changes in it."""
+"""Noticing what changes in the vault."""
 
 import os
 from datetime import datetime
@@ -11,16 +11,6 @@ from watchdog.observers.api import BaseObserver
 from assistant.context import Context
 from assistant.duty import Duty
 from assistant.vault.changes import WRITES, identity
-
-
-class VaultCheck(Duty):
-    """Fails while the vault is missing or empty. Duties that need the vault rest meanwhile."""
-
-    name = "Vault"
-    longest_pause = 5.0
-
-    def tend(self, now: datetime) -> None:
-        self.vault.require_content()
 
 
 class Watcher(Duty, events.FileSystemEventHandler):

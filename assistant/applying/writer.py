@@ -8,6 +8,7 @@ from datetime import datetime
 from assistant.applying.todo_history import note_our_write
 from assistant.context import Context
 from assistant.domain.digest import digest
+from assistant.domain.errors import Unavailable
 from assistant.ledger.journal import DELETED, Write
 from assistant.vault.hunks import changes
 from assistant.vault.revert import revert
@@ -51,6 +52,8 @@ class Writer:
         if self.has_written(path):
             return
         found = self.context.vault.read(path)
+        if found is None and path in self.context.ledger.faults.names_in("doubtful"):
+            raise Unavailable(f"It waits until it is clear where {path} has gone.")
         before = start if found is None else found
         after = change(before)
         if after != before:

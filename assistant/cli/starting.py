@@ -12,11 +12,14 @@ from assistant.channels.inbox.baseline import note_what_is_there
 from assistant.cli.printing import say
 from assistant.config.home import Home
 from assistant.context import Context
-from assistant.domain.errors import AssistantError, UsageError
+from assistant.domain.errors import AssistantError, Unavailable, UsageError
 from assistant.domain.wording import show_count
 from assistant.improve.history.recording import up_to_date
+from assistant.places.homes import take_over
+from assistant.places.moves import Moves
 from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.templates import skill_templates, template, template_text
+from assistant.vault.places import spelled_as_in
 from assistant.vault.skills import skill_path
 
 _NOTES = ("inbox", "todo", "goals", "status", "memory", "instructions")
@@ -47,10 +50,14 @@ def init(
     if if_needed and context.ledger.marks.get("initialised"):
         return  # so that neither a deleted note nor an unmounted vault is made anew
     vault.mkdir(parents=True, exist_ok=True)
+    context = _find_our_notes(context)
     older = note_what_is_there(context)
+    if other := take_over(context):
+        say(f"Another assistant, on {other}, has used this vault. If it still runs, stop it.")
     for path in _write_notes(context):
         say(f"Created {path}")
     context.ledger.marks.set("initialised", True)
+    Moves(context).follow(context.clock.now())  # so that a move before the first run is followed
     # So that the owner's first edit is a change. `doctor` tells what stands in the way.
     with home.lock("delivery", wait=True), suppress(AssistantError):
         up_to_date(context, context.clock.now())
@@ -74,15 +81,26 @@ def _write_home(home: Home, vault: Path) -> None:
         home.secrets.write_text(template_text("secrets.env"))
 
 
+def _find_our_notes(context: Context) -> Context:
+    """Moved, or spelled otherwise. Neither may get a twin."""
+    moves = Moves(context)
+    moves.take_in_settings()
+    with suppress(Unavailable):  # none is left, and they are made anew
+        moves.follow(context.clock.now())
+    Moves(context.after_moves()).adopt_spellings()
+    return context.after_moves()
+
+
 def _write_notes(context: Context) -> list[str]:
     paths, vault = context.settings.paths, context.vault
     wanted = {getattr(paths, name): template(name, paths) for name in _NOTES}
     wanted[f"{paths.reports}.base"] = template("reports.base", paths)
     wanted[f"{paths.routines}/Weekly review.md"] = template_text("routines/Weekly review.md")
     wanted |= {skill_path(paths.skills, name): text for name, text in skill_templates().items()}
+    wanted = {spelled_as_in(vault, path): text for path, text in wanted.items()}
     missing = [path for path in wanted if not vault.signature(path)]
     for path in missing:
         vault.write(path, wanted[path], expected=None)
     for folder in (paths.inbox_folder, paths.reports, f"{paths.calendars}/{DEFAULT_CALENDAR}"):
-        vault.path(folder).mkdir(parents=True, exist_ok=True)
+        vault.path(spelled_as_in(vault, folder)).mkdir(parents=True, exist_ok=True)
     return missing

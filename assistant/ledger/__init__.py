@@ -16,6 +16,7 @@ from assistant.ledger.marks import Marks
 from assistant.ledger.notices import Notices
 from assistant.ledger.origins import Origins
 from assistant.ledger.outbox import Effects, Messages
+from assistant.ledger.places import Places
 from assistant.ledger.refusals import Refusals
 from assistant.ledger.requests import Requests
 from assistant.ledger.reviews import Reviews
@@ -45,6 +46,7 @@ class Ledger:
         self.activity = Activity(database)
         self.reviews = Reviews(database, self.requests)
         self.files = Files(database)
+        self.places = Places(database)
         self.marks = Marks(database)
         self.journal = Journal(database)
         self.jottings = Jottings(database)

@@ -209,6 +209,7 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE faults ADD COLUMN needs_owner FLAG NOT NULL DEFAULT 0;
+    CREATE TABLE places (key TEXT PRIMARY KEY, setting TEXT NOT NULL, path TEXT NOT NULL);
     ALTER TABLE requests ADD COLUMN or_written MOMENT;
 
     ALTER TABLE events ADD COLUMN likeness TEXT NOT NULL DEFAULT '';

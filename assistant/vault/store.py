@@ -135,9 +135,10 @@ class Vault:
         """Like `notes`, with attachments. Links to folders are not followed."""
         self.require()
         with _explained("list", folder or "the vault"):
-            return sorted(self._walk(folder))
+            return sorted(self.walk(folder))
 
-    def _walk(self, folder: str) -> Iterator[str]:
+    def walk(self, folder: str) -> Iterator[str]:
+        """Like `files`, in no order, and only as far as it is read."""
         prefix = "".join(f"{part}/" for part in PurePosixPath(folder).parts)
         try:
             with os.scandir(self.path(folder)) as listing:
@@ -148,7 +149,7 @@ class Vault:
             rel = prefix + entry.name
             if entry.is_dir(follow_symlinks=False):
                 with suppress(PermissionError):  # Such as lost+found on a disk of its own.
-                    yield from self._walk(rel)
+                    yield from self.walk(rel)
             elif entry.is_file(follow_symlinks=False) or self._links_to_a_file(rel):
                 yield rel
 

@@ -29,10 +29,12 @@ from assistant.domain.message import Message, Receipt
 from assistant.domain.request import Matter, Request, State
 from assistant.domain.value import Moment
 from assistant.ledger.schema import MIGRATIONS
+from assistant.vault.stamps import name_of
 from tests.rig.model import ScriptedModel, call, say
 from tests.rig.owner import Owner
 
 NOW = datetime(2027, 1, 11, 7, tzinfo=UTC)
+STATUS, MACHINE = "Assistant/Status.md", "raspberrypi 0a1b2c"
 LINES = (
     "todo: renew passport by 31 March !high",
     "remind me Thursday 16:30 to collect the parcel",
@@ -138,11 +140,14 @@ def generate(target):
         live_a_day(owner)
         with closing(Context.open(Home(owner.home))) as context:
             add_every_effect(context.ledger)
+        machine = name_of(Home(owner.home))
+        owner.write(STATUS, owner.read(STATUS).replace(machine, MACHINE))
         shutil.copytree(owner.vault, target / "vault")
         with closing(sqlite3.connect(Home(owner.home).ledger)) as ledger:
             statements = [*ledger.iterdump(), f"PRAGMA user_version = {len(MIGRATIONS)};"]
     (target / "home").mkdir()
-    (target / "home/ledger.sql").write_text("\n".join(statements) + "\n", encoding="utf-8")
+    dump = "\n".join(statements).replace(machine, MACHINE)
+    (target / "home/ledger.sql").write_text(f"{dump}\n", encoding="utf-8")
     (target / "home/config.toml").write_text(every_setting(), encoding="utf-8")
 
 

@@ -1,7 +1,8 @@
-"""What the inbox already holds at `init` is neither run nor swept."""
+"""What an inbox already holds when we come to it is neither run nor swept."""
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Container
 from contextlib import suppress
 
@@ -11,8 +12,11 @@ from assistant.channels.inbox.recordings import dropped_recordings, identity_of,
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.ledger.marks import OLDER_TODO_COPIES
+from assistant.vault.changes import is_under
 from assistant.vault.lines import split_lines
 from assistant.vault.scanning import copies_of
+
+_NOTED = "inbox:places"
 
 
 def note_what_is_there(context: Context) -> int:
@@ -22,18 +26,31 @@ def note_what_is_there(context: Context) -> int:
     """
     ledger, paths = context.ledger, context.settings.paths
     with ledger.transaction():
-        before, noted = ledger.jottings.count_untaken(), ledger.marks.get("inbox:places") or []
-        for path in inbox_notes(context):
-            place = paths.inbox if _is_inbox(context, path) else paths.inbox_folder
-            if place not in noted and not ledger.jottings.present(path):
-                _note_or_defer(context, path)
-        if paths.inbox_folder not in noted:
-            _note_recordings(context)
+        before, noted = ledger.jottings.count_untaken(), ledger.marks.get(_NOTED) or []
+        in_use = ledger.jottings.paths()
+        for place in {paths.inbox, paths.inbox_folder}.difference(noted):
+            if not any(is_under(path, place) for path in in_use):
+                pass_over(context, place)
         if paths.todo not in noted:
             ledger.marks.set(OLDER_TODO_COPIES, copies_of(context.vault, paths.todo))
-        places = {*noted, paths.inbox, paths.inbox_folder, paths.todo}
-        ledger.marks.set("inbox:places", sorted(places))
+        ledger.marks.set(_NOTED, sorted({paths.inbox, paths.inbox_folder, paths.todo}))
         return ledger.jottings.count_untaken() - before
+
+
+def note_new_places(context: Context) -> None:
+    """Those that the settings have named since `init`."""
+    if context.ledger.marks.get(_NOTED):
+        note_what_is_there(context)
+
+
+def pass_over(context: Context, place: str) -> None:
+    """What the inbox note or the inbox folder holds, and we do not know yet, is left alone."""
+    paths = context.settings.paths
+    for path in inbox_notes(context):
+        if place == (paths.inbox if _is_inbox(context, path) else paths.inbox_folder):
+            _note_or_defer(context, path)
+    if place == paths.inbox_folder:
+        _note_recordings(context)
 
 
 def catch_up(context: Context, path: str, text: str) -> None:
@@ -46,7 +63,8 @@ def catch_up(context: Context, path: str, text: str) -> None:
 def _note_recordings(context: Context) -> None:
     for path in dropped_recordings(context):
         with suppress(AssistantError):
-            if (identity := identity_of(context, path)) and not is_embedded(context, path):
+            identity = not context.ledger.jottings.present(path) and identity_of(context, path)
+            if identity and not is_embedded(context, path):
                 context.ledger.jottings.add(path, identity, None)
 
 
@@ -63,13 +81,17 @@ def _note_or_defer(context: Context, path: str) -> None:
 
 def _note(context: Context, path: str, text: str, only: Container[int] | None = None) -> None:
     inbox, jottings = context.settings.paths.inbox, context.ledger.jottings
+    known = Counter(jotting.text for jotting in jottings.present(path))
     if not _is_inbox(context, path):
-        if dropped := dropped_note(path, text):
+        if (dropped := dropped_note(path, text)) and not known[dropped.identity]:
+            jottings.forget_note(path)
             jottings.add(path, dropped.identity, None)
         return
     source = split_lines(text)
     for item, jot in lines_of(text):
-        if only is None or _fingerprint(source[item.start].encode()) in only:
+        if known[jot.identity]:
+            known[jot.identity] -= 1
+        elif only is None or _fingerprint(source[item.start].encode()) in only:
             if path == inbox:
                 jottings.add(inbox, jot.identity, None)
             elif not jottings.latest_with(jot.identity):

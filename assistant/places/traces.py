@@ -1,0 +1,113 @@
+"""What a note or a folder looked like, by which it is known again under another name.
+
+An inode alone will not do: sync moves by deleting and creating, and inodes are used again.
+"""
+
+import os
+import re
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import PurePosixPath
+
+from assistant.domain.errors import AssistantError
+from assistant.domain.value import Value
+from assistant.vault.lines import split_lines, trim
+from assistant.vault.names import conflict_original
+from assistant.vault.store import Vault
+
+_LINES, _NOTES = 60, 8
+_BLOCK_ID = re.compile(r" (\^[\w-]+)$")
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
+
+
+class Trace(Value):
+    path: str
+    identity: str
+    """What a plain rename keeps."""
+    lines: tuple[int, ...] = ()
+    """Of a note: checksums of its first lines."""
+    notes: tuple[tuple[str, int], ...] = ()
+    """Of a folder: some notes in it, with their sizes."""
+    seen: float = 0
+    """When it was last known to be at `path`, by the clock that stamps files."""
+    missed: float | None = None
+    """When it was first found missing, by our clock."""
+
+
+def is_note(path: str) -> bool:
+    return path.lower().endswith(".md")
+
+
+def identity_of(vault: Vault, path: str) -> str | None:
+    status = _status(vault, path)
+    return status and f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def trace_of(vault: Vault, path: str, identity: str, *, whole: bool) -> Trace:
+    """With `whole`, every note of a folder is remembered."""
+    if is_note(path):
+        return Trace(path=path, identity=identity, lines=tuple(_lines(vault, path, _LINES)))
+    notes = islice(filter(is_note, vault.walk(path)), None if whole else _NOTES)
+    sizes = tuple((note[len(path) + 1 :], _size(vault, note)) for note in notes)
+    return Trace(path=path, identity=identity, notes=sizes)
+
+
+def successors(vault: Vault, trace: Trace, paths: Collection[str], *, whole: bool) -> list[str]:
+    """Those of the paths that it may have been moved to. One that it was renamed to is alone."""
+    found = []
+    for path in paths:
+        if is_note(path) != is_note(trace.path) or conflict_original(path):
+            continue
+        if identity_of(vault, path) == trace.identity:
+            return [path]
+        # What lay there unchanged while the original still did is a copy or a namesake.
+        is_new = (status := _status(vault, path)) and status.st_ctime >= trace.seen
+        if is_new and resembles(vault, trace, path, whole=whole):
+            found.append(path)
+    return found
+
+
+def resembles(vault: Vault, trace: Trace, path: str, *, whole: bool) -> bool:
+    """It holds most of what was there, and is no other note or folder that this was put into."""
+    if is_note(path):
+        known, lines = set(trace.lines), _lines(vault, path, None)
+        shared = len(known.intersection(lines))
+        is_most = 2 * shared > len(known)
+        return is_most and (lines[0] in known or (shared > 2 and 2 * shared > len(lines[:_LINES])))
+    shared = sum(_size(vault, f"{path}/{name}") == size for name, size in trace.notes)
+    if 2 * shared <= len(trace.notes):
+        return False
+    is_sample = not whole and len(trace.notes) == _NOTES
+    return is_sample or len(vault.notes(path)) <= 2 * shared
+
+
+def everything_in(vault: Vault) -> Iterator[str]:
+    """Its notes and folders."""
+    for root, folders, files in os.walk(vault.root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        above = PurePosixPath(os.path.relpath(root, vault.root))
+        notes = (name for name in files if is_note(name) and not name.startswith("."))
+        yield from (str(above / name) for name in (*folders, *notes))
+
+
+def _lines(vault: Vault, path: str, most: int | None) -> list[int]:
+    """A tick changes no block id, and Obsidian rewrites links when it moves notes."""
+    text = ""
+    with suppress(AssistantError):
+        text = vault.read(path) or ""
+    lines = islice(filter(None, map(trim, split_lines(text))), most)
+    marks = (id[1] if (id := _BLOCK_ID.search(line)) else _LINK.sub("", line) for line in lines)
+    return [zlib.crc32(mark.encode()) for mark in marks]
+
+
+def _size(vault: Vault, path: str) -> int:
+    status = _status(vault, path)
+    return status.st_size if status else -1
+
+
+def _status(vault: Vault, path: str) -> os.stat_result | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return os.stat(f"{vault.root}/{path}")  # noqa: PTH116 - a whole vault is looked at
+    return None
