@@ -17,7 +17,7 @@ def check(context: Context) -> Iterator[Finding]:
     from assistant.extras.newspaper.delivered import Delivered
     from assistant.extras.newspaper.gathering import Gathering
 
-    gathering = Gathering(settings, paper, Delivered(context.ledger), context.clock.now())
+    gathering = Gathering(context, paper, Delivered(context.ledger), context.clock.now())
     posts = asyncio.run(gathering.unread(context.secrets.get("FEEDBIN_PASSWORD")))
     if gathering.answered or not gathering.skipped:
         sources = show_count(gathering.answered, "source")

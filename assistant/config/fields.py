@@ -46,6 +46,12 @@ def _inside_vault(path: str) -> str:
     return "/".join(parts)
 
 
+def _as_typed(path: str) -> str:
+    """With slashes of either kind around it, or a wildcard after it."""
+    parts = [part.strip() for part in path.replace("\\", "/").split("/")]
+    return _inside_vault("/".join(part for part in parts if part.strip("*")))
+
+
 def _note(path: str) -> str:
     return path if path.endswith(".md") else f"{path}.md"
 
@@ -86,6 +92,7 @@ NOT_EMPTY = Limit(min_length=1)
 
 LocalPath = Annotated[Path, Check(_beside_settings)]
 Folder = Annotated[str, Check(_inside_vault)]
+AnyPath = Annotated[str, Check(_as_typed)]
 Note = Annotated[Folder, Check(_note)]
 Address = Annotated[str, Check(_address)]
 Url = Annotated[str, Check(_url)]

@@ -13,6 +13,7 @@ from assistant.config.consoles import Consoles
 from assistant.config.fields import (
     NOT_EMPTY,
     Address,
+    AnyPath,
     Check,
     Command,
     Folder,
@@ -198,8 +199,11 @@ class Web(Section):
 
 
 class Recall(Section):
-    private_folders: tuple[Folder, ...] = ()
-    """Kept from every model, like any note with the property `private: true`."""
+    private_folders: tuple[AnyPath, ...] = ()
+    """Kept from every model, like any note with the property `private: true`. A name covers every
+    folder of that name, and what is moved out of them stays private."""
+    not_private: tuple[AnyPath, ...] = ()
+    """Releases these folders and files, where they are private only because they were moved."""
 
 
 def _server_name(name: str) -> str:

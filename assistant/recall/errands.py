@@ -34,5 +34,5 @@ def find(home: Home, settings: Settings, question: str) -> list[Json]:
         search = Search(home, settings, ledger)
         hits = by_note(search.find(question, FOUND_SHOWN, is_not_the_question))
     return [
-        [hit.path, "(private)" if is_private(settings, hit.path) else hit.snippet] for hit in hits
+        [hit.path, "(private)" if is_private(search, hit.path) else hit.snippet] for hit in hits
     ]

@@ -20,14 +20,14 @@ def real_path(vault: Vault, path: str) -> str:
 
 def lies_in(vault: Vault, path: str, places: Iterable[str]) -> bool:
     """Whether it is one of these notes, a conflict copy of one, or below one of these folders."""
-    names = _names(vault, path)
-    return any(is_under(n, p) for place in places for p in _names(vault, place) for n in names)
+    names = names_of(vault, path)
+    return any(is_under(n, p) for place in places for p in names_of(vault, place) for n in names)
 
 
 def is_digest(paths: Paths, path: str) -> bool:
     """Status, Today and the log, which quote what stands elsewhere."""
-    name = _folded(conflict_original(path) or path)
-    return any(is_under(name, _folded(place)) for place in (paths.status, paths.today, paths.log))
+    name = folded(conflict_original(path) or path)
+    return any(is_under(name, folded(place)) for place in (paths.status, paths.today, paths.log))
 
 
 def require_owners_note(vault: Vault, paths: Paths, path: str) -> None:
@@ -47,7 +47,7 @@ def spelled_as_in(vault: Vault, path: str) -> str:
     spelled = ""
     for part in path.split("/"):
         wanted = f"{spelled}/{part}".lstrip("/")
-        alike = [name for name in vault.beside(wanted) if _folded(name) == _folded(wanted)]
+        alike = [name for name in vault.beside(wanted) if folded(name) == folded(wanted)]
         spelled = alike[0] if alike and wanted not in alike else wanted
     return spelled
 
@@ -60,12 +60,12 @@ def _may_be_merged(vault: Vault, paths: Paths, path: str) -> bool:
     )
 
 
-def _names(vault: Vault, path: str) -> set[str]:
+def names_of(vault: Vault, path: str) -> set[str]:
     names = {path}
     with suppress(AssistantError):
         names.add(real_path(vault, path))
-    return {_folded(conflict_original(name) or name) for name in names}
+    return {folded(conflict_original(name) or name) for name in names}
 
 
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
+def folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).replace("\N{NO-BREAK SPACE}", " ").casefold()

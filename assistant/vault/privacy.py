@@ -1,33 +1,67 @@
 """Which notes no model may see."""
 
-import re
 from contextlib import suppress
+from typing import Protocol
 
+from assistant.config.home import Home
 from assistant.config.settings import Settings
-from assistant.domain.errors import AssistantError
+from assistant.domain.errors import AssistantError, Unavailable
 from assistant.vault.names import conflict_original
-from assistant.vault.places import lies_in
+from assistant.vault.places import real_path
+from assistant.vault.private_folders import Entries, says_private
+from assistant.vault.private_moves import look
+from assistant.vault.private_places import Places
 from assistant.vault.store import Vault
 
-# Not read as YAML: a note stays private while its properties are broken or half written.
-_PROPERTIES = re.compile(r"\A\ufeff?\s*---[ \t]*[\r\n](.*?)(?:[\r\n]---|\Z)", re.DOTALL)
-_PRIVATE = re.compile(
-    r"""(?:^|[\r{,])[ \t]*["']?private["']?[ \t]*:(?![ \t]*["']?(?:false|no|nein|off|0)\b)""",
-    re.IGNORECASE | re.MULTILINE,
-)
+NAMES_PRIVATE_NOTES = "Private notes: "
+"""Begins a line of Status.md that no model may read."""
 
 
-def is_private(settings: Settings, path: str) -> bool:
-    """By its folder or its `private` property. A conflict copy is as private as its original."""
-    vault = Vault(settings.vault)
-    if lies_in(vault, path, settings.recall.private_folders):
+class Whose(Protocol):
+    """A context, or a worker's run."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def home(self) -> Home: ...
+
+
+def is_private(whose: Whose | Settings, path: str) -> bool:
+    """By its folder, by the one that it came from, or by its `private` property.
+
+    A conflict copy is as private as its original, and a link as what it leads to.
+    """
+    if isinstance(whose, Settings):
+        return bool(Entries(whose).covering(path)) or _says_private(Vault(whose.vault), path)
+    vault, names = Vault(whose.settings.vault), {path}
+    with suppress(AssistantError):
+        names.add(real_path(vault, path))
+    names |= {conflict_original(name) or name for name in names}
+    if whose.settings.recall.private_folders:
+        if any(map(Entries(whose.settings).covering, names)):
+            return True
+        if any(_was_private(whose, vault, name) for name in names):
+            return True
+    return any(_says_private(vault, name) for name in names if name.lower().endswith(".md"))
+
+
+def _was_private(whose: Whose, vault: Vault, path: str) -> bool:
+    """A file that the last look did not see as it is now gets a look at once."""
+    try:
+        file = vault.path(path)
+        place = Places(whose.home).at(f"{path}/" if file.is_dir() else path)
+        is_plain = file.is_file() and real_path(vault, path) == path
+        if is_plain and not (place and place.signature == vault.signature(path)):
+            place = look(whose.settings, whose.home).get(path)
+    except Unavailable:
         return True
-    notes = {path, conflict_original(path) or path} if path.lower().endswith(".md") else ()
-    return any(_says_private(vault, note) for note in notes)
+    except (AssistantError, OSError):  # No file can have this name.
+        return False
+    return bool(place and place.state != "public")
 
 
 def _says_private(vault: Vault, path: str) -> bool:
     with suppress(AssistantError):  # What cannot be read reaches no model anyway.
-        properties = _PROPERTIES.match(vault.read(path) or "")
-        return bool(properties and _PRIVATE.search(properties[1]))
+        return bool(says_private(vault.read(path) or ""))
     return False

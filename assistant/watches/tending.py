@@ -87,7 +87,7 @@ class Watches(Duty):
         settings, watch = self.settings, read_watch(text)
         if not watch or watch.id in lives:
             return watch.id if watch else None
-        if watch.condition and is_private(settings, path):
+        if watch.condition and is_private(self.context, path):
             raise AssistantError("It is private, so no model may judge its condition.")
         state = states.get(watch.id) or WatchState(self._asked(path, now), watch.address)
         if state.until_words != watch.until:

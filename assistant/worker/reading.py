@@ -11,7 +11,7 @@ from assistant.ledger.requests import Record
 from assistant.vault.lines import split_lines
 from assistant.vault.links import is_clipping, resolve
 from assistant.vault.places import is_digest, real_path
-from assistant.vault.privacy import is_private
+from assistant.vault.privacy import NAMES_PRIVATE_NOTES, is_private
 from assistant.vault.properties import BrokenProperties, read_properties
 from assistant.vault.tasks import Task, task_key
 from assistant.vault.todo_list import parse_tasks
@@ -34,7 +34,7 @@ def read_for_model(run: Run, path: str) -> str | None:
 
 
 def require_public(run: Run, path: str) -> None:
-    if is_private(run.settings, path):
+    if is_private(run, path):
         raise AssistantError("The owner keeps this private.")
 
 
@@ -79,9 +79,13 @@ def report_of(run: Run, record: Record) -> str | None:
 
 
 def has_private_report(run: Run, record: Record) -> bool:
-    """Its answer in the ledger is the report's text, and so is private too."""
-    path = report_of(run, record)
-    return path is not None and is_private(run.settings, path)
+    """Its answer in the ledger is the report's text, and so is private too.
+
+    A report that is missing may have been renamed on its way into a private folder.
+    """
+    if path := report_of(run, record):
+        return is_private(run, path)
+    return bool(record.note and run.settings.recall.private_folders)
 
 
 def is_withheld(run: Run, record: Record) -> bool:
@@ -111,11 +115,13 @@ def _without_private(run: Run, digest: str) -> str:
     paths = run.settings.paths
     for quoted in (paths.todo, paths.goals, paths.memory, paths.instructions, paths.calendars):
         require_public(run, quoted)
-    hidden = {t for t in set(_WIKILINK.findall(digest)) if is_private(run.settings, f"{t}.md")}
+    hidden = {t for t in set(_WIKILINK.findall(digest)) if is_private(run, f"{t}.md")}
     return "".join(
         line
         for line in split_lines(digest)
-        if hidden.isdisjoint(_WIKILINK.findall(line)) and not _FIND_RECEIPT.match(line)
+        if hidden.isdisjoint(_WIKILINK.findall(line))
+        and not _FIND_RECEIPT.match(line)
+        and NAMES_PRIVATE_NOTES not in line
     )
 
 

@@ -35,7 +35,7 @@ def press(site, delivered, tmp_path):
 
     async def work(settings, password, seconds):
         paper, now = settings.newspaper, datetime(2027, 1, 16, 9, tzinfo=settings.zone)
-        gathering = Gathering(settings, paper, delivered, now)
+        gathering = Gathering(SimpleNamespace(settings=settings), paper, delivered, now)
         posts, skipped = await gathering.unread(password), gathering.skipped
         fetcher, room = Fetcher(settings.web.allow_hosts), room_for_posts(paper, skipped)
         edition = await Typesetter(paper, fetcher, room).edition(posts, seconds)

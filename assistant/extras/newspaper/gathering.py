@@ -8,7 +8,6 @@ from functools import partial
 from itertools import zip_longest
 
 from assistant.config.newspaper import Newspaper
-from assistant.config.settings import Settings
 from assistant.domain.errors import AssistantError
 from assistant.extras.newspaper.delivered import FEEDBIN, Delivered
 from assistant.extras.newspaper.feedbin import Feedbin
@@ -17,23 +16,23 @@ from assistant.extras.newspaper.opml import read_opml
 from assistant.extras.newspaper.posts import Feed, Post
 from assistant.extras.newspaper.reports import REPORTS, read_report, weeks_reports
 from assistant.extras.newspaper.syndication import read_feed
+from assistant.vault.privacy import Whose
 from assistant.vault.store import Vault
 
 
 class Gathering:
     """It changes nothing, here or on Feedbin."""
 
-    def __init__(
-        self, settings: Settings, paper: Newspaper, delivered: Delivered, now: datetime
-    ) -> None:
+    def __init__(self, whose: Whose, paper: Newspaper, delivered: Delivered, now: datetime) -> None:
         self.skipped: list[str] = []
         """One sentence for each source that failed."""
         self.answered = 0
         """How many sources could be read."""
         self.excluded_by: set[str] = set()
         """The entries of newspaper.exclude that matched a feed."""
-        self._settings, self._paper, self._delivered, self._now = settings, paper, delivered, now
-        self._fetcher = Fetcher(settings.web.allow_hosts)
+        self._whose, self._paper, self._delivered, self._now = whose, paper, delivered, now
+        self._settings = whose.settings
+        self._fetcher = Fetcher(whose.settings.web.allow_hosts)
 
     async def unread(self, feedbin_password: str | None) -> list[Post]:
         """The latest of each feed first, in turns, so that a busy feed crowds out no other."""
@@ -83,7 +82,7 @@ class Gathering:
         if not self._paper.reports:
             return []
         posts = []
-        for path, title in weeks_reports(self._settings, self._now).items():
+        for path, title in weeks_reports(self._whose, self._now).items():
             with self._skipping(f"the report “{title}”"):
                 posts.append(read_report(Vault(self._settings.vault), path, title))
         return self._undelivered(REPORTS, posts)

@@ -5,11 +5,10 @@ from datetime import datetime, timedelta
 
 from markdown_it import MarkdownIt
 
-from assistant.config.settings import Settings
 from assistant.domain.digest import digest
 from assistant.extras.newspaper.posts import Feed, Post
 from assistant.vault.names import WIKILINK, conflict_original, label_of, title_of
-from assistant.vault.privacy import is_private
+from assistant.vault.privacy import Whose, is_private
 from assistant.vault.properties import read_properties
 from assistant.vault.store import Vault
 
@@ -20,15 +19,15 @@ _LINK_OR_EMBED = re.compile(f"!?{WIKILINK.pattern}")
 _CALLOUT = re.compile(r"^> \[!\w+\][+-]? ?(.*)", re.MULTILINE)
 
 
-def weeks_reports(settings: Settings, now: datetime) -> dict[str, str]:
+def weeks_reports(whose: Whose, now: datetime) -> dict[str, str]:
     """Titles by path. The day is the one in the name, since syncing changes a file's times."""
-    first_day = str(now.date() - timedelta(days=7))
+    settings, first_day = whose.settings, str(now.date() - timedelta(days=7))
     return {
         path: named[2]
         for path in reversed(Vault(settings.vault).notes(settings.paths.reports))
         if (named := _NAME.fullmatch(title_of(path)))
         and named[1] >= first_day
-        and not (conflict_original(path) or is_private(settings, path))
+        and not (conflict_original(path) or is_private(whose, path))
     }
 
 

@@ -67,7 +67,7 @@ class ReviseHandler(Handler[Revise]):
 
     def _as_read(self, path: str) -> str:
         """The destination is checked again here, whatever the worker has verified."""
-        if path not in behaviour_notes(self.context.settings, self.ledger):
+        if path not in behaviour_notes(self.context, self.ledger):
             raise AssistantError(f"{path} is not among the notes that a review may change.")
         return self._unchanged(path, current_text(self.context.settings, path))
 

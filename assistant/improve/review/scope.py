@@ -5,20 +5,20 @@ from assistant.domain.errors import AssistantError
 from assistant.ledger import Ledger
 from assistant.templates import template
 from assistant.vault.places import real_path
-from assistant.vault.privacy import is_private
+from assistant.vault.privacy import Whose, is_private
 from assistant.vault.skills import read_skills
 from assistant.vault.store import Vault
 
 
-def behaviour_notes(settings: Settings, ledger: Ledger) -> list[str]:
+def behaviour_notes(whose: Whose, ledger: Ledger) -> list[str]:
     """The instructions, the skills and the routines. No link, which could lead to any file."""
-    vault, paths = Vault(settings.vault), settings.paths
+    vault, paths = Vault(whose.settings.vault), whose.settings.paths
     skills = [skill.path for skill in read_skills(vault, paths.skills)[0]]
     routines = [routine.path for routine in ledger.routines.all() if routine.state != "broken"]
     return [
         path
         for path in (paths.instructions, *skills, *routines)
-        if _is_no_link(vault, path) and not is_private(settings, path)
+        if _is_no_link(vault, path) and not is_private(whose, path)
     ]
 
 

@@ -63,7 +63,7 @@ def _edition_under_way(run: Run) -> Record | None:
 
 async def _make(run: Run, paper: Newspaper, order: MakeNewspaper) -> Outcome:
     settings, now, delivered = run.settings, run.clock.now(), Delivered(run.ledger)
-    gathering = Gathering(settings, paper, delivered, now)
+    gathering = Gathering(run, paper, delivered, now)
     posts = await gathering.unread(run.keys.get("FEEDBIN_PASSWORD"))
     remarks = sorted(gathering.skipped)
     if not posts:

@@ -53,7 +53,7 @@ async def _hear(run: Run, voice: Voice, recording: Matter) -> Heard:
     in_vault = recording.media_type == IN_VAULT
     if not recording.file:
         raise BadRecording("did not arrive.", fix="Send it again.")
-    if in_vault and is_private(run.settings, recording.name):
+    if in_vault and is_private(run, recording.name):
         raise BadRecording("lies in a private folder, which no model may hear.", fix="Move it.")
     audio = inspect(Path(recording.file), voice.max_minutes)
     if voice.base_url:

@@ -38,7 +38,7 @@ def _follow(run: Run, target: str, attachments: Attachments) -> str:
     path = resolve(run.vault, target)
     if path is None:
         attachments.unread.append(f"{target} (not in the vault)")
-    elif is_private(run.settings, path):
+    elif is_private(run, path):
         attachments.unread.append(f"{target} (private)")
     elif path.lower().endswith(".md"):
         first, *further = parts_of(open_note(run, path))

@@ -84,7 +84,7 @@ def _effects(run: Run, record: Record) -> str:
 def _is_private(run: Run, row: EffectRow) -> bool:
     """A receipt quotes the note that it changed."""
     note = row.receipt and row.receipt.note
-    return row.effect.quotes_private_notes or bool(note and is_private(run.settings, note))
+    return row.effect.quotes_private_notes or bool(note and is_private(run, note))
 
 
 def _effect(row: EffectRow) -> str:

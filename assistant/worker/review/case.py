@@ -39,7 +39,7 @@ def open_case(run: Run, review: Review) -> Case:
     now = run.clock.now()
     evidence = _visible(run, gather(run.ledger, review.since or now - timedelta(days=7)))
     shown = sorted(evidence, key=lambda each: not each.sign)[:_SHOWN_REQUESTS]
-    texts = {p: current_text(run.settings, p) for p in behaviour_notes(run.settings, run.ledger)}
+    texts = {p: current_text(run.settings, p) for p in behaviour_notes(run, run.ledger)}
     notes = {path: text for path, text in texts.items() if not is_foreign(run, path, text)}
     recorded = (each.record for each in _visible(run, gather(run.ledger, now - _REPLAYABLE_FOR)))
     return Case(
@@ -57,7 +57,7 @@ def _visible(run: Run, evidence: list[Evidence]) -> list[Evidence]:
 
 
 def _is_hidden(run: Run, record: Record) -> bool:
-    is_private_routine = record.thread.endswith(".md") and is_private(run.settings, record.thread)
+    is_private_routine = record.thread.endswith(".md") and is_private(run, record.thread)
     return is_private_routine or is_withheld(run, record)
 
 

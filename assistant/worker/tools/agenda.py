@@ -60,7 +60,7 @@ def _ref(row: EventRow) -> str:
 def _public_text(run: Run, row: EventRow) -> str | None:
     """A note that is empty or unreadable no longer says whether it is private."""
     try:
-        return None if is_private(run.settings, row.path) else run.vault.read(row.path) or None
+        return None if is_private(run, row.path) else run.vault.read(row.path) or None
     except AssistantError:
         return None
 

@@ -18,7 +18,7 @@ def search_notes(run: Run, query: Words, open_foreign: bool = False) -> str:
     def may_see(hit: Hit) -> bool:
         if hit.request:
             return is_open_to_models(run, hit.request)
-        return hit.path != run.settings.paths.inbox and not is_private(run.settings, hit.path)
+        return hit.path != run.settings.paths.inbox and not is_private(run, hit.path)
 
     hits = Search(run.home, run.settings, run.ledger).find(query, _HITS, may_see)
     if not hits:

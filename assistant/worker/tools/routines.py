@@ -45,7 +45,7 @@ def list_routines(run: Run) -> str:
 
 
 def _routines(run: Run) -> list[Routine]:
-    return [r for r in run.ledger.routines.all() if not is_private(run.settings, r.path)]
+    return [r for r in run.ledger.routines.all() if not is_private(run, r.path)]
 
 
 def review_week(run: Run) -> str:

@@ -1,0 +1,84 @@
+"""What the vault held at the last look, and which of it was private.
+
+It is a file of its own in the home, so that it outlasts a lost or restored ledger.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Literal, NamedTuple
+
+from assistant.config.home import Home
+from assistant.domain.errors import Unavailable
+
+PRIVATE_PLACES = "private.sqlite"
+
+State = Literal[
+    "public",
+    "inside",  # a folder that the settings name, or all that lies in a private folder
+    "followed",  # a folder that took the place of a private one
+    "moved",  # a file that has left a private folder
+    "kept",  # the same, once the owner has confirmed it with `private: true`
+    "copy",  # private for as long as it is like a private file
+    "gone",  # a private file that may turn up again
+]
+
+
+class Place(NamedTuple):
+    path: str
+    """A folder's ends in a slash."""
+    signature: str
+    """A file's, as `Vault.signature` gives it, or a folder's inode."""
+    since: float
+    """When it came or went. 0: it was there at the first look."""
+    state: State = "public"
+    entry: str = ""
+    """The entry of `private_folders` that its folder is private by."""
+    root: str = ""
+    """That folder."""
+    digest: str = ""
+    sample: tuple[int, ...] = ()
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.endswith("/")
+
+
+class Places:
+    def __init__(self, home: Home) -> None:
+        self._file = home.root / PRIVATE_PLACES
+
+    def at(self, path: str) -> Place | None:
+        return next(iter(self._select("path = ?", path).values()), None)
+
+    def all(self) -> dict[str, Place]:
+        return self._select("1")
+
+    def change(self, old: Mapping[str, Place], new: Mapping[str, Place]) -> None:
+        """Writes only the difference."""
+        rows = [(*p[:-1], json.dumps(p.sample)) for p in new.values() if old.get(p.path) != p]
+        with self._open() as db, db:
+            db.executemany("DELETE FROM places WHERE path = ?", zip(old.keys() - new.keys()))
+            db.executemany("INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def _select(self, where: str, *parameters: str) -> dict[str, Place]:
+        with self._open() as db:
+            rows = db.execute(f"SELECT * FROM places WHERE {where}", parameters)
+            return {row[0]: Place._make((*row[:-1], tuple(json.loads(row[-1])))) for row in rows}
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._file, timeout=30)) as db:
+                db.execute(
+                    "CREATE TABLE IF NOT EXISTS places (path PRIMARY KEY, signature, since, state,"
+                    " entry, root, digest, sample) WITHOUT ROWID"
+                )
+                yield db
+        except (sqlite3.Error, ValueError) as error:
+            raise Unavailable(
+                f"{self._file} cannot be used ({error}), so no model gets any note.",
+                fix="Check the disk. Then see that `private_folders` has today's names, and delete"
+                " that file.",
+            ) from None
