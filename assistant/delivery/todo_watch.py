@@ -58,7 +58,7 @@ class TodoWatch(Duty):
                     in_conflict |= not text or self._merge(text, now)
             except UnreadableNote as error:
                 problems[path] = str(error)
-        self.ledger.faults.replace("todo", problems, now)
+        self.ledger.faults.replace("todo", problems, now, needs_owner=True)
 
     def _note_agreement(self, text: str) -> None:
         """The owner's version came without a conflict, so what it lacks of ours was deleted."""

@@ -90,7 +90,6 @@ STAGED = [
 ]
 
 REFUSED = [
-    (call("add_todo", title="renew  Passport"), "already open"),
     (call("add_todo", title="Water", repeat="now and then"), "every"),
     (call("change_todo", ref="nope", status="done"), "list_todos"),
     (call("change_todo", ref="a2aa-1"), "nothing"),
@@ -119,6 +118,13 @@ def test_what_cannot_be_done_is_explained_and_stages_nothing(desk):
     for (_, hint), result in zip(REFUSED, desk.last.results, strict=True):
         assert hint in result
     assert outcome.effects == ()
+
+
+def test_the_model_is_told_of_a_to_do_that_is_so_already(desk):
+    again = call("add_todo", title="renew  Passport", due="2027-03-31")
+    other = call("add_todo", title="renew  Passport", due="2037-03-31")
+    use(desk, again + other + call("change_todo", ref="a2aa-1", priority="high"))
+    assert ["already" in result for result in desk.last.results] == [True, False, True]
 
 
 def test_rarer_tools_are_offered_once_their_group_is_loaded(desk):

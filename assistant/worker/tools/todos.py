@@ -1,5 +1,6 @@
 """The to-do list."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Literal
 
@@ -9,8 +10,8 @@ from assistant.effects.todos import AddTodo
 from assistant.vault.goals import find_goal
 from assistant.vault.privacy import is_private
 from assistant.vault.recurrence import read_recurrence
-from assistant.vault.tasks import Priority, Task, may_hold, task_key
-from assistant.vault.todo_list import parse_tasks
+from assistant.vault.tasks import Priority, Task, likeness, may_hold, task_key
+from assistant.vault.todo_list import by_ref, parse_tasks
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.standing import read_goals
 from assistant.worker.reading import NOTE_BYTES, foreign_maker, require_public
@@ -31,11 +32,6 @@ def add_todo(
     title = " ".join(title.split())
     if repeat and not read_recurrence(repeat):
         raise Refusal('Give repeat in English, like "every 2 weeks" or "every month on the 1st".')
-    if twin := _open_twin(run, title):
-        return f"This is already open as {twin.ref}, so nothing is added. Say so."
-    staged = (effect for effect in run.progress.effects if isinstance(effect, AddTodo))
-    if earlier := next((e for e in staged if task_key(e.title) == task_key(title)), None):
-        return run.stage(earlier)
     served = find_goal(read_goals(run), goal)
     todo = AddTodo(
         title=title,
@@ -45,8 +41,14 @@ def add_todo(
         goal=served.title if served else None,
         details=tuple(line.strip() for line in details.splitlines() if line.strip()),
     )
+    for earlier in run.progress.effects:
+        if isinstance(earlier, AddTodo) and task_key(earlier.title) == task_key(title):
+            todo = earlier if replace(todo, title=earlier.title) == earlier else todo
+    told = run.stage(todo)  # a duplicate too, so that its receipt tells the owner
+    if not todo.details and _is_open(run, todo):
+        return "This is there already, so nothing is added."
     unknown = " The owner has no such goal, so none is linked." if goal and not todo.goal else ""
-    return run.stage(todo) + unknown
+    return told + unknown
 
 
 def list_todos(run: Run, containing: str = "", open_foreign: bool = False) -> str:
@@ -55,7 +57,7 @@ def list_todos(run: Run, containing: str = "", open_foreign: bool = False) -> st
     """
     require_public(run, run.settings.paths.todo)
     run.open_notes()
-    lines = (_line(run, task, open_foreign) for task in _open(run))
+    lines = (_line(run, ref, task, open_foreign) for ref, task in by_ref(_open(run)).items())
     found = "\n".join(line for line in lines if containing.casefold() in line.casefold())
     shown = clip(found, NOTE_BYTES, mark="[There are more. Narrow the list with `containing`.]")
     return fenced("Open to-dos", shown) if found else "None."
@@ -71,13 +73,15 @@ def change_todo(
     """Complete, cancel, reschedule or reprioritise a to-do. due: 2027-01-14, or "none"."""
     require_public(run, run.settings.paths.todo)
     ref = ref.removeprefix("^")
-    if all(task.ref != ref for task in _open(run)):
+    if not (task := by_ref(_open(run)).get(ref)):
         raise Refusal("No open to-do has this ref. Take it from list_todos.")
     if not (status or due or priority):
         raise Refusal("This changes nothing. Give a status, a due date or a priority.")
     day = _due(due)
     undate = bool(due) and not day
-    return run.stage(ChangeTodo(ref=ref, status=status, due=day, undate=undate, priority=priority))
+    told = run.stage(ChangeTodo(ref=ref, status=status, due=day, undate=undate, priority=priority))
+    changes = status or (due and day != task.due) or priority not in (None, task.priority)
+    return told if changes else "It is so already, so nothing is changed."
 
 
 def tidy_todos(run: Run, action: Literal["sort", "archive"]) -> str:
@@ -92,21 +96,22 @@ def _open(run: Run) -> list[Task]:
     return [task for task in tasks if task.is_open]
 
 
-def _open_twin(run: Run, title: str) -> Task | None:
+def _is_open(run: Run, todo: AddTodo) -> bool:
     """Of a private list the model must not even learn whether it holds a title."""
-    path = run.settings.paths.todo
-    if is_private(run.settings, path) or not may_hold(run.vault.read(path) or "", title):
-        return None
-    return next((t for t in _open(run) if task_key(t.description) == task_key(title)), None)
+    path, wanted = run.settings.paths.todo, likeness(todo.title, todo.due, todo.repeat)
+    if is_private(run.settings, path) or not may_hold(run.vault.read(path) or "", todo.title):
+        return False
+    return any(task.likeness == wanted for task in _open(run))
 
 
-def _line(run: Run, task: Task, open_foreign: bool) -> str:
+def _line(run: Run, ref: str, task: Task, open_foreign: bool) -> str:
     due = f", due {task.due:%a %Y-%m-%d}" if task.due else ""
     if maker := foreign_maker(run, task):
         if not open_foreign:
-            return f"{task.ref}{due}: (not shown; the owner had asked: {shorten(maker.text, 80)})"
+            return f"{ref}{due}: (not shown; the owner had asked: {shorten(maker.text, 80)})"
         run.taint()
-    return f"{task.ref}, {task.priority}{due}: {task.description}"
+    repeat = f", {task.repeat}" if task.repeat else ""
+    return f"{ref}, {task.priority}{due}{repeat}: {task.description}"
 
 
 def _due(text: str | None) -> date | None:
