@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.subjects import capture, feed, idle, mailbox, model, prompt, recall, scale, vault
+from benchmarks.subjects import (
+    capture,
+    feed,
+    idle,
+    mail_flood,
+    mailbox,
+    model,
+    prompt,
+    recall,
+    scale,
+    vault,
+)
 
 # Run in this order. Timings come first, while no other daemon is alive.
 SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
@@ -14,6 +25,7 @@ SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
     "recall": recall.measure,
     "prompt": prompt.measure,
     "mailbox": mailbox.measure,
+    "mail-flood": mail_flood.measure,
     "scale": scale.measure,
     "idle": idle.measure,
     "vault": vault.measure,
