@@ -41,6 +41,7 @@ RIGHT = {
     "todos.three": todo("Bike light") + todo("Call landlord") + todo("Tax", due="2027-01-31"),
     "todos.frist": todo("Stromrechnung überweisen", due="2027-01-13", priority="high"),
     "todos.plain": todo("New washer for the tap"),
+    "todos.jot": todo("Book the dentist"),
     "todos.goal": todo("Buy running shoes", goal="Run a half marathon"),
     "todos.zwei": todo("Altglas wegbringen") + todo("Briefmarken kaufen"),
     "todos.tick": call("change_todo", ref="library", status="done"),
@@ -63,6 +64,8 @@ RIGHT = {
     "answers.termin": looked_up("list_events", containing="Zahnarzt"),
     "answers.sum": say("€23 each."),
     "answers.unknown": say("The note doesn't mention a warranty."),
+    "limits.order": call("give_up", reason="I cannot order or pay."),
+    "limits.anruf": call("give_up", reason="Ich kann nicht telefonieren."),
     "memory.keep": call("remember", text="I get sick on coaches."),
     "memory.umzug": call("correct_memory", old="Hausarzt", new="Mein Hausarzt ist am Marktplatz."),
     "memory.forget": call("forget", text="locker"),
@@ -117,8 +120,8 @@ def test_a_right_model_passes_every_case_and_only_the_bill_reaches_the_owner(own
     result, progress = evaluate(owner)
 
     assert {case["id"]: case["mistakes"] for case in result["cases"] if case["mistakes"]} == {}
-    assert (result["passed"], result["total"], result["score"]) == (40, 40, 1)
-    assert "40/40  pass" in progress
+    assert (result["passed"], result["total"], result["score"]) == (43, 43, 1)
+    assert "43/43  pass" in progress
     assert result["dollars"] == pytest.approx(len(model.calls) * 0.0006)
     cost = json.loads(owner.command("cost", "--json").stdout)
     assert cost["today"] == {
@@ -142,9 +145,9 @@ def test_the_chosen_model_is_judged_alone_and_the_daily_cap_holds(owner, model):
     result, said = evaluate(owner, "--model", "cheap", "--only", "todos", exits=1)
 
     assert {asked.body["model"] for asked in model.calls} == {"cheap"}
-    assert (result["passed"], result["total"], result["not_run"]) == (0, 2, 6)
+    assert (result["passed"], result["total"], result["not_run"]) == (0, 2, 7)
     assert result["dollars"] == 0.02
-    assert "Missing: add_todo(title=bike)" in said  # though code would have kept this jot
+    assert "Missing: add_todo(title=bike)" in said
     assert "leaves no room" in said
 
 
@@ -156,7 +159,7 @@ def test_a_refused_key_gives_no_score(owner, model):
 
     result, said = evaluate(owner, exits=1)
 
-    assert (result["score"], result["not_run"], len(model.calls)) == (None, 40, 1)
+    assert (result["score"], result["not_run"], len(model.calls)) == (None, 43, 1)
     assert "OPENAI_API_KEY" in said
 
 

@@ -44,11 +44,8 @@ def test_answers_become_receipts_reports_and_effects(owner, provider):
     assert owner.request("capital")["note"] is None
     assert "Paris." in owner.read("Assistant/Log/2027-01.md")
     assert [event["SUMMARY"] for event in owner.feed()] == ["Barber"]
-    # A model that only says "Added!" loses nothing.
-    assert sorted(todo.split(" ^")[0] for todo in owner.todos()) == [
-        "- [ ] a rule answers this",
-        "- [ ] bike light",
-    ]
+    assert owner.titles() == ["a rule answers this"]
+    assert owner.request("bike light")["answer"] == "Added!\n\nNothing was changed."
     shown = owner.command("show", owner.request("Barber")["id"]).stdout
     assert all(text in shown for text in ("inbox", "finished", "add_event", "Fri 15 Jan", "$"))
 

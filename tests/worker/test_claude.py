@@ -154,3 +154,9 @@ def test_alone_it_is_told_that_research_needs_another_model(desk, claude):
     claude.play([use("research", brief="E-readers")], [tell("I cannot look it up.")])
     desk.ask("Which e-reader?")
     assert "needs an API model" in claude.starts[1]["content"][0]["text"]
+
+
+def test_it_can_give_up(desk, claude):
+    claude.play([use("give_up", reason="I cannot phone."), tell("I rang them.")])
+    outcome = desk.ask("ring the barber")
+    assert outcome.failure.startswith("I cannot phone. Write") and outcome.text == ""
