@@ -17,6 +17,7 @@ from assistant.ledger.spend import day_of, month_of
 from assistant.vault.addresses import without_links
 from assistant.vault.inert import inert_line, readable
 from assistant.vault.names import wikilink
+from assistant.vault.stamps import stamp
 
 _SHOWN = 20
 _RECENT = timedelta(days=7)
@@ -48,7 +49,7 @@ class StatusNote(Duty):
         written, seen = self.ledger.marks.get("status") or ("", 0)
         fresh = 0 <= now.timestamp() - seen < _LAST_SEEN_EVERY.total_seconds()
         if not (fresh and old and old.startswith(body) and written == digest(old)):
-            text = f"{body}\n{_LAST_SEEN}{show_time(now, now.date())}\n"
+            text = f"{body}\n{_LAST_SEEN}{show_time(now, now.date())} {stamp(self.context.home)}\n"
             self.vault.write(path, text, expected=old)
             self.ledger.marks.set("status", [digest(text), now.timestamp()])
 
@@ -213,11 +214,12 @@ def spending(context: Context, now: datetime) -> str:
 
 
 def status_lines(context: Context, now: datetime, without: str) -> list[str]:
-    """The answer to "status", as plain text: a summary, then the open requests and the faults."""
+    """The answer to "status", as plain text: a summary, what is open or failed, and faults."""
     requests = context.ledger.requests
     states = (State.WAITING, State.RUNNING, State.QUEUED)
     ending = {without, *(r.id for r in requests.in_delivery() if r.state == State.RUNNING)}
     records = [r for s in states for r in requests.in_state(s, _SHOWN) if r.id not in ending]
+    records += requests.failed_since(now - _RECENT, now, _SHOWN)
     count = sum(requests.count_open().values()) - len(ending)
     opened = f"{show_count(count, 'request')} open" if count > 0 else "nothing open"
     return [

@@ -1,5 +1,6 @@
 """The commands that add, list and steer requests."""
 
+from contextlib import suppress
 from typing import Annotated
 from uuid import uuid4
 
@@ -14,7 +15,7 @@ from assistant.cli.words import refuse_flags
 from assistant.config.home import Home
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
-from assistant.domain.errors import AssistantError, UsageError
+from assistant.domain.errors import AssistantError, Unavailable, UsageError
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.domain.wording import shorten, storable
 from assistant.effects.changes import changed_notes
@@ -98,7 +99,7 @@ def show(id: Id) -> None:
 
 
 def cancel(id: Id) -> None:
-    """Stop a request that has not ended."""
+    """Stop a request that has not ended, or put a failed one aside."""
     _steer("cancel", id)
 
 
@@ -128,8 +129,11 @@ def _steer(action: Action, id: str) -> None:
     now = context.clock.now()
     with context.home.lock("delivery", wait=True):
         say(control(context, action, id, now))
-    if context.vault.root.is_dir():
-        Deliverer(context).tend(now)
+    with suppress(Unavailable):  # The daemon delivers once the vault is back.
+        context.vault.require_content()
+        deliverer = Deliverer(context)
+        while deliverer.tend(now) == 0:
+            pass
         with context.home.lock("daemon", wait=False) as no_daemon:
             if no_daemon:
                 EventIndex(context).tend(now)

@@ -3,6 +3,7 @@
 import textwrap
 
 from assistant.applying.handler import handler_for
+from assistant.attention.summary import remarks
 from assistant.cli.printing import say
 from assistant.context import Context
 from assistant.domain.job import TOOL_CALLS_FILE
@@ -15,6 +16,7 @@ def print_request(context: Context, record: Record) -> None:
     folder = context.home.run_folder(record.id, record.round)
     calls = sorted(folder.parent.glob(f"*/{TOOL_CALLS_FILE}"))
     cost = ledger.spend.of(record.id)
+    rows = ledger.effects.of_round(record.id, record.round)
     follows = f", following {record.parent}" if record.parent else ""
     facts = {
         "Request": [f"{record.id}, {record.state}"],
@@ -38,7 +40,7 @@ def print_request(context: Context, record: Record) -> None:
             )
             for row in ledger.effects.of(record.id)
         ],
-        "Answer": [record.note or record.answer],
+        "Answer": [record.note or record.answer, *remarks(context, record, rows)],
         "Model": [record.model],
         "Cost": ["no model was called" if cost is None else show_dollars(cost)],
         "Run folder": [str(folder) if folder.exists() else ""],

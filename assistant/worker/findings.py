@@ -38,7 +38,7 @@ def reached_nothing(research: Sequence[Findings]) -> bool:
     """Whether it was tried in vain. A search that finds nothing has still been answered."""
     if any(findings.sources or findings.had_hits for findings in research):
         return False
-    return any(each.trouble or not (each.say_something or each.cap) for each in research)
+    return any(f.trouble or (f.text.startswith(UNFINISHED) and not f.cap) for f in research)
 
 
 def sources(research: Sequence[Findings]) -> str:
