@@ -2,6 +2,7 @@
 
 import re
 
+from assistant.capture.labels import check_is_entry, check_is_event, check_is_one
 from assistant.capture.outline import as_title
 from assistant.dates import Purpose, When, find_when, find_when_before, opens_with_time
 from assistant.dates.values import Doubt, Locale
@@ -13,26 +14,27 @@ _LINK = re.compile(
     r"|(?=(?:ans|not to) ))| ?[,:] ",
     re.IGNORECASE,
 )
-_ANOTHER = re.compile(r" (?:remind me|erinnere? mich)\b", re.IGNORECASE)
 
 
 def event(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
+    check_is_event(words)
     return _add(*find_when(words, Purpose.EVENT, locale), details, remind=False)
 
 
 def labelled_reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
+    check_is_entry(words)
     return _add(*find_when(words, Purpose.REMINDER, locale), details, remind=True)
 
 
 def reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
     """What follows "remind me": "tomorrow to call" or "to call tomorrow"."""
+    check_is_one(words)
     if found := find_when_before(_LINK, words, locale):
         return _add(*found, details, remind=True)
     if link := _LINK.match(words):
-        thing = words[link.end() :]
-        title, when = find_when(thing, Purpose.REMINDER, locale)
-        # "That the dentist is on Friday" says nothing without its date.
-        return _add(thing if title.endswith((" is", " are")) else title, when, details, remind=True)
+        is_statement = link[0].rstrip().lower().endswith(("that", "dass"))
+        found = find_when(words[link.end() :], Purpose.REMINDER, locale, is_statement=is_statement)
+        return _add(*found, details, remind=True)
     if opens_with_time(words, locale):
         return labelled_reminder(words, details, locale)
     raise Doubt(
@@ -44,8 +46,6 @@ def reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
 def _add(words: str, when: When, details: tuple[str, ...], *, remind: bool) -> AddEvent:
     if not (title := as_title(words)):
         raise Doubt("There is a date but no title. Say what it is for.")
-    if _ANOTHER.search(title):
-        raise Doubt("The line asks for a further reminder. Give each a line of its own.")
     return AddEvent(
         title=title,
         start=when.start,

@@ -8,8 +8,9 @@ _LONGEST_JOT = 300
 
 _GREETING = r"(?:(?:hi|hey|hello|hallo|ok|okay|please|pls|bitte|also|and|und)\b[,!]? ?){0,3}"
 
-_OPENINGS = (
-    # Questions
+_DAY = r"(?:next \w+|tomorrow|tonight|today|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+
+_QUESTIONS = (
     r"(?:what|when|where|who|why|how)(?:'?s)?|which|whose|whom|any (?:ideas?|news|tips)|anything",
     r"(?:is|are|were|does|did|should|would|could|has|was)(?:n't)?|shall|am i",
     r"(?:can|will|may|do|have|must|don't|can't) (?:i|you|we|they|there)|(?:can|will) (?:it|the|my)",
@@ -17,7 +18,12 @@ _OPENINGS = (
     r"wo(?:her|hin|mit|für|von|zu|ran|rauf|rüber)?|ist|sind|gibt(?:'?s)?|hast|kannst|könntest",
     r"(?:kann|soll|sollte|muss|darf|habe?|bin|brauche) (?:ich|man)|(?:haben|können|sollen) wir",
     r"(?:hat|wird|war|kann|lohnt|geht|stimmt|weißt|würdest) (?:es|du|der|die|das|sich|meine?)",
-    # Orders
+)
+QUESTION = "|".join(_QUESTIONS)
+"""How a question opens."""
+
+_OPENINGS = (
+    QUESTION,
     r"research|compare|summari[sz]e|plan|find|search|look (?:up|into|for)|draft|translate|explain",
     r"analy[sz]e|recommend|suggest|investigate|brainstorm|calculate|convert|define|describe|list",
     r"rewrite|proofread|outline|generate|estimate|evaluate|monitor|forget|remind|figure out",
@@ -31,6 +37,14 @@ _OPENINGS = (
     r"recherchiere?|vergleiche?|fasse?|plane|finde|suche?|entwirf|übersetze?|erkläre?|analysiere?",
     r"empfiehl|schlage?|berechne|beschreibe?|erstelle?|formuliere?|schreibe?|prüfe?|beobachte",
     r"vergiss|verschiebe?|zeige?|sage?|erinnere?|kümmere? dich",
+    # Orders about what the assistant keeps
+    r"(?:delete|remove|cancel|clear|change|move|rename|set|lösche?|entferne?|ändere?|stelle?)"
+    r" (?:.{0,80} )?(?:reminders?|to-?dos?|routines?|events?|an alarm|a timer|erinnerung|wecker)",
+    r"(?:delete|remove|lösche?) .{0,80}\b(?:appointment|meeting|termin)|(?:tick|cross) off",
+    rf"(?:move|push|shift) .{{1,80}} to {_DAY}|(?:add|schedule|delete|remove) .{{1,80}} {_DAY}",
+    r"(?:done|erledigt) ?:.*|digest (?:at|um) \d.*|quiet (?:from|until) \d.*",
+    # Answers
+    r"(?:help|hilfe|yes|no|ja|nein|ok|okay|go ahead|thanks|thank you|danke|stop)\W*$",
 )
 
 _ANYWHERE = (

@@ -5,10 +5,11 @@ import re
 from assistant.attention.effects import ShowStatus
 from assistant.capture import consoles, control, history, newspaper, review, routines, snoozing
 from assistant.capture.events import event, labelled_reminder, reminder
+from assistant.capture.labels import TODO, check_has_colon, with_colon
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
 from assistant.capture.rule import ANY, END, ID, Phrase, Unclear, just
-from assistant.capture.todos import pasted_todos, todo
-from assistant.dates.values import Doubt, Locale
+from assistant.capture.todos import labelled_todo, pasted_todos
+from assistant.dates.values import Doubt, Locale, WhichDay
 from assistant.domain.effect import Effect
 from assistant.effects.inbox import ImportInbox
 from assistant.effects.steering import Remember
@@ -29,11 +30,10 @@ def _find(words: str, details: tuple[str, ...], _locale: Locale) -> Find:
     return Find(query=query)
 
 
-_TODO = r"to[-‑– ]?do"
-_LIST = rf"(?:my |the )?(?:(?:{_TODO}|task)[- ]?list|{_TODO}s?|tasks)"
-_LISTE = rf"(?:meine[rn]? |die |der |den )?(?:(?:{_TODO}|aufgaben)[- ]?liste|{_TODO}s|aufgaben)"
-_FINISHED = rf"(?:my |the |all )?(?:finished|completed|done|ticked) (?:{_TODO}s|tasks)"
-_ERLEDIGTE = rf"(?:meine |die |alle )?erledigten? (?:{_TODO}s|aufgaben)"
+_LIST = rf"(?:my |the )?(?:(?:{TODO}|task)[- ]?list|{TODO}s?|tasks)"
+_LISTE = rf"(?:meine[rn]? |die |der |den )?(?:(?:{TODO}|aufgaben)[- ]?liste|{TODO}s|aufgaben)"
+_FINISHED = rf"(?:my |the |all )?(?:finished|completed|done|ticked) (?:{TODO}s|tasks)"
+_ERLEDIGTE = rf"(?:meine |die |alle )?erledigten? (?:{TODO}s|aufgaben)"
 _ICS = r"!?(?:\[\[[^\[\]]+\.ics(?:\|[^\[\]]*)?\]\]|\[[^\[\]]*\]\([^():]+\.ics>?\))"
 _SORT = just(TidyTodos(action="sort"))
 _ARCHIVE = just(TidyTodos(action="archive"))
@@ -46,23 +46,23 @@ PHRASES: tuple[Phrase, ...] = (
     *newspaper.PHRASES,
     *review.PHRASES,
     *history.PHRASES,
-    (ANY, rf"(?:{_TODO}|task) ?:(.*)", todo),
-    (ANY, rf"(?:\*\*{_TODO}(?::\*\*|\*\*:)|{_TODO} [-–—] |(?-i:TODO) (?!LIST|list))(.+)", todo),
-    ("en", rf"(?:add(?: a)?(?: new)?|new) (?:{_TODO}|task) ?:(.+)", todo),
-    ("de", r"(?:neue )?aufgabe ?:(.*)", todo),
-    ("en", rf"(?:add|put) (.+) (?:to|on) {_LIST}{END}", todo),
-    ("en", rf"add to {_LIST} ?:(.*)", todo),
-    ("de", rf"(?:setze?|schreibe?|packe?) (?:bitte )?(.+) auf {_LISTE}{END}", todo),
-    ("de", rf"füge? (?:bitte )?(.+?) (?:zu |zur )?{_LISTE} hinzu{END}", todo),
+    (ANY, rf"(?:{TODO}|task) ?:(.*)", labelled_todo),
+    ("en", rf"(?:add(?: a)?(?: new)?|new) (?:{TODO}|task) ?:(.+)", labelled_todo),
+    ("de", r"(?:neue )?aufgabe ?:(.*)", labelled_todo),
+    ("en", rf"(?:add|put) (.+) (?:to|on) {_LIST}{END}", labelled_todo),
+    ("en", rf"add to {_LIST} ?:(.*)", labelled_todo),
+    ("de", rf"(?:setze?|schreibe?|packe?) (?:bitte )?(.+) auf {_LISTE}{END}", labelled_todo),
+    ("de", rf"füge? (?:bitte )?(.+?) (?:zu |zur )?{_LISTE} hinzu{END}", labelled_todo),
     ("en", r"remind me\b[,:]?(?: please\b)?(.*)", reminder),
     ("en", r"(?:set|add) a reminder(?: for\b)?[,:]?(.*)", reminder),
+    ("en", r"reminder (to .*)", reminder),
     ("de", r"erinn?e?re? mich\b[,:]?(?: bitte\b)?(.*)", reminder),
     (ANY, r"reminder ?:(.*)", labelled_reminder),
     ("de", r"erinnerung ?:(.*)", labelled_reminder),
     (ANY, rf"[ck]alend[ae]r:?(?: ?{_ICS})+|(?:{_ICS} ?)+[ck]alend[ae]r", lambda *_: ImportEvents()),
     (ANY, rf"calendar:?{END}", just(ImportEvents())),
     ("de", rf"kalender:?{END}", just(ImportEvents())),
-    (ANY, r"(?:event|calendar|appointment) ?:(.*)", event),
+    (ANY, r"(?:event|calendar|appointment) ?:(?: ?add (?!to ))?(.*)", event),
     ("en", r"add to (?:my |the )?calendar ?:(.+)", event),
     ("en", rf"(?:add|put) (.+) (?:to|on|in) (?:my |the )?calendar{END}", event),
     ("de", r"(?:termin|kalender) ?:(.*)", event),
@@ -83,9 +83,9 @@ PHRASES: tuple[Phrase, ...] = (
 
 _PLEASE = r"(?:(?:can|could|would) you )?(?:(?:please|pls|bitte),? )?"
 _LIST_HEADING = (
-    rf"{_PLEASE}(?:(?:{_TODO}|task|aufgabe) ?:$"
+    rf"{_PLEASE}(?:(?:{TODO}|task|aufgabe) ?:$"
     r"|(?:(?:import|add|importiere) (?:these |my |diese |meine )?)?"
-    rf"(?:{_TODO}(?:s|[- ]liste?)|tasks|aufgaben)(?: importieren)? ?:)"
+    rf"(?:{TODO}(?:s|[- ]liste?)|tasks|aufgaben)(?: importieren)? ?:)"
 )
 
 
@@ -93,6 +93,8 @@ def capture(words: str, locale: Locale) -> tuple[Effect, ...] | Unclear | None:
     """The effects, if rules understood all of the words. None if the words are no phrase."""
     try:
         return _effects(take_heading(lines_of(words))[1], locale)
+    except WhichDay as question:
+        return Unclear(str(question), question.days)
     except Doubt as doubt:
         return Unclear(str(doubt))
 
@@ -131,9 +133,11 @@ def _further_effect(entry: Entry, locale: Locale) -> Effect:
 
 
 def _effect(entry: Entry, locale: Locale) -> Effect | None:
+    text = with_colon(entry.text)
     for language, pattern, rule in PHRASES:
         spoken = language == ANY or language in locale.languages
-        if spoken and (found := re.fullmatch(f"{_PLEASE}(?:{pattern})", entry.text, re.IGNORECASE)):
+        if spoken and (found := re.fullmatch(f"{_PLEASE}(?:{pattern})", text, re.IGNORECASE)):
             words = found[found.lastindex] if found.lastindex else ""
             return rule(words.strip(), entry.details, locale)
+    check_has_colon(text, locale)
     return None

@@ -8,25 +8,42 @@ from datetime import date, timedelta
 from assistant.attention.effects import SetAway
 from assistant.capture import newspaper
 from assistant.capture.events import reminder
+from assistant.capture.jots import is_jot
 from assistant.capture.rule import ANY, Phrase, alone, just
 from assistant.dates import read_due
 from assistant.dates.line import WINDOW, Line
+from assistant.dates.repeats import repeats
 from assistant.dates.schedules import read_schedule
 from assistant.dates.values import Doubt, Locale
 from assistant.domain.effect import Effect
 from assistant.routines.effects import PutRoutine
 from calendars import CalendarError
 
+_HOW = "Write a routine like “routine: every Monday 8:00: plan my week”."
 # Any colon but the one in a time of day.
 _AFTER_SCHEDULE = re.compile(r"(?<!\d):|:(?!\d)")
 _REMIND = r"(?:please )?remind me\b ?|erinnere mich\b ?"
-# Only verbs that an owner would not jot down as a chore of their own.
+_PLEASE = r"(?:please |bitte )?"
+# Orders that no owner would jot down as a chore of their own.
 _ORDER = (
-    r"(?:please |bitte )?(?:(?:summari[sz]e|research|compare|draft|suggest|recommend|list"
-    r"|(?:tell|give|send|mail|email|show|brief|find|write) me|plan my|review my"
-    r"|(?:make|write|create) an? (?:\w+ )?(?:summary|report|list|plan|briefing|epub|digest)"
-    r"|add .{1,200} to my to-?do list|fasse|recherchiere|vergleiche|erstelle"
-    r"|(?:schicke?|sage?|zeige?|gib) mir)\b|(?:to-?do|aufgabe) ?:)"
+    rf"{_PLEASE}(?:(?:summari[sz]e|(?:tell|give|send|mail|email|show|brief|find|write) me"
+    r"|add .{1,200} to my to-?do list|fasse|(?:schicke?|sage?|zeige?|gib) mir)\b"
+    r"|(?:to-?do|aufgabe) ?:)"
+)
+# These are orders only where they speak of what the assistant has or makes.
+_EITHERS_VERB = (
+    rf"{_PLEASE}(?:research|compare|draft|suggest|recommend|list|plan my|review my|recherchiere"
+    r"|vergleiche|erstelle|(?:make|write|create) an? (?:\w+ )?(?:summary|report|list|plan"
+    r"|briefing|epub|digest))\b"
+)
+_OURS = (
+    r"\b(?:to-?dos|tasks|notes|goals|calendar|events|appointments|agenda|my (?:week|day|month)"
+    r"|feeds|news|briefing|digest|epub|summary|what|me|aufgaben|notizen|ziele|termine|kalender"
+    r"|nachrichten|zusammenfassung|übersicht|mir)\b|^(?:please )?(?:suggest|recommend)\b"
+)
+_FOR_OTHERS = (
+    r"\b(?:for|to|with|für|an) (?:my |the |meine[nm]? |das |den )?(?:boss|team|manager|client|"
+    r"class|chef|chefin|kunden)\b|\band (?:send|post|hand|print)\b(?! (?:it to )?me)"
 )
 _NOT_PLAIN = (
     r"\b(?:at|um) (?:\d|noon|night)|\d:\d\d|\d ?[ap]m\b|\bfor \w+ (?:days|weeks|months)\b"
@@ -38,34 +55,36 @@ _NOT_PLAIN = (
 def _routine(words: str, details: tuple[str, ...], locale: Locale) -> PutRoutine:
     schedule, *rest = _AFTER_SCHEDULE.split(words, maxsplit=1)
     if not (request := "\n".join([*rest, *details]).strip()):
-        raise Doubt("Write a routine like “routine: every Monday 8:00: plan my week”.")
-    try:
-        read_schedule(schedule, locale)
-    except CalendarError as error:
-        raise Doubt(str(error)) from None
-    return _put(schedule, request)
+        raise Doubt(_HOW)
+    return _put(schedule, request, locale)
 
 
 def _plain_routine(words: str, details: tuple[str, ...], locale: Locale) -> Effect | None:
     """A schedule, then an order. One that says more about when is left to a model."""
     line = Line(words[:WINDOW], locale)
-    if not (span := line.opening()):
+    if not (span := line.opening()) or not any(map(repeats, span.readings)):
         return None
     end = line.tokens[span.end].start if span.end < len(line.tokens) else len(words)
     schedule, order = words[:end].strip(" ,:"), words[end:].lstrip(" ,:-–")
     if reminds := re.match(_REMIND, order, re.IGNORECASE):
         return reminder(f"{schedule} {order[reminds.end() :]}", details, locale)
     is_order = re.match(_ORDER, order, re.IGNORECASE) or newspaper.is_order(order)
-    if not is_order or re.search(_NOT_PLAIN, order, re.IGNORECASE):
+    is_eithers = re.match(_EITHERS_VERB, order, re.IGNORECASE)
+    if not (is_order or is_eithers) and (not order or is_jot(order)):
         return None
+    is_ours = is_order or (is_eithers and re.search(_OURS, order, re.IGNORECASE))
+    if not is_ours or re.search(_FOR_OTHERS, order, re.IGNORECASE):
+        raise Doubt(f"If you will do this yourself, begin with “todo:”. {_HOW}")
+    if re.search(_NOT_PLAIN, order, re.IGNORECASE):
+        raise Doubt(_HOW)
+    return _put(schedule, "\n".join([order, *details]), locale)
+
+
+def _put(schedule: str, request: str, locale: Locale) -> PutRoutine:
     try:
         read_schedule(schedule, locale)
-    except CalendarError:
-        return None
-    return _put(schedule, "\n".join([order, *details]))
-
-
-def _put(schedule: str, request: str) -> PutRoutine:
+    except CalendarError as error:
+        raise Doubt(str(error)) from None
     name = textwrap.shorten(request.splitlines()[0].replace(":", " ")[:200], 50, placeholder="")
     name = name.rstrip(" .,;") or "Routine"
     return PutRoutine(name=name[0].upper() + name[1:], schedule=schedule.strip(), request=request)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 from assistant.dates.values import Locale
 from assistant.domain.effect import Effect
@@ -24,6 +25,8 @@ class Unclear:
 
     reason: str
     """For the owner: the cause and the fix."""
+    days: dict[date, bool] | None = None
+    """If the reason is a question that a day answers: as in `WhichDay`."""
 
 
 def alone(read: Callable[[str, Locale], Effect | None]) -> Rule:

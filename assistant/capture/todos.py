@@ -3,6 +3,7 @@
 import re
 
 from assistant.capture.fields import Fields, take_fields
+from assistant.capture.labels import check_is_entry
 from assistant.capture.outline import MAX_ENTRIES, Entry, as_title, lines_of, outline, take_heading
 from assistant.dates import Due, Repeat, find_due, read_due
 from assistant.dates.values import Doubt, Locale
@@ -10,6 +11,11 @@ from assistant.effects.todos import AddTodo
 
 _NOTHING = "The to-do is empty. Write it after the colon, or paste a list below."
 _BRACKETED_DUE = re.compile(r"\(((?:due|by|bis|fällig) [^()]{1,40})\)$", re.IGNORECASE)
+
+
+def labelled_todo(words: str, details: tuple[str, ...], locale: Locale) -> AddTodo:
+    check_is_entry(words)
+    return todo(words, details, locale)
 
 
 def todo(words: str, details: tuple[str, ...], locale: Locale) -> AddTodo:

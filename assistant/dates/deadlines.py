@@ -3,20 +3,28 @@
 from datetime import date
 from typing import NamedTuple
 
+from dateutil.relativedelta import relativedelta
+
 from assistant.dates.amounts import after, is_elapsed
+from assistant.dates.belonging import Belongs, belongs
 from assistant.dates.days import find_day, in_date_order, names_day, spoken
 from assistant.dates.lexicon import Parts
 from assistant.dates.line import WINDOW, Line
-from assistant.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
+from assistant.dates.neighbours import (
+    cut_is_sure,
+    joins_another_date,
+    looks_temporal,
+    names_another_time,
+)
 from assistant.dates.parser import Span
 from assistant.dates.repeats import Repeat, find_repeat, repeats
 from assistant.dates.resolve import only_result
 from assistant.dates.tokens import Token
-from assistant.dates.values import Doubt, Locale
+from assistant.dates.values import Doubt, Locale, WhichDay
+from assistant.dates.writing import counted
 
 _UNREAD = "The due date is not clear. Write it at the end, like “by 14 March”."
-# In "ask whether the shop opens on Sunday", the day belongs to the question.
-_ASKING = {"whether", "if", "ob"}
+_FIXES_THE_YEAR = {"year", "years_ahead", "ahead"}
 _STRETCHES = {"until", "last", "duration", "repetitions"}
 
 
@@ -30,23 +38,29 @@ def find_due(words: str, locale: Locale) -> Due:
     """Raises Doubt only where the owner plainly gave a date, as after "by", that is not sure."""
     line = Line(words[-WINDOW:], locale)
     found = _candidate(line, whole=len(words) <= WINDOW)
+    found = found and line.keeping_particle(found)
+    owner = belongs(line, found) if found else None
+    if owner is Belongs.ELSEWHERE:
+        return Due(words)
     span = _as_deadline(line, found) if found else None
     if span is None:
         only_a_time = found and line.tokens[found.start].has("by") and found.end == len(line.tokens)
         if _promises_date(line.tokens) and not only_a_time:
             raise Doubt(_UNREAD)
         return Due(words)
-    announced = line.tokens[span.start].has("by", "on", "every")
+    if joins_another_date(line, span):
+        return Due(words)
+    first = line.tokens[span.start]
+    if not first.has("by", "every") and any(_may_be_past(each, locale) for each in span.readings):
+        return Due(words)
     try:
-        day, repeat = only_result(span.readings, lambda parts: _resolve(parts, locale))
-    except Doubt:
-        if announced:
+        day, repeat = counted(span.readings, _resolve, locale)
+    except Doubt as doubt:
+        if first.has("by", "on", "every", "day_word") or isinstance(doubt, WhichDay):
             raise
         return Due(words)
-    if not announced and any(_may_be_past(parts, day, locale) for parts in span.readings):
-        return Due(words)
     # A to-do has no field for a time of day, so the words that give one stay.
-    keep = any(map(_gives_time, span.readings))
+    keep = owner is Belongs.TO_EITHER or any(map(_gives_time, span.readings))
     return Due(words if keep else words[:-WINDOW] + line.without(span), day, repeat)
 
 
@@ -61,20 +75,18 @@ def read_due(words: str, locale: Locale) -> date:
 def _candidate(line: Line, *, whole: bool) -> Span | None:
     if span := line.closing() or line.inner("by") or line.before_verb():
         return span
-    opens = whole and line.tokens and line.tokens[0].has("by", "on", "day_word")
+    opens = whole and line.tokens and line.tokens[0].has("by", "on", "day_word", "every")
     return line.opening() if opens else None
 
 
 def _as_deadline(line: Line, span: Span) -> Span | None:
-    span = line.keeping_particle(span)
     inside = line.tokens[span.start : span.end]
     title = line.tokens[: span.start] + line.tokens[span.end :]
     dated = [parts for parts in span.readings if names_day(parts) or repeats(parts)]
-    if not title or not dated or not _is_announced(inside, dated[0]) or _is_name(line, span):
+    if not title or not dated or not _is_announced(inside, dated[0]):
         return None
     closes = inside[0].has("by") and span.end == len(line.tokens)
     disputed = names_another_time(title, has_day=True, has_time=True)
-    disputed |= any(token.word in _ASKING for token in title)
     sure = closes or (cut_is_sure(line.tokens, span) and not disputed)
     return span._replace(readings=dated) if sure else None
 
@@ -89,17 +101,15 @@ def _is_announced(inside: list[Token], parts: Parts) -> bool:
     return spelled_out or not parts.keys().isdisjoint({"day_word", "weekday", "ahead"})
 
 
-def _is_name(line: Line, span: Span) -> bool:
-    """Capitals give away "Guardian Weekly" and "The Day After Tomorrow"."""
-    first, last = line.tokens[span.start], line.tokens[span.end - 1]
-    words = line.text[first.start : last.end]
-    unusual = last.has("frequency") or (last.has("day_word") and "After" in words)
-    return span.start > 0 and unusual and words.istitle()
-
-
-def _may_be_past(parts: Parts, day: date, locale: Locale) -> bool:
+def _may_be_past(parts: Parts, locale: Locale) -> bool:
     """On 13 January, "file minutes 12 January" speaks of yesterday and not of next year."""
-    return "month" in parts and "year" not in parts and (day - locale.now.date()).days > 270
+    today = locale.now.date()
+    try:
+        days = (find_day(in_date_order(parts, locale.date_order), today) - today).days
+    except (Doubt, OverflowError, ValueError):
+        return False
+    is_far = days > 270 and parts.keys().isdisjoint(_FIXES_THE_YEAR)
+    return not repeats(parts) and (days < 0 or is_far)
 
 
 def _promises_date(tokens: list[Token]) -> bool:
@@ -133,4 +143,14 @@ def _resolve(parts: Parts, locale: Locale) -> tuple[date, Repeat | None]:
     day = repeat.first if repeat else find_day(parts, today)
     if day < today:
         raise Doubt(f"{spoken(day)} is already past. Give a later day, or write “📅 {day}”.")
+    if not repeat and "month" in parts and parts.keys().isdisjoint(_FIXES_THE_YEAR):
+        _check_not_overdue(day, today)
     return day, repeat
+
+
+def _check_not_overdue(day: date, today: date) -> None:
+    """On 13 January, "by 12 January" is more likely overdue than a year off."""
+    last = day - relativedelta(years=1)
+    # Hardly anybody sets a deadline for December in January.
+    if 0 < (today - last).days <= (14 if last.year == today.year else 45):
+        raise Doubt(f"{spoken(last)} has just passed. Write “📅 {last}”, or add the year.")

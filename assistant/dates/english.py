@@ -145,7 +145,4 @@ def _warnings() -> Iterator[Meaning]:
         "version, v, step, level, lesson, episode, season, size, table, line, bus, route, item, "
         "exercise, unit, volume, issue, round, grade, class, phase, sprint, ticket, invoice",
         topic="for, about, re",
-        evening_thing="dinner, supper, party, drinks, concert, cinema, movie, theatre, pub, night, "
-        "evening",
-        morning_thing="breakfast, flight, airport, wake, alarm, morning",
     )

@@ -147,12 +147,11 @@ def _warnings() -> Iterator[Meaning]:
         "werktage, werktagen, frühling, sommer, herbst, winter, sekunden, stündlich, irgendwann, "
         "bald, jetzt, etwa, ca, circa, kurz, spät, früher, frühestens, davor, danach, vorher, "
         "darauf, vorabend, kw, quartal, mez, mesz, ortszeit, advent, vatertag, jahresende, "
+        "welt am sonntag, bild am sonntag, "
         + declined("vorig", "vergangen", "folgend", "darauffolgend"),
         also_a_word="mo, di, mi, do, fr, sa, so, mai, juli, august, jan, ein, eine, einen, mal, "
         "alle, tag, abend, nacht",
         label="kapitel, seite, abschnitt, teil, raum, zimmer, gleis, nr, nummer, version, schritt, "
         "lektion, folge, staffel, größe, tisch, linie, bus, übung, band, klasse, runde, rechnung",
         topic="für, über, wegen",
-        evening_thing="abendessen, party, feier, konzert, kino, theater, kneipe, elternabend",
-        morning_thing="frühstück, flug, flughafen, wecker, wecken, aufstehen, aufzustehen",
     )

@@ -1,13 +1,18 @@
 """One line of text with its tokens, and the date phrases at its edges."""
 
+from assistant.dates import cues
 from assistant.dates.parser import Parser, Span
-from assistant.dates.tokens import tokenize
+from assistant.dates.tokens import Token, tokenize
 from assistant.dates.values import Locale
 
 WINDOW = 300
 """No more characters than this are searched for a date, so the time does not grow with the text."""
 
 _LONGEST_DATE = 30
+_PLAIN = (
+    *("day_word", "idiom", "weekday", "plural_weekday", "every"),
+    *("digital", "named_time", "meridiem", "oclock"),
+)
 _GERMAN_OPENERS = ("am", "um", "heute", "morgen", "uebermorgen")
 
 
@@ -53,6 +58,26 @@ class Line:
         fits = span and span.end == len(self.tokens) - 1
         return span if span and fits and self.tokens[span.start].word in _GERMAN_OPENERS else None
 
+    def dates(self) -> list[Span]:
+        """Every phrase that plainly gives a day or a time, wherever it stands."""
+        found, position = [], 0
+        while position < len(self.tokens):
+            spans = self.spans(position) if self.tokens[position].tags else []
+            if span := next(filter(self._is_plain, spans), None):
+                found.append(span)
+            position = span.end if span else position + 1
+        return found
+
+    def words(self, span: Span) -> str:
+        return self.text[self.tokens[span.start].start : self.tokens[span.end - 1].end]
+
+    def is_topic(self, span: Span) -> bool:
+        """As in "book a table for Friday at 8"."""
+        return span.start > 0 and self.tokens[span.start - 1].word in cues.TOPIC
+
+    def is_capitalised(self, token: Token) -> bool:
+        return self.text[token.start].isupper() and not self.text.isupper()
+
     def without(self, span: Span) -> str:
         """The owner's other words, as they were typed."""
         before = self.text[: self.tokens[span.start].start].rstrip(" ,")
@@ -65,6 +90,17 @@ class Line:
         needs_none = rest and rest[0].has("day_word", "idiom", "at", "in", "on", "every", "by")
         particle = first.word in ("on", "an", "zu") and needs_none
         return span._replace(start=span.start + 1) if particle else span
+
+    def _is_plain(self, span: Span) -> bool:
+        inside = self.tokens[span.start : span.end]
+        if any(token.has(*_PLAIN) and not token.has("also_a_word") for token in inside):
+            return True
+        looks = span.start and self.tokens[span.start - 1].word == "look"
+        slots = {"clock"} if inside[0].has("at") and not looks else set()
+        slots |= {"ahead"} if inside[0].has("in") else set()
+        slots |= {"month"} if any(token.has("month", "on") for token in inside) else set()
+        slots |= {"weeks_ahead", "months_ahead"} if inside[0].has("which") else set()
+        return any(slots & parts.keys() for parts in span.readings)
 
     def _ends_in_flourish(self) -> bool:
         last = self.tokens[-1]

@@ -2,23 +2,35 @@
 
 import re
 
+from assistant.dates.belonging import Belongs, belongs
 from assistant.dates.days import names_day
+from assistant.dates.hours import check_hour
 from assistant.dates.lexicon import Parts
 from assistant.dates.line import WINDOW, Line
-from assistant.dates.neighbours import cut_is_sure, looks_temporal, names_another_time
+from assistant.dates.neighbours import (
+    cut_is_sure,
+    joins_another_date,
+    looks_temporal,
+    names_another_time,
+)
 from assistant.dates.parser import Span
 from assistant.dates.repeats import repeats
-from assistant.dates.resolve import Purpose, When, only_result, resolve
-from assistant.dates.times import HALF_DAY, HOUR, as_clock, start_times, usual_time
-from assistant.dates.tokens import Token
+from assistant.dates.resolve import Purpose, When, resolve
 from assistant.dates.values import Doubt, Locale
+from assistant.dates.writing import counted
 
 _EXAMPLE = "Write it in one piece at the end, like “on 14 March at 16:30”."
+_TWO_DATES = "The line names two dates. Give each reminder or event a line of its own."
 _LATER_LINK = re.compile(r" (?:to|an|daran)\b", re.IGNORECASE)
 
 
-def find_when(words: str, purpose: Purpose, locale: Locale) -> tuple[str, When]:
-    """The title and the date, which ends the words, begins them or stands before a place."""
+def find_when(
+    words: str, purpose: Purpose, locale: Locale, *, is_statement: bool = False
+) -> tuple[str, When]:
+    """The title and the date, which ends the words, begins them or stands before a place.
+
+    A statement, as in "remind me that the fair is on Friday", rings on its own date and keeps it.
+    """
     if len(words) > WINDOW:
         raise Doubt(f"The line is longer than {WINDOW} characters. Indent the details below it.")
     line = Line(words, locale)
@@ -32,7 +44,17 @@ def find_when(words: str, purpose: Purpose, locale: Locale) -> tuple[str, When]:
     elsewhere = names_another_time(title, has_day=has_day, has_time=has_time)
     if elsewhere or not cut_is_sure(line.tokens, span):
         raise Doubt(f"It is not clear which words are the date. {_EXAMPLE}")
-    return line.without(span), _resolved(span.readings, title, purpose, locale)
+    if joins_another_date(line, span):
+        raise Doubt(_TWO_DATES)
+    rest = line.without(span)
+    owner = belongs(line, span) if purpose is Purpose.REMINDER else Belongs.TO_THE_TASK
+    if owner is Belongs.ELSEWHERE and not is_statement:
+        raise Doubt(
+            f"“{line.words(span)}” may be part of what to remind you of. "
+            "Say when to ring straight after “remind me”."
+        )
+    when = _resolved(span.readings, rest, purpose, locale)
+    return rest if owner is Belongs.TO_THE_TASK else words, when
 
 
 def find_when_before(link: re.Pattern[str], words: str, locale: Locale) -> tuple[str, When] | None:
@@ -44,7 +66,7 @@ def find_when_before(link: re.Pattern[str], words: str, locale: Locale) -> tuple
             if _date_goes_on(found[0].strip().lower(), title, line, span):
                 return None
             if found[0].rstrip().lower().endswith(("that", "dass")):
-                return title, _before_statement(span.readings, title, locale)
+                return title, _resolved(span.readings, title, Purpose.REMINDER, locale)
             return _completed(span.readings, title, locale)
     return None
 
@@ -70,32 +92,27 @@ def _date_goes_on(link: str, title: str, line: Line, span: Span) -> bool:
     return bool(linked_later) and (link in (",", "of") or (link in ("about", "an") and temporal))
 
 
-def _before_statement(readings: list[Parts], statement: str, locale: Locale) -> When:
-    """In "tomorrow that the shop shuts at 6", the last words do not say when to ring."""
-    line = Line(statement[-WINDOW:], locale)
-    when = _resolved(readings, line.tokens, Purpose.REMINDER, locale)
-    if not any(map(_has_time, readings)) and (span := line.closing() or line.inner("at")):
-        stated = [start_times(parts)[0] for parts in span.readings if "clock" in parts]
-        if any(time <= usual_time(readings[0].get("part")) for time in stated):
-            raise Doubt("The reminder could ring too late. Give it a time of its own.")
-    return when
-
-
 def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, When]:
     """A time that ends the title completes a day before it: "tomorrow to call Ben at 5"."""
     line = Line(title[-WINDOW:], locale)
-    span = line.closing()
-    if span and span.start and not line.tokens[span.start - 1].has("topic"):
-        span = line.keeping_particle(span)
-        day_follows = any(map(_has_day, span.readings))
-        if day_follows and not any(map(_has_day, readings)):
+    if joins_another_date(line, None):
+        raise Doubt(_TWO_DATES)
+    has_day, has_time = any(map(_has_day, readings)), any(map(_has_time, readings))
+    closing = line.closing()
+    for span in [*line.dates(), closing] if closing and closing.start else line.dates():
+        is_own = not line.is_topic(span) and belongs(line, span) is not Belongs.ELSEWHERE
+        if is_own and any(map(repeats, span.readings)):
+            raise Doubt("The day and the repeat stand apart. Write them together.")
+        if is_own and not has_day and any(map(_has_day, span.readings)):
             raise Doubt("The day and the time stand apart. Write them together.")
-        if not day_follows and not any(map(_has_time, readings)) and cut_is_sure(line.tokens, span):
+    if closing and closing.start and not has_time and not any(map(_has_day, closing.readings)):
+        span = line.keeping_particle(closing)
+        if cut_is_sure(line.tokens, span) and belongs(line, span) is not Belongs.ELSEWHERE:
             pairs = [(day, time) for day in readings for time in span.readings]
             if joined := [day | time for day, time in pairs if day.keys().isdisjoint(time)]:
                 readings, title = joined, title[:-WINDOW] + line.without(span)
     title = title.removesuffix(", please").removesuffix(", bitte")
-    return title, _resolved(readings, line.tokens, Purpose.REMINDER, locale)
+    return title, _resolved(readings, title, Purpose.REMINDER, locale)
 
 
 def _before_place(line: Line) -> Span | None:
@@ -105,31 +122,15 @@ def _before_place(line: Line) -> Span | None:
     return span if placed else None
 
 
-def _resolved(readings: list[Parts], title: list[Token], purpose: Purpose, locale: Locale) -> When:
-    def checked(parts: Parts) -> When:
-        _check_bare_hour(parts, title, purpose)
-        return resolve(parts, purpose, locale)
+def _resolved(readings: list[Parts], title: str, purpose: Purpose, locale: Locale) -> When:
+    rest = Line(title[-WINDOW:], locale)
 
-    return only_result(readings, checked)
+    def checked(parts: Parts, locale: Locale) -> When:
+        when = resolve(parts, purpose, locale)
+        check_hour(parts, when, rest, purpose)
+        return when
 
-
-def _check_bare_hour(parts: Parts, title: list[Token], purpose: Purpose) -> None:
-    """The rule for bare hours would put "dinner at 8" in the morning, and waking at 5 at dusk."""
-    times = start_times(parts) if "clock" in parts and "daily" not in parts else []
-    if len(times) < 2:
-        return
-    hour = min(times) // HOUR
-    another_day = _has_day(parts) and parts.get("day_word") != 0
-    contrary = "evening_thing" if times[0] < HALF_DAY else "morning_thing"
-    # The title of a reminder says little about its hour: "at 9 to book dinner".
-    telling = purpose is Purpose.EVENT or (another_day and hour in (4, 5))
-    if hour == 6 and another_day:  # as many get up then as come home
-        unsure = not any(token.has("evening_thing") for token in title)
-    else:
-        unsure = telling and any(token.has(contrary) for token in title)
-    if unsure:
-        early, late = map(as_clock, sorted(times))
-        raise Doubt(f"That can be {early} or {late}. Write one of the two.")
+    return counted(readings, checked, locale)
 
 
 def _has_day(parts: Parts) -> bool:

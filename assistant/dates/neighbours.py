@@ -1,5 +1,7 @@
 """Judges the words around a date. Reading only half of a date is worse than reading none."""
 
+from assistant.dates import cues
+from assistant.dates.line import Line
 from assistant.dates.parser import Span
 from assistant.dates.tokens import Token
 
@@ -48,6 +50,24 @@ def names_another_time(title: list[Token], *, has_day: bool, has_time: bool) -> 
         if not has_day and before and before.word.isdigit() and token.word in ("-", ".", "/"):
             return True
         if not has_time and token.has("digital", "meridiem", "oclock") and looks_temporal(token):
+            return True
+    return False
+
+
+def joins_another_date(line: Line, own: Span | None) -> bool:
+    """Whether a part of the line has a date of its own: "… and on Friday to pay the rent".
+
+    `own` is the date that was read, or None if that stood before the line.
+    """
+    joints = [n for n, token in enumerate(line.tokens) if token.word in cues.JOINING]
+    for joint in joints:  # "in 10 minutes to stir, and in 20 to serve"
+        rest = line.tokens[joint + 1 :][:3]
+        if len(rest) == 3 and rest[0].has("in") and rest[1].has("count") and rest[2].has("to"):
+            return True
+    start, end = own[:2] if own else (0, 0)
+    for other in line.dates() if joints else ():
+        between = range(end, other.start) if other.start >= end else range(other.end, start)
+        if any(joint in between for joint in joints) and not line.is_topic(other):
             return True
     return False
 

@@ -17,6 +17,7 @@ _TOKEN = re.compile(
     r"|\S",
     re.IGNORECASE,
 )
+_QUOTED = re.compile(r'["“„«»][^"“”„«»]*["“”«»]|`[^`]*`|\[\[[^][]*]]|\w+://\S+')
 _FULL_DATE = re.compile(r"\d+([./-])\d+\1")
 _GERMAN_DAY_ENDINGS = ("tag", "mittwoch", "abend", "sten", "iten", "ende")
 
@@ -41,13 +42,23 @@ def tokenize(line: str, languages: Sequence[str]) -> list[Token]:
     if "de" in languages:
         _settle_german_clocks(tokens)
     _untag_labelled_numbers(tokens, line)
+    for quoted in _QUOTED.finditer(line):
+        for token in tokens:
+            if quoted.start() <= token.start < quoted.end():
+                token.tags = {}
     return tokens
+
+
+def is_english(token: Token) -> bool:
+    return token.word in vocabulary(("en",)).tags
 
 
 def _settle_german_clocks(tokens: list[Token]) -> None:
     """German writes figures by the 24-hour clock: "um 6:30" is 06:30, unless "abends" is added."""
     clocks = [n for n, token in enumerate(tokens) if token.has("digital")]
     if not clocks or any(token.has("part", "part_noun", "meridiem") for token in tokens):
+        return
+    if any(token.word.startswith(("abend", "nacht")) for token in tokens):
         return
     german, english = vocabulary(("de",)).tags, vocabulary(("en",)).tags
     for position in clocks:

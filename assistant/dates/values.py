@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from assistant.config.settings import Settings
@@ -31,3 +31,12 @@ class Locale:
 
 class Doubt(Exception):
     """Reading on would take a guess. Its text is for the owner: the cause and the fix."""
+
+
+class WhichDay(Doubt):
+    """A "tomorrow" from the small hours. Its text is a question that a day answers."""
+
+    def __init__(self, question: str, days: dict[date, bool]) -> None:
+        super().__init__(question)
+        self.days = days
+        """Each day that can be meant, with the `Locale.up_late` that gives it."""

@@ -1,20 +1,23 @@
 """The first look at a request: a rule answers it, or it needs a worker, or it must wait."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from assistant.capture import Unclear, capture
+from assistant.capture import Unclear, capture, follow_up
 from assistant.capture.speech import capture_speech
 from assistant.dates.values import Locale
+from assistant.dates.writing import day_named
 from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import todos_for_jot
 from assistant.dispatch.hearing import unheard
-from assistant.domain.background import ROUTINE, WATCH
+from assistant.domain.background import BACKGROUND, ROUTINE, WATCH
 from assistant.domain.effect import Chore, Effect
 from assistant.domain.message import Message
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, Matter, State
 from assistant.duty import Duty
 from assistant.effects.control import Control
+from assistant.effects.conversation import AskOwner
 from assistant.extras.voice.effects import Transcribe
 from assistant.ledger.requests import Record
 from assistant.vault.links import find_links, resolve
@@ -66,11 +69,16 @@ class Triage(Duty):
         if record.chore and not isinstance(record.chore, Transcribe):
             self._start_chore(record, record.chore, now)
             return
-        locale = Locale.of(self.settings, record.written)
+        locale = self._locale(record)
         recordings = unheard(self.context, record, locale)
         ruled = None if any(each.own for each in recordings) else self._rule(record, locale)
+        if ruled is None and (answered := self._with_day_answered(record, locale)):
+            self._answer_question(record, now)
+            ruled = answered
         if isinstance(ruled, tuple):
             self._follow_rule(record, ruled, now)
+        elif ruled and ruled.days:
+            commit_ruled(self.context, record, (AskOwner(question=ruled.reason),), now)
         elif recordings:
             self._transcribe(record, recordings, now)
         elif not self.settings.main_models:
@@ -85,6 +93,24 @@ class Triage(Duty):
         if self._is_spoken(record):
             return capture_speech(record.text, locale, with_jots=not self.settings.main_models)
         return capture(record.text, locale)
+
+    def _locale(self, record: Record) -> Locale:
+        locale = Locale.of(self.settings, record.written, record.or_written)
+        return replace(locale, up_late=False) if record.channel in BACKGROUND else locale
+
+    def _with_day_answered(self, answer: Record, locale: Locale) -> tuple[Effect, ...] | None:
+        """The effects of a request about which a rule asked "today?", if this is the answer."""
+        earlier = self.ledger.requests.thread_before(answer)
+        for asker in (each for each in earlier if each.awaits == "answer"):
+            then = self._locale(asker)
+            question = self._rule(asker, then)
+            days = question.days if isinstance(question, Unclear) else None
+            addressed = follow_up(answer.text)
+            day = day_named(addressed[1] if addressed else answer.text, locale)
+            if days and day in days:
+                ruled = self._rule(asker, replace(then, up_late=days[day]))
+                return ruled if isinstance(ruled, tuple) else None
+        return None
 
     def _is_spoken(self, record: Record) -> bool:
         return any(heard.own for heard in self.ledger.requests.heard(record.id))

@@ -25,10 +25,14 @@ def test_a_schedule_and_an_order_are_a_routine(schedule, gap, order):
         assert (routine.schedule, routine.request) == (schedule, order)
 
 
+@pytest.mark.parametrize("words", ["every Tuesday bins", "Every day counts"])
+def test_a_schedule_without_an_order_is_no_phrase(words):
+    assert capture(words, MONDAY) is None
+
+
 @pytest.mark.parametrize(
     "words",
     [
-        "every Tuesday bins",
         "Every day is a gift",
         "every Monday send me a summary at 8",
         "every day summarise the news until Friday",
@@ -36,7 +40,7 @@ def test_a_schedule_and_an_order_are_a_routine(schedule, gap, order):
     ],
 )
 def test_what_would_take_a_guess_is_left_to_a_model(words):
-    assert capture(words, MONDAY) is None
+    assert "Write a routine like" in capture(words, MONDAY).reason
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from assistant.dates.values import Locale
+from assistant.dates.writing import is_small_hours
+from assistant.domain.background import BACKGROUND
 from assistant.domain.wording import paragraphs
 from assistant.worker.context import linked, skills, standing, thread
 from assistant.worker.context.attachments import Attachments, Picture
@@ -81,11 +84,16 @@ def _subject(run: Run) -> str:
 
 
 def _times(run: Run) -> str:
-    zone = run.settings.zone
-    written, now = run.record.written.astimezone(zone), run.clock.now()
+    locale = Locale.of(run.settings, run.record.written, run.record.or_written)
+    written = _moment(locale.now)
+    if locale.or_then:
+        first, last = map(_moment, sorted((locale.now, locale.or_then)))
+        written = f"at some time from {first} to {last}; ask if a date depends on which"
+    elif is_small_hours(locale) and run.record.channel not in BACKGROUND:
+        written += '; at that hour "tomorrow" may mean the same day, so ask'
     orders = {"DMY": " 03/04 is 3 April.", "MDY": " 03/04 is March 4.", None: " Ask about 03/04."}
     return (
-        f"Written: {_moment(written)}. Now: {_moment(now)}. Zone: {zone.key}."
+        f"Written: {written}. Now: {_moment(run.clock.now())}. Zone: {run.settings.zone.key}."
         f"{orders[run.settings.date_order]}"
     )
 

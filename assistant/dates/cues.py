@@ -1,0 +1,115 @@
+"""Words outside a date that show what it belongs to, in English and German.
+
+They are spelled as tokens are: in lower case, without apostrophes and with "ae" for "ä".
+"""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+VERBS = _words(
+    "ask book bring buy call cancel check clean collect come deliver do email feed finish fix get "
+    "go look make order pay phone pick read renew repair return ring run send start stay take "
+    "visit water write"
+)
+"""Common ones, to tell "to come" from "to town"."""
+
+LEAD_IN = _words("i we ich wir must muss muessen need have should remember dont forget to please")
+
+CLAUSE = _words(
+    "i im ive id we weve he hes she shes they theyre you youre itll is isnt are arent was wasnt "
+    "were wont would cant cannot has hasnt does doesnt did didnt that thats who which when "
+    "where why what whats how whether if because since unless while though "
+    "ich wir er ist sind war waren wird werden hat kann dass ob weil wenn wann warum wer wie wo "
+    "falls bevor nachdem damit welche welcher welches"
+)
+"""A sentence of its own begins, and a date after it is part of that."""
+
+STATE = _words(
+    "expires expire expiring valid ends ending starts starting begins opens closes closed shuts "
+    "arrives arriving leaves leaving comes coming runs happening away dated sent paid bought sold "
+    "made written taken held lost left found broke broken got came went said told met "
+    "gueltig laeuft endet beginnt kommt geschlossen geoeffnet bestellt gekauft bezahlt erhalten "
+    "geliefert geschickt datiert"
+)
+"""The date says when something happens or happened, as in "invoice sent on 3 March"."""
+
+REPORTING = _words(
+    "ask tell remind let warn inform persuade invite promise offer agree mention say "
+    "fragen bitten sagen erinnern mitteilen bescheid einladen ausrichten"
+)
+"""What follows may be for somebody else to do."""
+
+NEGATION = _words("not dont never nicht kein keine keinen nie")
+LASTING = _words(
+    "keep hold wait pause postpone defer delay extend suspend stay leave "
+    "aufbewahren aufheben behalten warten pausieren verlaengern verschieben lassen"
+)
+"""With these, "until" ends a stretch of time and is no deadline."""
+
+TOPIC = _words("for about re regarding concerning fuer ueber wegen bezueglich")
+TAKES_FOR = _words("pay apply register look search shop ask file vote up")
+RELATION = _words("of from before after vom von vor nach zum zur")
+
+BOOKING = _words("book plan prepare prep organise organize buchen planen vorbereiten organisieren")
+SCHEDULING = BOOKING | _words(
+    "reserve cancel reschedule confirm move postpone rsvp decline skip swap arrange schedule "
+    "ticket tickets invitation invitations reservieren absagen stornieren verschieben bestaetigen "
+    "vereinbaren zusagen karten einladung"
+)
+"""These are done ahead of the occasion that they name."""
+
+OCCASION = _words(
+    "meeting appointment party concert gig show match game wedding funeral birthday dinner lunch "
+    "breakfast brunch flight train bus ferry taxi cab trip holiday visit interview exam test class "
+    "lesson course talk presentation conference workshop session event festival race delivery "
+    "table hotel room reservation booking dentist doctor vet haircut hairdresser barber physio "
+    "babysitter cleaner yoga standup demo lecture speech hearing viewing inspection shift "
+    "tisch zug essen"
+)
+OCCASION_ENDINGS = (
+    *("termin", "konzert", "feier", "party", "hochzeit", "geburtstag", "flug", "reise", "fahrt"),
+    *("besuch", "pruefung", "kurs", "stunde", "vortrag", "sitzung", "besprechung", "spiel"),
+    *("abend", "fest", "arzt", "friseur", "zimmer", "lieferung", "gespraech", "treffen"),
+)
+
+LOOKING_BACK = _words("complain dispute refund claim apologise apologize thank beschweren")
+
+BEFORE_GERUND = _words("to for of into on by from")
+SETTING_UP = _words(
+    "set switch arrange schedule configure automate decide consider start stop cancel subscribe "
+    "choose compare find think einrichten umstellen kuendigen abbestellen abonnieren ueberlegen "
+    "entscheiden vereinbaren aendern"
+)
+"""These are done once, however often that happens which they speak of."""
+
+PLANNING = BOOKING | _words("buy order reserve choose kaufen bestellen reservieren")
+"""In "book dinner", the dinner says nothing about the hour at which to do it."""
+
+MEDIA = _words(
+    "read reread watch rewatch listen play stream download rent borrow learn practise practice "
+    "film movie song album novel series"
+)
+MEETING = _words(
+    "call phone ring email mail text message write meet visit pay ask thank invite collect "
+    "fetch pick chase ping contact answer feed walk anrufen"
+)
+"""The name after one of these is a person or a place, and no title that a date could end."""
+
+BEFORE_A_PERSON = _words("with to for at from and")
+PEOPLE = _words("me him her us them mum mom dad gran grandma grandpa kids mama papa oma opa")
+JOINING = _words("and then also again or plus und dann auch nochmal oder sowie , ; & + .")
+
+EVENING = _words(
+    "evening night nightly tonight dinner supper bed bedtime sleep sleeping party drinks concert "
+    "cinema movie theatre pub feier bett schlafen"
+)
+EVENING_STEMS = ("abend", "nacht", "konzert", "kino", "theater", "kneipe", "party")
+MORNING = _words("morning breakfast flight airport wake alarm sunrise flug flughafen")
+MORNING_STEMS = ("frueh", "morgen", "weck", "aufsteh", "aufzusteh")
+DAY_PARTS = _words(
+    "breakfast lunch lunchtime dinner supper work school bed bedtime dark dawn dusk sunrise sunset "
+    "fruehstueck mittagessen abendessen essen arbeit schule feierabend schlafengehen"
+)
+"""After "before" or "after", these give a time of day."""
