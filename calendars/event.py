@@ -20,6 +20,8 @@ DEFAULT_LENGTH = timedelta(hours=1)
 MAX_SEQUENCE = 2**31 - 1
 # An imported occurrence that was moved has its series' uid, this, and its original start.
 CHANGED = "-changed-"
+# One of several imported events with the same UID has that, this, and a digest of its content.
+SHARED = "-shared-"
 _DAY = timedelta(days=1)
 
 

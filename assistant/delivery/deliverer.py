@@ -13,7 +13,7 @@ from assistant.applying.undo import take_back
 from assistant.applying.writer import Writer
 from assistant.context import Context
 from assistant.delivery.closing import close
-from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.errors import AssistantError, Unavailable, Unfinished
 from assistant.domain.message import Receipt
 from assistant.domain.request import State
 from assistant.duty import Backoff, Duty
@@ -39,8 +39,27 @@ class Deliverer(Duty):
         super().__init__(context)
         self._backoff = Backoff(0.5, 30)
         self._tried: object = None
+        self._is_midway = False
+
+    @property
+    def is_busy(self) -> bool:
+        return self._is_midway
 
     def tend(self, now: datetime) -> float | None:
+        """Returns 0 while more is due. What came after a long effect waits for that."""
+        self._is_midway = False
+        try:
+            return self._deliver_some(now)
+        except Unfinished:
+            self._is_midway, self._tried = True, None
+            return 0
+
+    def finish(self, now: datetime) -> None:
+        """For a command, which has no loop."""
+        while self.tend(now) == 0:
+            pass
+
+    def _deliver_some(self, now: datetime) -> float | None:
         until = time.monotonic() + _SLICE_SECONDS
         listed = self.ledger.requests.in_delivery()
         # A try that fails may still change the ledger, which would start the next at once.
@@ -81,6 +100,8 @@ class Deliverer(Duty):
             close(self.context, record, now)
         except _OUT_OF_REACH as error:
             self.ledger.requests.block(record.id, str(error))
+            if isinstance(error, Unfinished):
+                raise
             return False
         return True
 

@@ -113,8 +113,8 @@ class Events:
     def current(self, calendar: str | None = None) -> list[EventRow]:
         return self._select("NOT gone AND calendar = coalesce(?, calendar)", calendar)
 
-    def due_reminders(self, now: datetime) -> list[EventRow]:
-        return self._select("remind_at <= ? ORDER BY remind_at", now)
+    def due_reminders(self, now: datetime, most: int) -> list[EventRow]:
+        return self._select("remind_at <= ? ORDER BY remind_at LIMIT ?", now, most)
 
     def next_reminder(self) -> datetime | None:
         moment: datetime | None = self._db.value(
@@ -127,14 +127,24 @@ class Events:
         sql = "INSERT OR IGNORE INTO occurrences VALUES (?, ?, ?, ?)"
         return self._db.run(sql, item, due, now, ending) == 1
 
-    def last_rung(self, prefix: str, before: datetime) -> str | None:
-        """The uid, among those with this prefix. One that rang after `before` is a last resort."""
-        uid: str | None = self._db.value(
-            "SELECT item FROM occurrences WHERE ending LIKE 'fired%' AND instr(item, ?) = 1"
-            " AND item IN (SELECT uid FROM events) ORDER BY at <= ? DESC, at DESC, due DESC",
-            *(prefix, before),
+    def last_rung(self, prefix: str, before: datetime, within: timedelta) -> list[str]:
+        """Of the uids with this prefix, the last that rang and those `within` that time before it.
+
+        They are in the order of their ringing. One that rang after `before` is a last resort.
+        """
+        rung = (
+            "FROM occurrences WHERE ending LIKE 'fired%' AND instr(item, ?) = 1"
+            " AND item IN (SELECT uid FROM events)"
         )
-        return uid
+        # As a number, since a datetime would round it.
+        last = self._db.value(
+            f"SELECT at + 0 {rung} ORDER BY at <= ? DESC, at DESC", prefix, before
+        )
+        rows = self._db.rows(
+            f"SELECT item {rung} AND at BETWEEN ?2 - ?3 AND ?2 ORDER BY at, due, item",
+            *(prefix, last, within.total_seconds()),
+        )
+        return [uid for (uid,) in rows]
 
     def reopen_occurrences(self, now: datetime, too_late: timedelta) -> dict[str, datetime]:
         """After the clock went back: forgets what is ahead again, if it was skipped or rang late.

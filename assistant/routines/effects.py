@@ -6,8 +6,10 @@ from assistant.attention.summary import next_runs
 from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
+from assistant.ledger.routines import Routine
 from assistant.routines.notes import NewRoutine, index_note, with_routine
 from assistant.vault.names import note_name
+from assistant.vault.places import spelled_as_in
 
 
 class PutRoutine(Effect, NewRoutine):
@@ -23,6 +25,9 @@ class PutRoutineHandler(Handler[PutRoutine]):
     """It records no origin: a routine that the owner approved in full is the owner's."""
 
     def apply(self, writer: Writer) -> Receipt:
+        if twin := self._twin(writer):
+            text = f"Already there: {twin.name}, {next_runs(twin, self.now)}"
+            return Receipt(text=text, note=twin.path)
         path = self._path(writer)
         if self.context.vault.read(path) is None:
             writer.create(path, with_routine("", self.effect))
@@ -38,12 +43,25 @@ class PutRoutineHandler(Handler[PutRoutine]):
         about = filter(None, [routine.schedule, routine.zone, "paused" if routine.paused else ""])
         return f"{verb} the routine {routine.name} ({', '.join(about)}): “{routine.request}”"
 
+    def _twin(self, writer: Writer) -> Routine | None:
+        """One that does the same at the same times, whatever its name."""
+        new = self.effect
+        if new.replace or new.paused:
+            return None
+        schedule = f"{new.schedule} ({new.zone or self.context.settings.zone})".casefold()
+        for old in self.ledger.routines.all():
+            is_same = (old.schedule.casefold(), old.request) == (schedule, new.request.strip())
+            if is_same and old.state == "active" and not writer.has_written(old.path):
+                return old if self.context.vault.signature(old.path) else None
+        return None
+
     def _path(self, writer: Writer) -> str:
-        """A new routine whose name is taken stands beside the other, unless they are the same."""
+        """A new routine whose name is taken stands beside the other."""
         named = [r.path for r in self.ledger.routines.all() if r.name == self.effect.name]
         if self.effect.replace and named:
             return named[0]
         stem = f"{self.paths.routines}/{note_name(self.effect.name)}"
-        path, text = f"{stem}.md", self.context.vault.read(f"{stem}.md")
+        path = spelled_as_in(self.context.vault, f"{stem}.md")
+        text = self.context.vault.read(path)
         is_free = text in (None, with_routine("", self.effect)) or writer.has_written(path)
         return path if is_free else f"{stem} {writer.key}.md"

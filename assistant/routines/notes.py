@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from assistant.context import Context
 from assistant.dates.schedules import read_schedule
@@ -15,7 +16,7 @@ from assistant.schedule.typed_properties import read_flag, read_text
 from assistant.vault.blocks import without_comments
 from assistant.vault.inert import inert, readable
 from assistant.vault.properties import read_properties, set_property
-from calendars import CalendarError
+from calendars import CalendarError, Event
 
 _SCHEDULE = ("schedule", "when", "repeat", "every", "zeitplan", "wann")
 _REPLACED = ("time", "zone", "enabled", "active", "aktiv")
@@ -69,6 +70,9 @@ def index_note(
         series, since = old.series, since if old.state == "paused" else old.ran_until
     else:
         series = read_schedule(schedule, Locale.of(settings, since), zone)
+        if old and old.schedule.rpartition(" (")[0] == schedule:
+            series, ran_until = _in_zone_of(series, old)
+            since = since if old.state == "paused" else ran_until
     assert isinstance(series.start, datetime) and series.repeat
     routine = Routine(
         path=path,
@@ -89,6 +93,19 @@ def index_note(
 def set_aside(routine: Routine) -> Routine:
     """A note that is empty or broken does not run, and goes on where it was once it is mended."""
     return routine if routine.state == "paused" else replace(routine, state="broken")
+
+
+def _in_zone_of(series: Event, old: Routine) -> tuple[Event, datetime]:
+    """The old series and how far it has run, by the clocks of another zone.
+
+    So today's run is neither repeated nor skipped, and "every second" keeps its week.
+    """
+    assert isinstance(series.start, datetime)
+    start, ran_until = (
+        moment.astimezone(ZoneInfo(old.zone)).replace(tzinfo=series.start.tzinfo)
+        for moment in (old.start, old.ran_until)
+    )
+    return replace(old.series, start=start), old.ran_until if "HOURLY" in old.rule else ran_until
 
 
 def _request(body: str) -> str:

@@ -1,5 +1,6 @@
 """Keeping the ledger's events equal to the event notes."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -11,11 +12,14 @@ from assistant.ledger import Ledger
 from assistant.ledger.events import EventRow
 from assistant.schedule.event_notes import BY_PATH, read_event, uid_for_path
 from assistant.schedule.reminders import next_ring
+from assistant.schedule.travelling import drop_assumed_zone, rung_until
 from assistant.vault.changes import is_under
 from assistant.vault.scanning import noting_problem, originals_in
 from calendars import Event
 
 DEFAULT_CALENDAR = "personal"
+SECONDS_AT_A_TIME = 1.5
+"""After this long, work on very many events gives the loop a turn."""
 _SECOND = timedelta(seconds=1)
 _SYNC_DELAY = timedelta(days=1)
 
@@ -32,12 +36,21 @@ class EventIndex(Duty):
             lambda rel: is_under(rel, self._folder) and not rel.endswith(".ics")
         )
 
-    def tend(self, now: datetime) -> None:
-        if self._notes.is_stale:
-            with self._notes.looking(), self.ledger.transaction():
-                self._scan(now)
+    def tend(self, now: datetime) -> float | None:
+        if not self._notes.is_stale:
+            return None
+        with self._notes.looking():
+            pause = time.monotonic() + SECONDS_AT_A_TIME
+            for uid, zone in self.ledger.events.assumed_zones_but(self.settings.zone.key).items():
+                drop_assumed_zone(self.context, uid, zone, now)
+            with self.ledger.transaction():
+                if self._scan(now, pause):
+                    return None
+        self._notes.touched = True
+        return 0
 
-    def _scan(self, now: datetime) -> None:
+    def _scan(self, now: datetime, pause: float) -> bool:
+        """False if it gave the loop a turn before it had read all that is new."""
         events = self.ledger.events
         known = events.signatures()
         paths = originals_in(self.vault, self._folder)
@@ -46,11 +59,19 @@ class EventIndex(Duty):
         lost = {row.event.start: row.event.uid for row in events.gone_with_uid_ending(BY_PATH)}
         problems: dict[str, str] = {}
         # Known notes first: one that was cancelled or got another uid makes way for its copy.
-        for path in sorted(paths, key=lambda path: not known.get(path)):
+        places = {path: place for place, path in enumerate(known) if known[path]}
+        for path in sorted(paths, key=lambda path: places.get(path, len(known))):
+            signature = _signature(self.context, path)
+            if signature == known.get(path):
+                continue
             with noting_problem(problems, path):
-                if known.get(path) != _signature(self.context, path):
-                    index_note(self.context, path, now, lost=lost)
-        self.ledger.faults.replace("event", problems, now)
+                index_note(self.context, path, now, lost=lost)
+                # Only after a step ahead, as broken and cancelled notes are read at each scan.
+                row = time.monotonic() > pause and events.at(path)
+                if row and row.signature == signature:
+                    return False
+        self.ledger.faults.replace("event", problems, now, needs_owner=True)
+        return True
 
 
 def index_note(
@@ -78,6 +99,8 @@ def index_note(
         signature = ""  # Read again at each scan: a sync renames by copying, then deleting.
     event = replace(event, uid=uid)
     old = max(ledger.events.with_uid(uid), key=lambda row: row.event.sequence, default=None)
+    if old and not since:
+        since = rung_until(old, event, settings.zone)
     event, since = _revised(old, event, now), since or _rings_after(context, path, old, event)
     remind_at = next_ring(event, since.astimezone(settings.zone))
     ledger.events.put(

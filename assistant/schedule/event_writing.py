@@ -9,6 +9,7 @@ from assistant.schedule.event_index import calendar_named
 from assistant.schedule.event_notes import event_note, read_event, spliced
 from assistant.vault.names import keyed_name, note_name
 from assistant.vault.places import spelled_as_in
+from assistant.vault.properties import set_property
 from calendars import CalendarError, Event
 
 
@@ -27,7 +28,9 @@ def create_note(writer: Writer, folder: str, event: Event, tag: str, **more: obj
     return path
 
 
-def change_note(writer: Writer, path: str, change: Callable[[Event], Event | None]) -> Event | None:
+def change_note(
+    writer: Writer, path: str, change: Callable[[Event], Event | None], **more: object
+) -> Event | None:
     """Returns the event as changed, also when this is repeated after a crash."""
     context, journal = writer.context, writer.context.ledger.journal
     write = journal.find(writer.key, path) if writer.has_written(path) else None
@@ -38,7 +41,10 @@ def change_note(writer: Writer, path: str, change: Callable[[Event], Event | Non
         new = change(old)
     except CalendarError as error:
         raise AssistantError(f"The event was not changed. {error}") from None
-    if not write and (after := spliced(text, old, new)) != text:
+    after = spliced(text, old, new)
+    for key, value in more.items():
+        after = set_property(after, key, value)
+    if not write and after != text:
         record_edit(writer, path)
         writer.put(path, text, after)
     return new

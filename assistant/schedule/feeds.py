@@ -17,16 +17,25 @@ from assistant.schedule.todo_entries import note_todos, todo_events
 from assistant.vault.store import Vault
 from calendars import CalendarError
 
+# With this many changes in one turn, more are likely to follow, and the feed waits for the last.
+_FLOOD, _LULL_SECONDS = 10, 5.0
+
 
 class Feeds(Duty):
     name = "Calendar feeds"
     is_slow = True
+    _changes = float("inf")
+    """How many all calendars had had at the last turn."""
 
-    def tend(self, now: datetime) -> None:
+    def tend(self, now: datetime) -> float | None:
         revisions = {DEFAULT_CALENDAR: 0, **self.ledger.events.revisions()}
+        before, self._changes = self._changes, sum(revisions.values())
+        if self._changes - before >= _FLOOD:
+            return _LULL_SECONDS
         problems = [self._renew(name, revision, now) for name, revision in revisions.items()]
         if any(problems):
             raise AssistantError(" ".join(filter(None, problems)))
+        return None
 
     def _renew(self, name: str, revision: int, now: datetime) -> str:
         home, paths = self.context.home, self.settings.paths

@@ -1,14 +1,18 @@
 """The .ics files of one request, read as one. This loads icalendar, so call it through `apart`."""
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from assistant.domain.digest import digest
 from calendars import CalendarError, Event
 from calendars.clock import day_of
-from calendars.event import CHANGED
+from calendars.event import CHANGED, SHARED
+
+UNTITLED = "Untitled"
 
 
 @dataclass
@@ -19,6 +23,35 @@ class Contents:
     cancelled: list[str] = field(default_factory=list)
     skipped: dict[str, tuple[date, ...]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    called_off: dict[str, Event] = field(default_factory=dict)
+    has_alarms: bool = False
+    shared: dict[str, str] = field(default_factory=dict)
+    """For each `namesake`, the uid that it would have had alone."""
+
+
+class Traits(NamedTuple):
+    """What tells the versions of an event from other events with its uid."""
+
+    sequence: int
+    title: str
+    start: str
+    modified: float | None
+    """0 if the file gave none. None if that was not kept."""
+
+    @classmethod
+    def of(cls, event: Event) -> "Traits":
+        modified = event.modified.timestamp() if event.modified else 0
+        return cls(event.sequence, digest(event.title), str(event.start), modified)
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        return self.sequence, self.modified or 0
+
+    def is_of_another(self, other: "Traits") -> bool:
+        """Many programs stamp a file with the time of its export, so a stamp proves little."""
+        differences = (self.title != other.title) + (self.start != other.start)
+        enough = 1 if self.modified == other.modified else 2
+        return self.sequence == other.sequence and differences >= enough
 
 
 def read_files(files: tuple[tuple[str, Path], ...], zone: ZoneInfo) -> Contents:
@@ -34,15 +67,21 @@ def read_files(files: tuple[tuple[str, Path], ...], zone: ZoneInfo) -> Contents:
             contents.problems.append(f"{name} cannot be read. {error}")
             continue
         for event in read.events:
-            ours = replace(event, uid=_our_uid(event.uid), title=event.title or "Untitled")
-            _add(contents.events, replace(ours, alarm=False))
-        contents.cancelled += map(_our_uid, read.cancelled)
+            _add(contents, _ours(event), is_shared=_is_shared(event.uid))
+        for uid in read.cancelled:
+            _cancel(contents, uid, read.called_off.get(uid))
+        contents.has_alarms |= read.has_alarms
         for uid, starts in read.skipped.items():
             contents.skipped[_our_uid(uid)] = (*contents.skipped.get(_our_uid(uid), ()), *starts)
         contents.problems += read.problems
     for uid in contents.skipped.keys() & contents.events.keys():
         contents.events[uid] = skipping(contents.events[uid], contents.skipped.pop(uid))
-    contents.events = {u: e for u, e in contents.events.items() if u not in contents.cancelled}
+    for uid in contents.cancelled:
+        on, off = contents.events.get(uid), contents.called_off.get(uid)
+        if on and off and 0 < off.sequence < on.sequence:
+            continue  # It was called off and is on again.
+        contents.events.pop(uid, None)
+    contents.cancelled = [uid for uid in contents.cancelled if uid not in contents.events]
     return contents
 
 
@@ -56,15 +95,39 @@ def skipping(event: Event, starts: tuple[date, ...]) -> Event:
     return replace(event, skip=tuple(dict.fromkeys((*event.skip, *more))))
 
 
-def _add(events: dict[str, Event], event: Event) -> None:
-    other = events.setdefault(event.uid, event)
-    if event.sequence > other.sequence:
+def _ours(event: Event) -> Event:
+    uid = event.uid.rpartition(SHARED)[0] if _is_shared(event.uid) else event.uid
+    return replace(event, uid=_our_uid(uid), title=event.title or UNTITLED, alarm=False)
+
+
+def _is_shared(uid: str) -> bool:
+    return bool(re.search(f".{SHARED}[0-9a-f]{{16}}$", uid))
+
+
+def _add(contents: Contents, event: Event, *, is_shared: bool) -> None:
+    events, traits = contents.events, Traits.of(event)
+    other = Traits.of(events[event.uid]) if event.uid in events else None
+    if is_shared or (other and CHANGED not in event.uid and traits.is_of_another(other)):
+        own = namesake(event)
+        contents.shared[own.uid] = event.uid
+        if (twin := events.get(own.uid)) and _rest(twin) != _rest(own):
+            own = replace(own, uid=_our_uid(f"{own.uid} {_rest(own)}"))
+        events[own.uid] = own
+    elif not other or traits.rank >= other.rank:
         events[event.uid] = event
-    elif event.sequence == other.sequence and (event.title, event.start) != (
-        other.title,
-        other.start,
-    ):
-        events[namesake(event).uid] = namesake(event)
+
+
+def _rest(event: Event) -> str:
+    return f"{event.end} {event.repeat} {event.location} {event.description}"
+
+
+def _cancel(contents: Contents, uid: str, described: Event | None) -> None:
+    ours = described and _ours(described)
+    if ours and _is_shared(uid):
+        contents.shared[namesake(ours).uid] = ours.uid
+        ours = namesake(ours)
+    contents.cancelled.append(ours.uid if ours else _our_uid(uid))
+    contents.called_off |= {ours.uid: ours} if ours else {}
 
 
 def _our_uid(uid: str) -> str:

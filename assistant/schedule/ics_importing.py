@@ -1,24 +1,24 @@
 """Turning the events of .ics files into notes. Versions that came before change nothing."""
 
-import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
+from math import inf
 from typing import NamedTuple
 
 from assistant.applying.writer import Writer
 from assistant.domain.digest import digest
-from assistant.domain.errors import AssistantError, Unavailable
+from assistant.domain.errors import AssistantError
+from assistant.schedule.event_index import calendar_of
 from assistant.schedule.event_notes import event_body, read_event, spliced
 from assistant.schedule.event_writing import change_note, create_note, note_of, record_edit
-from assistant.schedule.ics_files import Contents, namesake, skipping
+from assistant.schedule.ics_files import UNTITLED, Contents, Traits, namesake, skipping
 from assistant.vault.properties import read_properties, set_property
 from calendars import CalendarError, Event
 from calendars.clock import from_stamp
 from calendars.event import CHANGED
-
-SECONDS_AT_A_TIME = 2.0
 
 
 class _Version(NamedTuple):
@@ -31,48 +31,87 @@ class _Version(NamedTuple):
     title: str
     start: str
     body: str
+    modified: float | None = None
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(self.sequence, self.title, self.start, self.modified)
 
 
 class Import:
     def __init__(self, writer: Writer, folder: str, contents: Contents) -> None:
-        self._writer, self._folder, self._contents = writer, folder, contents
+        self._writer, self._folder, self.contents = writer, folder, contents
         self._ledger, self._settings = writer.context.ledger, writer.context.settings
+        self.outcomes: dict[str, list[Event]] = {}
+        """The events, by what became of them."""
+        self.cancelled = 0
+        """How many events or occurrences that we knew are off."""
+        self.note: str | None = None
+        """One of the notes that were there already."""
 
-    def events(self) -> Iterator[tuple[str, Event]]:
-        """What became of each. Raises Unavailable to give the loop a turn in a long import."""
-        pause = time.monotonic() + SECONDS_AT_A_TIME
-        for number, read in enumerate(events := self._contents.events.values(), start=1):
-            event, versions = self._identified(read)
+    def steps(self) -> Iterator[str]:
+        """Does the work bit by bit, and says after each how far it is."""
+        for number, read in enumerate(events := self.contents.events.values(), start=1):
+            event = replace(read, uid=self._uid_of(read))
+            versions = self._versions(event.uid)
             done = next((v.outcome for v in versions if v.key == self._writer.key), None)
-            outcome = done or self._put(event, versions)
-            yield outcome, event
-            if not done and outcome in ("added", "updated") and time.monotonic() >= pause:
-                raise Unavailable(f"Importing: {number:,} of {len(events):,} events so far.")
+            if event.uid != (alone := self.contents.shared.get(read.uid, read.uid)):
+                self._note_namesake(alone, event)
+            self.outcomes.setdefault(done or self._put(event, versions), []).append(event)
+            yield f"Importing: {number:,} of {len(events):,} events so far."
+        for _ in self._cancellations():
+            yield f"Importing: {self.cancelled:,} cancelled so far."
 
-    def cancellations(self) -> int:
-        """Returns how many events or occurrences that we knew are off."""
-        contents, count = self._contents, 0
+    def _cancellations(self) -> Iterator[None]:
+        contents = self.contents
+        changed = Counter(uid.partition(CHANGED)[0] for uid in contents.cancelled if CHANGED in uid)
         for uid, starts in contents.skipped.items():
             if row := self._ledger.events.find(uid):
                 change_note(self._writer, row.path, partial(skipping, starts=starts))
-                count += sum(each.startswith(uid + CHANGED) for each in contents.cancelled)
+                self.cancelled += changed[uid]
+            yield
         for uid in contents.cancelled:
-            known = self._ledger.events.with_uid_from(uid)
+            off = contents.called_off.get(uid)
+            meant = self._uid_of(off, is_off=True) if off else uid
+            known = self._ledger.events.with_uid_from(meant)
+            if off and any(0 < off.sequence < v.sequence for v in self._versions(meant)):
+                known = []  # The calendar has a newer version.
             for row in known:
                 change_note(self._writer, row.path, lambda _: None)
-            count += bool(known) and uid.partition(CHANGED)[0] not in contents.skipped
-        return count
+            self.cancelled += bool(known) and uid.partition(CHANGED)[0] not in contents.skipped
+            yield
 
-    def _identified(self, event: Event) -> tuple[Event, list[_Version]]:
-        """With the same SEQUENCE but another title and start, it is another event."""
-        stored = map(_Version._make, self._ledger.marks.get(f"import:{event.uid}") or ())
-        versions = [version for version in stored if not self._is_undone(version)]
-        title, start = digest(event.title), str(event.start)
-        if versions and all(
-            v.sequence == event.sequence and v.title != title and v.start != start for v in versions
-        ):
-            return self._identified(namesake(event))
-        return event, versions
+    def _uid_of(self, event: Event, *, is_off: bool = False) -> str:
+        """Under which we keep it. An earlier file may have given its uid to another event."""
+        if CHANGED in event.uid:
+            return event.uid
+        traits, alone = Traits.of(event), self.contents.shared.get(event.uid)
+        own = event.uid if alone else namesake(event).uid
+        first = [version.traits for version in self._versions(alone or event.uid)]
+        if self._versions(own):
+            return own
+        if any((each.title, each.start) == (traits.title, traits.start) for each in first):
+            return alone or event.uid
+        if all(each.title != traits.title for each in first):
+            heir: str | None = self._ledger.marks.get(_namesakes(alone or event.uid, event))
+            if heir and any(v.sequence < event.sequence for v in self._versions(heir)):
+                return heir
+        # A cancellation often has a title of its own.
+        others = (
+            traits.is_of_another(each) and not (is_off and each.start == traits.start)
+            for each in first
+        )
+        is_another = bool(first) and all(others) and (not is_off or event.title != UNTITLED)
+        return own if alone or is_another else event.uid
+
+    def _note_namesake(self, alone: str, event: Event) -> None:
+        """So that a later file can move it, if no other of them has its title."""
+        marks, key = self._ledger.marks, _namesakes(alone, event)
+        marks.set(key, event.uid if marks.get(key) in (None, event.uid) else "")
+
+    def _versions(self, uid: str) -> list[_Version]:
+        stored = (_Version(*each) for each in self._ledger.marks.get(f"import:{uid}") or ())
+        return [version for version in stored if not self._is_undone(version)]
 
     def _is_undone(self, version: _Version) -> bool:
         if version.key == self._writer.key:
@@ -85,9 +124,13 @@ class Import:
         path = note_of(writer, event.uid)
         if path and (write := self._ledger.journal.find(writer.key, path)) and write.created:
             path = None  # This very import made it, and was then cut off.
-        if path and any(version.content == content for version in versions):
-            return "already in the calendar"
-        if path and any(version.sequence > event.sequence for version in versions):
+        self.note, traits = self.note or path, Traits.of(event)
+        ranks = [version.traits.rank for version in versions]
+        known = versions[-1:] if all(rank < traits.rank for rank in ranks) else versions
+        if path and any(version.content == content for version in known):
+            return self._known(path)
+        # A file without a stamp is not older for that.
+        if path and any(rank > (traits.sequence, traits.modified or inf) for rank in ranks):
             return "left out, as the calendar has a newer version"
         event = skipping(event, self._moved_earlier(event))
         if path:
@@ -95,22 +138,31 @@ class Import:
             writer.edit(path, lambda text: self._updated(path, text, event, versions))
         else:
             create_note(writer, self._folder, event, digest(event.uid, 8))
-        outcome, body = "updated" if path else "added", digest(event_body(event))
-        traits = content, event.sequence, digest(event.title), str(event.start), body
-        versions.append(_Version(writer.key, outcome, *traits))
+        outcome = "updated" if path else "added"
+        body = digest(event_body(event))
+        versions.append(_Version(writer.key, outcome, content, body=body, **traits._asdict()))
         self._ledger.marks.set(f"import:{event.uid}", [[*version] for version in versions])
         return outcome
+
+    def _known(self, path: str) -> str:
+        """One note stands for a UID, so the owner must learn if it is not where they asked."""
+        if (row := self._ledger.events.at(path)) and row.gone:
+            return "left out, as cancelled earlier"
+        if path.startswith(f"{self._folder}/"):
+            return "already in the calendar"
+        return (
+            f"already in the calendar “{calendar_of(self._writer.context, path)}”, and left there"
+        )
 
     def _moved_earlier(self, series: Event) -> tuple[date, ...]:
         """The starts that earlier files moved. A newer series cancels the moves that it lacks."""
         starts = []
         for row in self._ledger.events.with_uid_from(series.uid + CHANGED):
-            if row.event.uid in self._contents.events:
+            if row.event.uid in self.contents.events:
                 continue
             start = from_stamp(row.event.uid.rpartition(CHANGED)[2])
             start = start.astimezone(self._settings.zone) if isinstance(start, datetime) else start
-            stored = map(_Version._make, self._ledger.marks.get(f"import:{row.event.uid}") or ())
-            if any(version.sequence >= series.sequence for version in stored):
+            if any(v.sequence >= series.sequence for v in self._versions(row.event.uid)):
                 starts.append(start)
             else:
                 change_note(self._writer, row.path, lambda _: None)
@@ -131,3 +183,7 @@ class Import:
         if digest(body) in earlier:
             return text.removesuffix(body) + new
         return text if digest(new) in earlier or new in body else f"{text}\n{new}"
+
+
+def _namesakes(alone: str, event: Event) -> str:
+    return f"import:{alone} {digest(event.title)}"

@@ -11,6 +11,7 @@ from calendars import Event
 ALL_DAY_RING = time(9)
 LATE_AFTER = timedelta(minutes=5)
 _UNBELIEVABLY_LATE = timedelta(days=7)
+_MOST_AT_A_TIME = 1000
 
 
 class Reminders(Duty):
@@ -23,11 +24,12 @@ class Reminders(Duty):
         if now.timestamp() < self._seen:
             self._rewind(now)
         self._seen = now.timestamp()
-        for row in self.ledger.events.due_reminders(now):
+        if due := self.ledger.events.due_reminders(now, _MOST_AT_A_TIME):
             with self.ledger.transaction():
-                self._fire(row, now)
+                for row in due:
+                    self._fire(row, now)
         upcoming = self.ledger.events.next_reminder()
-        return (upcoming - now).total_seconds() if upcoming else None
+        return max((upcoming - now).total_seconds(), 0) if upcoming else None
 
     def _rewind(self, now: datetime) -> None:
         """A clock that ran ahead and came back must not have used up the reminders between."""

@@ -4,9 +4,11 @@ icalendar splits the lines. Its `Calendar.from_ical` is avoided: it remembers ea
 zone definitions for the whole process, and expands their rules without a bound.
 """
 
+import quopri
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from icalendar.parser import Contentline
@@ -15,12 +17,22 @@ from calendars.errors import CalendarError
 
 MAX_BYTES = 5_000_000
 
+LINKS = (
+    *("URL", "CONFERENCE", "X-GOOGLE-CONFERENCE", "X-GOOGLE-HANGOUT", "X-ZOOM-JOIN-URL"),
+    *("X-MICROSOFT-SKYPETEAMSMEETINGURL", "X-MICROSOFT-ONLINEMEETINGEXTERNALLINK"),
+    *("X-MICROSOFT-ONLINEMEETINGCONFLINK", "X-MICROSOFT-MEETINGWORKSPACEURL", "ATTACH"),
+)
+
 _WANTED = re.compile(
     r"^(BEGIN|END|METHOD|X-WR-TIMEZONE|X-LIC-LOCATION|TZID|TZOFFSETFROM|TZOFFSETTO|UID|SEQUENCE"
     r"|STATUS|SUMMARY|LOCATION|DESCRIPTION|LAST-MODIFIED|DTSTAMP|DTSTART|DTEND|DURATION"
-    r"|RRULE|EXRULE|RDATE|EXDATE|RECURRENCE-ID|TRANSP)[ \t]*([:;].*)",
+    r"|RRULE|EXRULE|RDATE|EXDATE|RECURRENCE-ID|TRANSP|COMMENT|CONTACT|X-ALT-DESC"
+    rf"|{'|'.join(LINKS)})[ \t]*([:;].*)",
     re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
+# A name such as UTC+05:30 needs quotes, which some programs leave out.
+_BARE_ZONE = re.compile(r'(;TZID=)([^";]{1,200}?)(?=;|:\d{8})', re.IGNORECASE)
+_QUOTED_PRINTABLE = re.compile(rb"^[^:\n]{1,200}QUOTED-PRINTABLE(?:.*=\n)+", re.I | re.MULTILINE)
 
 
 class Property(NamedTuple):
@@ -28,7 +40,7 @@ class Property(NamedTuple):
     parameters: dict[str, str]
 
 
-@dataclass
+@dataclass(eq=False)
 class Component:
     kind: str
     lines: dict[str, list[str]] = field(default_factory=dict)
@@ -46,6 +58,11 @@ class Component:
             if found := self.first(name):
                 return found.value.strip()
         return ""
+
+    def texts(self, name: str) -> list[str]:
+        """Like `text`, for a property that may come several times."""
+        alone = (Component(self.kind, {name: [line]}) for line in self.lines.get(name, []))
+        return [text for each in alone if (text := each.text(name))]
 
     def parts(self, *kinds: str) -> list["Component"]:
         return [child for child in self.children if child.kind in kinds]
@@ -81,10 +98,14 @@ def _unfolded(ics: bytes | str) -> str:
         raise CalendarError(f"The calendar file is over the limit of {MAX_BYTES // 10**6} MB.")
     # Before decoding, since some programs fold in the middle of a character.
     data = re.sub(rb"\n[ \t]", b"", re.sub(rb"[\r\n]+", b"\n", data))
+    data = _QUOTED_PRINTABLE.sub(lambda found: found[0].replace(b"=\n", b""), data)
     return data.decode("utf-8-sig", errors="replace").strip()
 
 
+@lru_cache(maxsize=256)  # An entry's lines are asked for several times.
 def _property(name: str, line: str) -> Property:
+    if name in ("DTSTART", "DTEND", "RDATE", "EXDATE", "RECURRENCE-ID"):
+        line = _BARE_ZONE.sub(r'\1"\2"', line, count=1)
     try:
         _, parameters, value = Contentline(line).parts()  # type: ignore[no-untyped-call]
     except ValueError:
@@ -94,4 +115,7 @@ def _property(name: str, line: str) -> Property:
         key: ",".join(found) if isinstance(found, list) else str(found)
         for key, found in parameters.items()
     }
+    if joined.get("ENCODING", "").upper() == "QUOTED-PRINTABLE":
+        charset = "utf-8" if joined.get("CHARSET", "UTF-8").upper() == "UTF-8" else "cp1252"
+        value = quopri.decodestring(value.encode()).decode(charset, errors="replace")
     return Property(value, joined)

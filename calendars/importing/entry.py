@@ -29,6 +29,7 @@ class Entry:
     added: tuple[date, ...]
     periods: tuple[tuple[date, date], ...]  # added occurrences with a length of their own
     removed: tuple[date, ...]
+    doubts: tuple[str, ...]  # why its time may be wrong
 
 
 def read_entry(component: Component, zones: Zones) -> Entry:
@@ -49,6 +50,7 @@ def read_entry(component: Component, zones: Zones) -> Entry:
         added=tuple(read_time(item, zones) for item in added if "/" not in item.value),
         periods=tuple(_period(item, zones) for item in added if "/" in item.value),
         removed=tuple(read_time(item, zones) for item in _items(component, "EXDATE")),
+        doubts=zones.doubts_about(first) if isinstance(start, datetime) else (),
     )
 
 
@@ -60,14 +62,23 @@ def read_time(written: Property, zones: Zones) -> date:
     if when.tzinfo:
         return when.astimezone(zones.declared or zone("UTC"))
     name = written.parameters.get("TZID")
-    return when.replace(tzinfo=zones.named(name) if name else zones.home)
+    return when.replace(tzinfo=zones.named(name or ""))
 
 
 def uid_of(component: Component) -> str:
     if uid := "".join(filter(str.isprintable, component.text("UID"))).strip():
         return uid
-    content = ascii([component.lines.get(name) for name in _IDENTIFYING])
-    return blake2b(content.encode(), digest_size=16).hexdigest()
+    return blake2b(content_of(component).encode(), digest_size=16).hexdigest()
+
+
+def content_of(component: Component) -> str:
+    return ascii([component.lines.get(name) for name in _IDENTIFYING])
+
+
+def version_of(component: Component) -> tuple[int, float]:
+    """Higher for the newer of two entries."""
+    modified = modified_of(component)
+    return sequence_of(component), modified.timestamp() if modified else 0
 
 
 def sequence_of(component: Component) -> int:

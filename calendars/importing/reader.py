@@ -1,7 +1,7 @@
 """Sorts a file's entries into series, their changed occurrences and cancellations."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, timedelta
 from itertools import pairwise
@@ -12,8 +12,9 @@ from calendars.errors import CalendarError
 from calendars.event import CHANGED, Event
 from calendars.importing.components import Component, read_calendars
 from calendars.importing.deadline import Deadline
-from calendars.importing.entry import Entry, modified_of, read_entry, read_time, sequence_of, uid_of
+from calendars.importing.entry import Entry, read_entry, read_time, sequence_of, uid_of, version_of
 from calendars.importing.series import Converter, ending_before
+from calendars.importing.sharing import by_event
 from calendars.importing.zones import Zones
 
 _OTHER_KINDS = {"VTODO": "to-dos", "VJOURNAL": "journal entries"}
@@ -29,6 +30,9 @@ class Imported:
     # Starts to add to `skip`, by uid, where the file changes occurrences but lacks their series.
     skipped: dict[str, tuple[date, ...]] = field(default_factory=dict)
     free: set[str] = field(default_factory=set)  # uids of events that block no time
+    # By uid, how the file describes the events that it cancels as a whole.
+    called_off: dict[str, Event] = field(default_factory=dict)
+    has_alarms: bool = False
 
 
 def read_events(ics: bytes | str, default_zone: ZoneInfo | str) -> Imported:
@@ -37,18 +41,40 @@ def read_events(ics: bytes | str, default_zone: ZoneInfo | str) -> Imported:
     result = Imported()
     deadline = Deadline()
     try:
-        for calendar in read_calendars(ics):
-            _Reader(calendar, default, result, deadline).read()
+        calendars = read_calendars(ics)
+        readers = [_Reader(each, default, result, deadline) for each in calendars]
+        entries = {e: reader for reader in readers for e in reader.calendar.parts("VEVENT")}
+        for uid, versions in _events(entries, deadline):
+            for reader in dict.fromkeys(map(entries.__getitem__, versions)):
+                reader.read(uid, [entry for entry in versions if entries[entry] is reader])
     except TimeoutError as error:
         raise CalendarError(f"{error} Export a shorter period.") from None
+    for kind, name in _OTHER_KINDS.items():
+        if any(calendar.parts(kind) for calendar in calendars):
+            result.problems.append(f"The file's {name} were left out: not events.")
     if any("\ufffd" in event.title + event.location + event.description for event in result.events):
         result.problems.append("Some letters were lost, as the file is not in UTF-8.")
     if not (result.events or result.cancelled or result.problems):
         result.problems.append("The file holds no events.")
     # Several calendars in one file may each have a version of the same event.
     latest = {event.uid: event for event in sorted(result.events, key=lambda e: e.sequence)}
-    events = sorted(latest.values(), key=lambda event: (instant(event.start), event.uid))
-    return replace(result, events=events, problems=list(dict.fromkeys(result.problems)))
+    return replace(
+        result,
+        events=sorted(latest.values(), key=lambda event: (instant(event.start), event.uid)),
+        problems=list(dict.fromkeys(result.problems)),
+        has_alarms=any(entry.parts("VALARM") for entry in entries),
+    )
+
+
+def _events(
+    entries: Iterable[Component], deadline: Deadline
+) -> Iterator[tuple[str, list[Component]]]:
+    by_uid: dict[str, list[Component]] = {}
+    for entry in sorted(entries, key=version_of):
+        by_uid.setdefault(uid_of(entry), []).append(entry)
+    for uid, versions in by_uid.items():
+        deadline.check()
+        yield from by_event(uid, versions).items()
 
 
 class _Reader:
@@ -56,28 +82,30 @@ class _Reader:
         self, calendar: Component, default: ZoneInfo, result: Imported, deadline: Deadline
     ) -> None:
         self._deadline = deadline
-        self._calendar = calendar
+        self.calendar = calendar
         self._result = result
         self._zones = Zones(calendar, default, result.problems, deadline)
         self._convert = Converter(self._zones.home, result.problems, deadline)
         self._all_cancelled = calendar.text("METHOD").upper() == "CANCEL"
 
-    def read(self) -> None:
-        by_uid: dict[str, list[Component]] = {}
-        for component in sorted(self._calendar.parts("VEVENT"), key=_version):
-            by_uid.setdefault(uid_of(component), []).append(component)
-        for uid, versions in by_uid.items():
-            with self._reporting(versions[-1]):
-                self._read_versions(uid, versions)
-        for kind, name in _OTHER_KINDS.items():
-            if self._calendar.parts(kind):
-                self._result.problems.append(f"The file's {name} were left out: not events.")
+    def read(self, uid: str, versions: list[Component]) -> None:
+        with self._reporting(versions[-1]):
+            self._read_versions(uid, versions)
 
     def _read_versions(self, uid: str, versions: list[Component]) -> None:
-        main = next((one for one in reversed(versions) if "RECURRENCE-ID" not in one.lines), None)
+        mains = [one for one in versions if "RECURRENCE-ID" not in one.lines]
+        main = mains[-1] if mains else None
+        self._result.problems.extend(
+            f"{_name(old)} was left out. The newer {_name(mains[-1])} has the same UID."
+            for old in mains[:-1]
+            if _is_unlike(old, mains[-1])
+        )
         if main and self._is_cancelled(main):
             changed = (_changed_uid(uid, start) for start in self._changes(versions, None))
             self._result.cancelled.extend([uid, *changed])
+            with suppress(CalendarError):  # A cancellation needs no more than its UID.
+                event = self._convert.series(uid, read_entry(main, self._zones), ())
+                self._result.called_off[uid] = event
             return
         entry = read_entry(main, self._zones) if main else None
         changes = self._changes(versions, entry)
@@ -172,6 +200,12 @@ class _Reader:
             self._result.problems.append(f"{_name(component)} was left out. It is too long.")
 
 
+def _is_unlike(old: Component, new: Component) -> bool:
+    """Only their stamps say that they are one event."""
+    differs = all(old.text(name) != new.text(name) for name in ("SUMMARY", "DTSTART"))
+    return differs and sequence_of(old) == sequence_of(new)
+
+
 def _is_outdated(series: Event, start: date, change: Component) -> bool:
     # Some programs copy the series' rule into a change, and leave it behind when the rule moves on.
     has_rule = bool({"RRULE", "RDATE", "EXDATE"} & change.lines.keys())
@@ -184,11 +218,6 @@ def _is_outdated(series: Event, start: date, change: Component) -> bool:
 def _reaches_onward(change: Component) -> bool:
     written = change.first("RECURRENCE-ID")
     return written is not None and written.parameters.get("RANGE", "").upper() == "THISANDFUTURE"
-
-
-def _version(component: Component) -> tuple[int, float]:
-    modified = modified_of(component)
-    return sequence_of(component), modified.timestamp() if modified else 0
 
 
 def _changed_uid(uid: str, original_start: date) -> str:

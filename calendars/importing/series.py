@@ -14,6 +14,7 @@ from calendars.errors import CalendarError
 from calendars.event import Event
 from calendars.importing.deadline import Deadline
 from calendars.importing.entry import Entry, modified_of, sequence_of
+from calendars.importing.texts import description_of
 from calendars.importing.zones import FileZone
 from calendars.rule import join_rule, read_rule, split_rule
 
@@ -135,7 +136,7 @@ def _event(uid: str, entry: Entry, start: date, end: date) -> Event:
         start,
         end,
         location=source.text("LOCATION"),
-        description=source.text("DESCRIPTION"),
+        description=description_of(source, *entry.doubts),
         sequence=sequence_of(source),
         modified=modified_of(source),
     )

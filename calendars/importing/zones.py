@@ -2,37 +2,32 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
-
 from calendars import recurrence
-from calendars.clock import as_datetime, from_stamp, zone
+from calendars.clock import as_datetime, from_stamp
 from calendars.errors import CalendarError
-from calendars.importing.components import Component
+from calendars.importing.components import Component, Property
 from calendars.importing.deadline import Deadline
+from calendars.importing.zone_names import WINDOWS_NAMES, labelled_zone, named_zone, plain_offset
 from calendars.rule import read_rule
 
 _KNOWN_YEARS = range(1970, 2100)
 _MAX_CHANGES = 2000
-_WINDOWS_NAMES = {name.lower(): key for name, key in WINDOWS_TO_OLSON.items()}
+
+
+_Change = tuple[datetime, timedelta, timedelta]
+"""The first local time that has the new offset, and the offsets before and after."""
 
 
 class FileZone(tzinfo):
-    """A zone known only from its VTIMEZONE. It converts local times to others, never back."""
+    """A zone known only by its offsets. It converts local times to others, never back."""
 
-    def __init__(self, definition: Component, deadline: Deadline) -> None:
-        changes: list[tuple[datetime, timedelta, timedelta]] = []
-        for observance in definition.parts("STANDARD", "DAYLIGHT"):
-            deadline.check()
-            changes.extend(islice(_changes(observance), _MAX_CHANGES - len(changes)))
+    def __init__(self, changes: list[_Change]) -> None:
         self._changes = sorted(changes)
         self._twins: dict[int, ZoneInfo | None] = {}
-        if not self._changes:
-            raise CalendarError("It has no offsets.")
 
     def utcoffset(self, when: datetime | None) -> timedelta | None:
         if when is None:
@@ -50,7 +45,7 @@ class FileZone(tzinfo):
         """An IANA zone whose clocks agree with this one's from `year` on."""
         if year not in self._twins:
             offsets = {wall: self.utcoffset(wall) for wall in self._probes(year)}.items()
-            candidates = filter(None, [preferred, *map(named_zone, _WINDOWS_NAMES)])
+            candidates = filter(None, [preferred, *map(named_zone, WINDOWS_NAMES)])
             agreeing = (z for z in candidates if all(z.utcoffset(t) == o for t, o in offsets))
             self._twins[year] = next(agreeing, None)
         return self._twins[year]
@@ -69,51 +64,75 @@ class Zones:
     def __init__(
         self, calendar: Component, default: ZoneInfo, problems: list[str], deadline: Deadline
     ) -> None:
-        self.declared = named_zone(calendar.text("X-WR-TIMEZONE"))
+        self._declared_name = calendar.text("X-WR-TIMEZONE")
+        self.declared = named_zone(self._declared_name)
         self.home = self.declared or default
         self._definitions = {
             _plain(part.text("TZID")): part for part in calendar.parts("VTIMEZONE")
         }
         self._found: dict[str, tzinfo] = {}
+        self._doubts: dict[str, str] = {}
         self._problems = problems
         self._deadline = deadline
 
     def named(self, name: str) -> tzinfo:
+        """Without a name, the zone of floating times."""
+        name = name.strip() or self._declared_name
         if name not in self._found:
-            self._found[name] = named_zone(name) or self._defined(name)
+            self._found[name] = (named_zone(name) or self._described(name)) if name else self.home
         return self._found[name]
 
-    def _defined(self, name: str) -> tzinfo:
-        definition = self._definitions.get(_plain(name))
-        if definition is None:
-            self._problems.append(
-                f"The time zone {name[:60]!r} is unknown, so its times were read as {self.home}."
-            )
-            return self.home
+    def doubts_about(self, time: Property) -> tuple[str, ...]:
+        """What was guessed when this time was read."""
+        name = time.parameters.get("TZID", "").strip() or self._declared_name
+        is_guess = name in self._doubts and not time.value.strip().upper().endswith("Z")
+        return (self._doubts[name],) if is_guess else ()
+
+    def _described(self, name: str) -> tzinfo:
+        place, offset = labelled_zone(name)
+        plain = plain_offset(name)
         try:
-            return named_zone(definition.text("X-LIC-LOCATION")) or FileZone(
-                definition, self._deadline
-            )
+            if defined := self._defined(name):
+                return defined
         except (ValueError, OverflowError) as error:
-            raise CalendarError(f"Its time zone {name[:60]!r} is broken. {error}") from None
+            if not place and plain is None:
+                raise CalendarError(f"Its time zone {name[:60]!r} is broken. {error}") from None
+        if plain is not None:
+            return _fixed(plain)
+        if place:
+            return place
+        how = self.home if offset is None else f"{timezone(offset)}, without summer time"
+        doubt = f"The time zone {name[:60]!r} is unknown, so its times were read as {how}."
+        self._doubts[name] = doubt
+        self._problems.append(doubt)
+        return self.home if offset is None else _fixed(offset)
+
+    def _defined(self, name: str) -> tzinfo | None:
+        if not (definition := self._definitions.get(_plain(name))):
+            return None
+        if place := named_zone(definition.text("X-LIC-LOCATION")):
+            return place
+        observances = definition.parts("STANDARD", "DAYLIGHT")
+        offsets = {part.kind: part.text("TZOFFSETTO") for part in observances}
+        changes: list[_Change] = []
+        for part in observances:
+            self._deadline.check()
+            other = offsets.get("DAYLIGHT" if part.kind == "STANDARD" else "STANDARD")
+            changes.extend(islice(_changes(part, other), _MAX_CHANGES - len(changes)))
+        return FileZone(changes) if changes else None
 
 
-def named_zone(name: str) -> ZoneInfo | None:
-    """The zone for an IANA name, a Windows name, or a path such as /example.org/Europe/Rome."""
-    steps = _WINDOWS_NAMES.get(name.strip().lower(), name).split("/")
-    for length in (3, 2, 1):
-        with suppress(CalendarError):
-            return zone("/".join(steps[-length:]))
-    return None
+def _fixed(offset: timedelta) -> FileZone:
+    return FileZone([(datetime.min, offset, offset)])
 
 
 def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower()))
+    return "".join(each for each in name.lower() if each.isalnum() or each == "+")
 
 
-def _changes(observance: Component) -> Iterator[tuple[datetime, timedelta, timedelta]]:
-    """The first local time that has the new offset, and the offsets before and after."""
-    before, after = (_offset(observance.text(name)) for name in ("TZOFFSETFROM", "TZOFFSETTO"))
+def _changes(observance: Component, other_offset: str | None) -> Iterator[_Change]:
+    after = _offset(text := observance.text("TZOFFSETTO"))
+    before = _offset(observance.text("TZOFFSETFROM") or other_offset or text)
     skipped = max(after - before, timedelta(0))
     for onset in _onsets(observance, timezone(before)):
         yield onset.replace(tzinfo=None) + skipped, before, after
@@ -124,7 +143,8 @@ def _offset(text: str) -> timedelta:
 
 
 def _onsets(observance: Component, place: tzinfo) -> Iterator[datetime]:
-    first = as_datetime(from_stamp(observance.text("DTSTART")), None).replace(tzinfo=place)
+    since = observance.text("DTSTART") or "16010101"
+    first = as_datetime(from_stamp(since), None).replace(tzinfo=place)
     yield first
     for listed in observance.all("RDATE"):
         yield from (as_datetime(from_stamp(text), None) for text in listed.value.split(","))

@@ -15,17 +15,24 @@ from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.domain.value import Moment
 from assistant.ledger import Ledger
+from assistant.ledger.events import EventRow
 from assistant.ledger.journal import Write
 from assistant.ledger.requests import Record
 from assistant.schedule.event_index import DEFAULT_CALENDAR, calendar_named, index_note
+from assistant.schedule.event_notes import event_body, spliced
 from assistant.schedule.event_wording import summary
-from assistant.schedule.event_writing import calendar_folder, create_note
+from assistant.schedule.event_writing import calendar_folder, create_note, record_edit
+from assistant.schedule.travelling import is_by_the_clock
+from assistant.schedule.twins import completed, twin_of
+from assistant.vault.lines import append_lines
 from assistant.vault.names import note_name
 from calendars import CalendarError, Event
 
 
 class AddEvent(Effect):
     """An event, or with `remind` a reminder. A `start` without a time means all day."""
+
+    only_adds = True
 
     kind: str = "add_event"
     title: str
@@ -52,12 +59,17 @@ class AddEventHandler(Handler[AddEvent]):
             raise AssistantError(f"“{self.effect.title}” was not added. {error}") from None
         text = summary(event, event.title, self.record.written.astimezone(self.now.tzinfo))
         text += "" if self._calendar == DEFAULT_CALENDAR else f" (calendar {self._calendar})"
-        if twin := self._twin(event):
-            return Receipt(text=f"Already there: {text}", note=twin)
+        if twin := twin_of(self.ledger, self.context.vault, event, self._calendar):
+            return self._complete(writer, twin, event, text)
         if self._is_routines_repeat(event, writer.key):
             return Receipt(text=f"Left as you changed it: {text}")
-        path = create_note(writer, calendar_folder(writer, self._calendar), event, writer.key)
-        index_note(self.context, path, self.now, _rings_after(self.ledger, self.record))
+        settings = self.context.settings
+        travels = not self.effect.zone and is_by_the_clock(event, self.record, settings)
+        more = {"timezone": None} if travels else {}
+        path = create_note(
+            writer, calendar_folder(writer, self._calendar), event, writer.key, **more
+        )
+        index_note(self.context, path, self.now, _rings_after(self.ledger, self.record, event))
         kind, uids = ("Reminder", ()) if event.alarm else ("Event", (event.uid,))
         return Receipt(text=f"{kind}: {text}", note=path, events=uids)
 
@@ -86,12 +98,23 @@ class AddEventHandler(Handler[AddEvent]):
     def _calendar(self) -> str:
         return calendar_named(self.ledger, note_name(self.effect.calendar))
 
-    def _twin(self, event: Event) -> str | None:
-        for row in self.ledger.events.around(event.start, event.start):
-            is_other = row.calendar == self._calendar and row.event.uid != event.uid
-            if is_other and _essence(row.event) == _essence(event):
-                return row.path if self.context.vault.signature(row.path) else None
-        return None
+    def _complete(self, writer: Writer, twin: EventRow, event: Event, text: str) -> Receipt:
+        """A routine does not, since the owner may have deleted the very words that it brings."""
+        path, old, new = twin.path, twin.event, completed(twin.event, event)
+        if new == old and not writer.has_written(path):
+            return Receipt(text=f"Already there: {text}", note=path)
+        details = tuple(filter(None, [event.location, *event.description.splitlines()]))
+        is_foreign = self.record.tainted and not self.made_in_this_thread(path)
+        if is_foreign or self.record.channel == ROUTINE:
+            text = f"Already there, and its end, place and text were left as they are: {text}"
+            return Receipt(text=text, details=details, note=path)
+        more = event_body(event) if new.description != old.description else ""
+        record_edit(writer, path)
+        writer.edit(path, lambda note: append_lines(spliced(note, old, new), more.splitlines()))
+        index_note(self.context, path, self.now)
+        uids = () if old.alarm else (old.uid,)
+        text = f"Added the details to the one that was there: {text}"
+        return Receipt(text=text, details=details, note=path, events=uids)
 
     def _is_routines_repeat(self, event: Event, key: str) -> bool:
         """A routine does not bring back what the owner has deleted, moved or reworded."""
@@ -122,11 +145,14 @@ def in_zone(moment: date, zone: ZoneInfo) -> date:
     return moment.replace(tzinfo=zone) if isinstance(moment, datetime) else moment
 
 
-def _rings_after(ledger: Ledger, record: Record) -> datetime:
-    """A reminder for the very moment of writing rings. One that has rung already does not."""
+def _rings_after(ledger: Ledger, record: Record, event: Event) -> datetime:
+    """A single reminder rings however late it is set. One that has rung already does not."""
     paths = (w.path for id in earlier_wordings(ledger, record.id) for w in ledger.journal.of(id))
     rung = [row.reminded_until for row in map(ledger.events.at, paths) if row and row.event.alarm]
-    return max([record.written - timedelta(seconds=1), *rung])
+    first = record.written
+    if isinstance(event.start, datetime) and not event.is_series:
+        first = min(first, event.start)
+    return max([first - timedelta(seconds=1), *rung])
 
 
 def _essence(event: Event) -> tuple[object, ...]:

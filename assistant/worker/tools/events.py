@@ -6,8 +6,10 @@ from zoneinfo import ZoneInfo
 import calendars
 from assistant.schedule.effects.adding import AddEvent, added, in_zone
 from assistant.schedule.effects.changing import ChangeEvent, changed
-from assistant.schedule.effects.importing import ImportEvents
-from assistant.schedule.event_index import DEFAULT_CALENDAR
+from assistant.schedule.effects.importing import ImportEvents, files_of
+from assistant.schedule.event_index import DEFAULT_CALENDAR, calendar_named
+from assistant.schedule.twins import completed, twin_of
+from assistant.vault.privacy import is_private
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.reading import NOTE_BYTES
 from assistant.worker.run import Run
@@ -18,6 +20,8 @@ from assistant.worker.tools.free_time import free_slots
 # "Remind me now" names a minute that has already begun.
 _GRACE = timedelta(minutes=5)
 _YEAR = timedelta(days=366)
+# The effect is staged all the same, so that its receipt tells the owner.
+_KNOWN = "This is there already, so nothing is added."
 
 
 def add_event(
@@ -54,7 +58,12 @@ def add_event(
     checked = added(event, "staged", place)
     if remind and not rule:
         _refuse_the_past(run, checked.start)
-    return f"{run.stage(event)} It starts on a {first:%A}."
+    told = run.stage(event)
+    twin = twin_of(run.ledger, run.vault, checked, calendar_named(run.ledger, event.calendar))
+    if twin and not is_private(run.settings, twin.path):
+        is_same = completed(twin.event, checked) == twin.event
+        return _KNOWN if is_same else f"{told} It is there already, so no second one is added."
+    return f"{told} It starts on a {first:%A}."
 
 
 def list_events(
@@ -112,6 +121,7 @@ def change_event(
 
 def import_events(run: Run, calendar: str = DEFAULT_CALENDAR) -> str:
     """Import all events of the .ics files that are attached to the request or linked in it."""
+    files_of(run.ledger, run.record)
     run.taint()  # The notes that it makes hold a stranger's words.
     return run.stage(ImportEvents(calendar=calendar.strip() or DEFAULT_CALENDAR))
 

@@ -1,0 +1,23 @@
+"""An owner for the many small cases about events, in which no process is started."""
+
+import pytest
+
+from assistant.schedule import feeds
+from assistant.schedule.effects import importing
+from tests.rig.owner import Owner
+
+
+@pytest.fixture
+def owner(tmp_path, monkeypatch):
+    def here(function, *arguments):
+        return function(*arguments)
+
+    monkeypatch.setattr("gc.disable", lambda: None)
+    monkeypatch.setattr(feeds, "apart", here)
+    monkeypatch.setattr(importing, "apart", here)
+    owner = Owner(tmp_path)
+    owner.home.mkdir()
+    owner.write("Inbox.md", "")
+    (owner.home / "config.toml").write_text('vault = "../Vault"\ntimezone = "Europe/Berlin"\n')
+    owner.run_here()
+    return owner
