@@ -21,7 +21,7 @@ from assistant.web.errors import Forbidden
 
 PATIENT_LOOKS, PATIENT_SECONDS = 3, 3600
 _MOST_CHANGES, _CHANGE_CHARACTERS = 200, 10_000
-_LATE_FIRST_LOOK = "This is the first look, so it is not known what changed."
+_FIRST_LOOK = "This is the first look, so it is not known what changed."
 
 
 @dataclass
@@ -88,11 +88,11 @@ class Life:
         if state.broken:
             self._tell("news", "It works again.", now)
         state.failures, state.broken = 0, ""
-        is_late = state.memory is None and now.timestamp() - state.asked > LEAST_MINUTES * 60
+        is_first = state.memory is None
         state.memory, state.page = sight.memory, sight.page
         if self.watch.condition:
-            if is_late and sight.is_whole:
-                state.changes.append(_LATE_FIRST_LOOK)
+            if is_first and sight.is_whole:
+                state.changes.append(_FIRST_LOOK)
             state.changes += [change[:_CHANGE_CHARACTERS] for change in sight.changes]
             del state.changes[state.judging : -_MOST_CHANGES]
         elif sight.changes:
@@ -118,7 +118,9 @@ class Life:
             self._met(shorten(finding, 300), now)
         elif judging.is_unclear(record):
             answer = self._unlinked(shorten(record.answer, 300))
-            self._tell("news", f"It changed, and the model gave no clear verdict: {answer}", now)
+            is_first = state.changes[: state.judging] == [_FIRST_LOOK]
+            what = "At the first look," if is_first else "It changed, and"
+            self._tell("news", f"{what} the model gave no clear verdict: {answer}", now)
         if finding or not failed or now.date() > state.last_day:
             del state.changes[: state.judging]
         state.request, state.judging = None, 0

@@ -100,7 +100,7 @@ def test_a_restless_page_is_judged_nine_times_a_day_and_no_change_is_lost(days):
         days.at(hour * 1.01)
     assert len(days.asked) == 9
     days.at(36)
-    assert " ".join(days.asked).split() == [f"v{hour}" for hour in range(1, 24)]
+    assert " ".join(days.asked[1:]).split() == [f"v{hour}" for hour in range(1, 24)]
 
 
 def test_a_change_is_judged_again_after_a_failure(days):
@@ -108,7 +108,7 @@ def test_a_change_is_judged_again_after_a_failure(days):
     days.at(0)
     days.page, days.ending = "119", State.FAILED
     days.at(2)
-    assert days.asked == ["119", "119"]
+    assert days.asked[1:] == ["119", "119"]
 
 
 def test_an_empty_note_a_new_name_and_copies_leave_one_watch(days):
@@ -145,23 +145,26 @@ def test_unticking_done_starts_afresh(days):
 )
 def test_a_verdict_in_plain_words_counts_even_beside_a_proposal(days, answer, told):
     days.note.write_text("https://shop.example/k below 120")
-    days.ending, days.verdict = State.WAITING, {"answer": answer, "awaits": "approval"}
     days.at(0)
+    days.ending, days.verdict = State.WAITING, {"answer": answer, "awaits": "approval"}
     days.page = "119"
     days.at(2, 4)
     assert days.told == told
 
 
-def test_a_first_look_is_judged_only_if_it_comes_late(days):
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        ("Yes, it is 119.", ["it is 119. https://shop.example/k"]),
+        ("No.", []),
+        ("Hm.", ["At the first look, the model gave no clear verdict: Hm."]),
+    ],
+)
+def test_a_condition_is_judged_at_the_first_look_and_then_only_after_a_change(days, answer, told):
     days.note.write_text("https://shop.example/k below 120")
-    days.at(0)
-    assert days.asked == []
-    days.note.write_text("https://shop.example/other below 120")
-    days.page = ""
-    days.at(1)
-    days.page = "119"
-    days.at(9)
-    assert len(days.asked) == 1
+    days.page, days.verdict = "119", {"answer": answer}
+    days.at(0, 2, 4)
+    assert (days.told, len(days.asked)) == (told, 1)
 
 
 def test_a_sentence_gives_the_pace_the_ping_and_the_end(days):
