@@ -27,5 +27,5 @@ class History(Section):
     """A private git repository to pull from and push to. Who can push to it steers the model."""
     branch: Annotated[str, Check(_branch)] = "main"
     """The remote's branch."""
-    approve_pulls: bool = False
+    approve_pulls: bool = True
     """Whether changes from the remote wait for your approval."""

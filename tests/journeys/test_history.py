@@ -51,10 +51,10 @@ def append(owner, path, line):
 class Laptop:
     """Another clone of the remote."""
 
-    def __init__(self, owner, folder):
+    def __init__(self, owner, folder, **settings):
         self.remote, self.clone = folder / "remote.git", folder / "laptop"
         git(folder, "init", "--bare", "--initial-branch=main", self.remote)
-        owner.configure(history={"remote": str(self.remote)})
+        owner.configure(history={"remote": str(self.remote), **settings})
         owner.run_here()
         git(folder, "clone", self.remote, self.clone)
 
@@ -74,7 +74,7 @@ class Laptop:
 
 @pytest.fixture
 def laptop(owner, tmp_path):
-    return Laptop(owner, tmp_path)
+    return Laptop(owner, tmp_path, approve_pulls=False)
 
 
 def test_a_request_is_one_commit_apart_from_the_owners_edits_and_both_revert(owner):
@@ -182,10 +182,75 @@ def test_pulls_merge_conflicts_keep_both_sides_and_offline_changes_follow(owner,
     assert "librarian" not in owner.read(RESEARCH) + laptop.read(RESEARCH)
 
 
+def pushed(laptop):
+    """Every object that the remote holds, as one text."""
+    command = ["git", "-C", laptop.remote, "cat-file", "--batch-all-objects", "--batch"]
+    return subprocess.run(command, check=True, capture_output=True).stdout.decode(errors="replace")
+
+
+@pytest.mark.parametrize("private_by", ["property", "folder", "link"])
+def test_nothing_private_is_pushed_not_even_from_earlier_commits(owner, tmp_path, private_by):
+    owner.write("Dr Lenz.md", "---\nprivate: true\n---\n")
+    skill = SaveSkill(name="packing", description="For trips", body="Take the MARKER pills.")
+    with opened(owner) as context:
+        now = datetime.now(UTC)
+        asked = Request(channel="cli", key="one", text="As [[Dr Lenz]] said: MARKER", written=now)
+        effects = [AddInstruction(text="Be brief."), *([] if private_by == "link" else [skill])]
+        commit_ruled(context, context.ledger.requests.add(asked, now), effects, now)
+    owner.run_here()
+    if private_by == "property":
+        owner.write("Dr Lenz.md", "")
+        owner.edit(SKILL, "name:", "private: true\nname:")
+        (owner.vault / SKILL).parent.rename(owner.vault / "Assistant/Skills/MARKER")
+    elif private_by == "folder":
+        owner.write("Dr Lenz.md", "")
+        owner.configure(recall={"private_folders": ["Packing"]})
+    laptop = Laptop(owner, tmp_path)
+    assert "Be brief." in laptop.read(INSTRUCTIONS)
+
+    laptop.push(RESEARCH, lambda text: f"{text}Ask a librarian.\n")
+    append(owner, INSTRUCTIONS, "- Use metric units.")
+    owner.run_here()
+    assert "librarian" not in owner.read(RESEARCH)
+    with opened(owner) as context:
+        [proposal] = context.ledger.requests.awaiting("approval")
+    say(owner, f"approve {proposal.id}")
+    assert "librarian" in owner.read(RESEARCH) and "metric" in laptop.read(INSTRUCTIONS)
+    assert "librarian" in laptop.read(RESEARCH) and "MARKER" not in pushed(laptop)
+    tip = git(laptop.remote, "rev-parse", "main")
+    owner.run_here()
+    assert git(laptop.remote, "rev-parse", "main") == tip
+    assert any("MARKER" in change.reason for change in changes(owner))
+
+
+def test_a_pull_leaves_a_private_note_alone(owner, laptop):
+    for path in (RESEARCH, "Assistant/Skills/listings/SKILL.md"):
+        owner.edit(path, "name:", "private: true\nname:")
+    before = owner.read(RESEARCH)
+    owner.run_here()
+    laptop.push(RESEARCH, lambda text: f"{text}Ask a librarian.\n")
+    git(laptop.clone, "rm", "Assistant/Skills/listings/SKILL.md")
+    laptop.push("README.md", lambda _: "Hello")
+    owner.run_here()
+    assert owner.read(RESEARCH) == before and owner.read("Assistant/Skills/listings/SKILL.md")
+    [copy] = owner.vault.glob("Assistant/Skills/research/SKILL (conflicted copy*")
+    assert "librarian" in copy.read_text() and "private: true" not in pushed(laptop)
+
+
+def test_the_history_goes_on_when_the_notes_are_moved(owner, laptop):
+    (owner.vault / "Assistant").rename(owner.vault / "Helper")
+    owner.run_here()
+    append(owner, "Helper/Instructions.md", "- Be brief.")
+    laptop.push(RESEARCH, lambda text: f"{text}Ask a librarian.\n")
+    owner.run_here()
+    assert "librarian" in owner.read("Helper/Skills/research/SKILL.md")
+    assert "Be brief." in laptop.read(INSTRUCTIONS) and len(changes(owner)) == 3
+
+
 def test_a_new_machine_joins_the_remote_and_the_two_come_to_rest(owner, laptop, tmp_path):
     append(owner, INSTRUCTIONS, "- From the first.")
     second = Owner(tmp_path / "second", owner.python).init()
-    second.configure(history={"remote": str(laptop.remote)})
+    second.configure(history={"remote": str(laptop.remote), "approve_pulls": False})
     append(second, RESEARCH, "From the second.")
     tips = []
     for machine in (owner, second, owner, second):

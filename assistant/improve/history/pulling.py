@@ -9,6 +9,7 @@ from assistant.domain.message import Receipt
 from assistant.improve.history.merging import Conflict, applied
 from assistant.improve.history.notes import NoteChange, in_words, is_versioned
 from assistant.improve.history.repository import ID_LENGTH
+from assistant.vault.privacy import is_private
 
 
 class PullChanges(Effect):
@@ -31,15 +32,18 @@ class PullChangesHandler(Handler[PullChanges]):
         """Returns what became of a conflict. The vault's version stays in force."""
         if writer.has_written(change.path):
             return ""
+        found, why = self.context.vault.read(change.path), "was changed here too"
         try:
-            found = self.context.vault.read(change.path)
+            if found not in (None, change.after) and is_private(self.context, change.path):
+                why = "is private"
+                raise Conflict
             writer.swap(change.path, found, applied(change, found))
         except Conflict:
             if change.after is None:
-                return f"{change.path} stays, as it was changed here."
+                return f"{change.path} stays, as it {why}."
             copy = f"{change.path[:-3]} (conflicted copy {self.effect.commit[:ID_LENGTH]}).md"
             writer.create(copy, change.after)
-            return f"{change.path} was changed here too, so the remote's version is in {copy}."
+            return f"{change.path} {why}, so the remote's version is in {copy}."
         return ""
 
 

@@ -57,7 +57,7 @@ def record(context: Context, now: datetime) -> bool:
     if any(row.state == "pending" for id in requests for row in ledger.effects.of(id)):
         return False
     notes, unreadable = read_notes(context.vault, context.settings.paths)
-    ledger.faults.replace("history-secret", _secrets_in(context, notes), now)
+    ledger.faults.replace("history-secret", _secrets_in(context, notes), now, needs_owner=True)
     last, seen = ledger.marks.get(RECORDED) or (0, "")
     state = digest(json.dumps(notes))
     if writes or state != seen or not repository.exists:

@@ -13,10 +13,16 @@ from assistant.improve.history.git import git
 from assistant.improve.history.notes import Notes, differences
 from assistant.improve.history.pulling import PullChanges
 from assistant.improve.history.recording import record
-from assistant.improve.history.repository import MAIN, Commit, Entry, Repository
+from assistant.improve.history.repository import MAIN, Repository
+from assistant.improve.history.withholding import commit_to_push
 from assistant.ledger.requests import Record
 
 _THEIRS = "refs/remotes/origin"
+# Said once, because the line may have been copied from a time when it was the default.
+_UNAPPROVED = (
+    "Changes from the git remote are taken without your approval, because config.toml says"
+    " approve_pulls = false. Take that line out unless only you can push there."
+)
 
 
 class Remote:
@@ -47,10 +53,11 @@ class Remote:
                 return None
             if tip and (pull := self._take_in(tip, now)):
                 return pull
-        if not tip or self._has_news_for(tip):
-            head = self._repository.head()
+            has_news = not tip or self._has_news_for(tip)
+            head = commit_to_push(self._context, tip or None, now) if has_news else None
+        if head:
             self._online("push", "--quiet", self._address, f"{head}:refs/heads/{self._branch}")
-            self._repository.ask("update-ref", self._tracking, f"{head}")
+            self._repository.ask("update-ref", self._tracking, head)
         return None
 
     @property
@@ -74,9 +81,7 @@ class Remote:
             changes = tuple(c for c in differences(base, theirs) if c.after != ours.get(c.path))
             if changes:
                 return self._queue(PullChanges(commit=tip, changes=changes), now)
-        entry = Entry(at=now, by="assistant", summary="Merge the remote, changing no note")
-        merge = Commit(entry=entry, notes=dict.fromkeys(theirs) | ours, merges=tip)
-        repository.add([merge], MAIN + "^0")
+        repository.keep_ours(tip, now)
         return None
 
     def _shared_start(self, tip: str) -> Notes:
@@ -97,6 +102,8 @@ class Remote:
             ledger.effects.add(pull.id, pull.round, effect, "held" if holds else "pending")
             ledger.requests.move(pull.id, State.RUNNING, now, ending=State.DONE)
             ledger.marks.set("history:pull", pull.id)
+            if not holds:
+                ledger.notices.for_digest("history:unapproved", _UNAPPROVED, now)
         return ledger.requests.get(pull.id)
 
     def _has_news_for(self, tip: str) -> bool:

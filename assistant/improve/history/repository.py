@@ -1,20 +1,24 @@
 """The history's git repository: reading its changes and adding to them.
 
-Hold the home's "delivery" lock to add. Notes stand in it under their paths in the vault.
+Hold the home's "delivery" lock to add. Notes stand in it under the paths that the settings give,
+also once the owner has moved them in the vault.
 """
 
 import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
+from assistant.config.settings import Paths
 from assistant.context import Context
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.domain.wording import paragraphs
 from assistant.improve.history.git import GitFailed, git
 from assistant.improve.history.notes import NoteChange, Notes, differences, is_versioned, places
+from assistant.vault.changes import is_under
 from assistant.vault.store import MAX_NOTE_BYTES
 
 MAIN = "refs/heads/main"
@@ -54,7 +58,7 @@ class Change(Entry):
 class Repository:
     def __init__(self, context: Context) -> None:
         self.folder = context.home.history
-        self._paths = context.settings.paths
+        self._paths, self._in_vault = context.configured, context.settings.paths
 
     @property
     def exists(self) -> bool:
@@ -82,7 +86,7 @@ class Repository:
             mode, _, blob, size = about.split()
             is_note = mode.startswith("100") and is_versioned(self._paths, path)
             if is_note and int(size) <= MAX_NOTE_BYTES:
-                blobs[path] = blob
+                blobs[_moved(path, self._paths, self._in_vault)] = blob
         wanted = "".join(f"{blob}\n" for blob in blobs.values()).encode()
         stream = io.BytesIO(git(self.folder, "cat-file", "--batch", stdin=wanted))
         notes: Notes = {}
@@ -100,7 +104,10 @@ class Repository:
             *(MAIN, "--", *places(self._paths)),
         )
         fields = iter(log.split("\0")[1:])
-        return [_change(*seven) for seven in zip(*[fields] * 7, strict=True)]
+        return [
+            replace(each, notes=tuple(_moved(p, self._paths, self._in_vault) for p in each.notes))
+            for each in (_change(*seven) for seven in zip(*[fields] * 7, strict=True))
+        ]
 
     def change(self, id: str) -> Change:
         """By its id, or by the id of the request that made it."""
@@ -119,19 +126,26 @@ class Repository:
         except GitFailed:
             return None
 
-    def add(self, commits: Sequence[Commit], parent: str | None) -> None:
+    def add(self, commits: Sequence[Commit], parent: str | None, branch: str = MAIN) -> None:
         """All or none of them, by one process."""
         stream: list[bytes] = []
         for commit in commits:
-            stream += self._fast_import(commit, None if stream else parent)
+            stream += self._fast_import(commit, None if stream else parent, branch)
         # Left by a power cut. Our own lock rules out any other writer.
-        (self.folder / f"{MAIN}.lock").unlink(missing_ok=True)
-        git(self.folder, "fast-import", "--quiet", "--done", stdin=b"".join([*stream, b"done\n"]))
+        (self.folder / f"{branch}.lock").unlink(missing_ok=True)
+        options = ("--quiet", "--done", *(() if branch == MAIN else ("--force",)))
+        git(self.folder, "fast-import", *options, stdin=b"".join([*stream, b"done\n"]))
 
-    def _fast_import(self, commit: Commit, parent: str | None) -> Iterator[bytes]:
+    def keep_ours(self, commit: str, now: datetime) -> None:
+        """Merges a commit of the remote, and leaves every note as it is here."""
+        entry = Entry(at=now, by="assistant", summary="Merge the remote, changing no note")
+        notes = dict.fromkeys(self.notes_at(commit)) | self.notes_at(MAIN)
+        self.add([Commit(entry=entry, notes=notes, merges=commit)], f"{MAIN}^0")
+
+    def _fast_import(self, commit: Commit, parent: str | None, branch: str) -> Iterator[bytes]:
         entry = commit.entry
         when = f"{entry.at.timestamp():.0f} {entry.at:%z}"
-        yield f"commit {MAIN}\ncommitter {entry.by} <{entry.by}@localhost> {when}\n".encode()
+        yield f"commit {branch}\ncommitter {entry.by} <{entry.by}@localhost> {when}\n".encode()
         yield _data(_message(entry))
         if parent:
             yield f"from {parent}\n".encode()
@@ -139,11 +153,19 @@ class Repository:
             tree = self.ask("rev-parse", f"{commit.merges}^{{tree}}")
             yield f'merge {commit.merges}\nM 040000 {tree} ""\n'.encode()
         for path, text in commit.notes.items():
-            quoted = '"{}"'.format(path.replace("\\", "\\\\").replace('"', '\\"'))
+            stored = _moved(path, self._in_vault, self._paths)
+            quoted = '"{}"'.format(stored.replace("\\", "\\\\").replace('"', '\\"'))
             if text is None:
                 yield f"D {quoted}\n".encode()
             else:
                 yield f"M 100644 inline {quoted}\n".encode() + _data(text)
+
+
+def _moved(path: str, old: Paths, new: Paths) -> str:
+    for before, after in zip(places(old), places(new), strict=True):
+        if is_under(path, before):
+            return after + path.removeprefix(before)
+    return path
 
 
 def _data(text: str) -> bytes:
