@@ -19,6 +19,8 @@ _BUSINESS = re.compile(
       | \b(?:e\.\ ?V|S\.A|B\.V)\.
       | (?i: manager|engineer|director|\bhead\ of|founder|consultant|designer|developer|officer
            | architect|analyst|\blead\b|professor|universit|institut|department|registered
+           | senior|freelance|writer|editor|teacher|coach|specialist|coordinator|president
+           | sales|marketing|einkauf|vertrieb|redakt|lehrer|mitarbeiter|freiberuf
            | leiter|leitung|geschäftsführ|berater|referent|ingenieur|entwickler|abteilung
            | inhaber|vorstand|amtsgericht|register|\bsitz\b|\bust\b|pronouns|\bs?he/h[ei][rm] )""",
     re.VERBOSE,
@@ -28,12 +30,15 @@ _SMALL_PRINT = re.compile(
     r"""(?=.*\b(?:this|diese[rs]?)\ (?:e-?mail|mail|message|nachricht)\b)
         .*(?:confidential|privileged|intended|environment|vertraulich|adressat|umwelt)
       | .*(?:before\ (?:you\ )?print|bevor\ sie\ .{0,30}drucken|\bregistered\ (?:in|office)\b)
+      | (?=.{100}).*(?:confiden[tc]i|vertraulich|vertrouwelijk|riservat)
       | ["“„].*["”“](?:\ [-–—]\ .{1,40})?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SPEECH = re.compile(r"^(?:P\.?\ ?S\b|[a-zäöü]+ |[-*•] |\d+[.)] )|[?!]")
+_INVITATION = re.compile(r"(?:follow|find) (?:us|me) |folgen? (?:sie )?uns ", re.IGNORECASE)
+_LINK_OR_ACCOUNT = re.compile(r"https?://[^\s/]++/\S+|\bIBAN\b.*")
 _SEPARATOR = re.compile(r"[|·•]| [-–—/] ")
-_RULE = re.compile(r"[-_=—*~]{2,}")
+_RULE = re.compile(r"[-_=—*~]{2,}|[–—]")
 _TITLES = re.compile(r"\b(?:(?:dr|prof|dipl|ing|med|mag|rer|nat|mr|mr?s|\w)\.|phd\b|mba\b)-?", re.I)
 _PARTICLES = {"of", "and", "at", "for", "the", "von", "van", "de", "der", "und", "für", "am", "im"}
 # Words above a card that lead into it, and words that may only be about it.
@@ -67,32 +72,34 @@ def card_at(lines: list[str], at: int, sender: Address, *, after_closing: bool) 
         return None
     end = _end(lines, top)
     card = [line.strip("*_") for line in lines[top:end] if line]
-    if not card:
+    if not card or not (above or len(card) > 2 or _is_full_name(card[0], sender)):
         return None
-    text = "\n".join(card)
-    has_contact, is_business = bool(_CONTACT.search(text)), bool(_BUSINESS.search(text))
-    if not (has_contact or is_business or _POSTCODE.search(text)):
+    # A link to a page and a bank account are what a request is about, so they are no evidence.
+    text = _LINK_OR_ACCOUNT.sub("", "\n".join(card))
+    contacts, is_business = len(_CONTACT.findall(text)), bool(_BUSINESS.search(text))
+    if not (contacts or is_business or _POSTCODE.search(text)):
         return None
-    is_set_off = is_ruled or not at or not lines[at - 1]
-    is_own = _bears_name(card[0], sender) or (
-        bool(above) and _is_firm(card[0]) and any(_bears_name(each, sender) for each in card[1:3])
-    )
     if after_closing:
-        return Card(end) if is_own or _is_person(card[0]) else None
-    if is_own and (is_set_off or (has_contact and len(card) > 2)):
-        is_mere_address = not (has_contact or is_business)
-        return Card(end, is_mere_address or bool(_MAY_MEAN_OWN.search(above)))
-    if not (is_set_off and above and has_contact and _is_person(card[0])):
+        return Card(end) if bears_name(card[0], sender) or _is_person(card[0]) else None
+    is_set_off = is_ruled or not at or not lines[at - 1]
+    if not (is_set_off or (contacts and len(card) > 2)):
         return None
-    if sender.address in re.findall(r"[\w.+-]+@[\w.-]*\w", text.lower()):
+    is_firms = bool(above) and is_set_off and _is_firm(card[0])
+    has_own_address = sender.address in re.findall(r"[\w.+-]+@[\w.-]*\w", text.lower())
+    if any(bears_name(line, sender) for line in card[: 3 if is_firms else 1]):
+        return Card(end, not (contacts or is_business) or bool(_MAY_MEAN_OWN.search(above)))
+    if not (is_set_off and above and (is_firms or _is_person(card[0]))):
+        return None
+    if has_own_address:
         return Card(end, bool(_MAY_MEAN_OWN.search(above)))
-    is_meant = (
-        _MAY_MEAN_OWN.search(above)
-        or _MAY_MEAN_OTHER.search(above)
-        or _words(above) & _words(_name_in(card[0]))
-    )
     is_nameless = len(_words(sender.name)) < 2
-    return Card(end, True) if is_nameless and len(card) > 2 and not is_meant else None
+    is_rich = not is_firms and len(card) > 2 and contacts + is_business > 1
+    return Card(end, True) if is_nameless and is_rich and not _may_mean(above, card) else None
+
+
+def _may_mean(words: str, card: list[str]) -> bool:
+    names_it = _words(words) & _words(_name_in(card[0]))
+    return bool(names_it or _MAY_MEAN_OWN.search(words) or _MAY_MEAN_OTHER.search(words))
 
 
 def _end(lines: list[str], top: int) -> int:
@@ -105,9 +112,10 @@ def _end(lines: list[str], top: int) -> int:
             end = stop
         elif paragraph:
             # Anything but speech may stand in one paragraph with a name and a number: a motto, say.
-            is_loose = at == top and any(map(_is_contact, paragraph))
+            contacts = [each for each in range(at, stop) if at == top and _is_contact(lines[each])]
             for end, line in enumerate(paragraph, at):
-                if not (_is_contact(line) or _is_label(line, is_loose)):
+                is_enclosed = contacts and end < contacts[-1] and not _is_speech(line)
+                if not (is_enclosed or _is_contact(line) or _is_label(line, bool(contacts))):
                     return end
             end = stop
         at = stop + 1
@@ -122,8 +130,14 @@ def _is_contact(line: str) -> bool:
     return all(_is_label(p) or (len(p.split()) <= 2 and ":" not in p) for p in parts)
 
 
+def _is_speech(line: str) -> bool:
+    if len(line) > _LONGEST_LINE:
+        return True
+    return bool(_SPEECH.search(line)) and not (_BUSINESS.match(line) or _INVITATION.match(line))
+
+
 def _is_label(line: str, is_loose: bool = False) -> bool:
-    if len(line) > _LONGEST_LINE or _SPEECH.search(line):
+    if _is_speech(line):
         return False
     is_business = bool(_BUSINESS.search(line))
     if ":" in line and not (is_business or _POSTCODE.search(line)):
@@ -133,14 +147,18 @@ def _is_label(line: str, is_loose: bool = False) -> bool:
     return is_loose or not small or (is_business and small <= max(2, len(words) // 3))
 
 
-def _bears_name(line: str, sender: Address) -> bool:
+def bears_name(line: str, sender: Address) -> bool:
     """ "Dr. Anna M. Berg, Head of Sales" does for Anna Berg, but "Call Anna Berg" does not."""
     names = _words(sender.name) or _words(sender.address.partition("@")[0])
-    name = _name_in(line)
+    name = _name_in(line[:_LONGEST_LINE])
     if not (words := _words(name)):
         return False
     goes_on = _words(name.split()[0]) <= names <= words and _is_person(line)
     return words <= names or goes_on
+
+
+def _is_full_name(line: str, sender: Address) -> bool:
+    return len(_words(_name_in(line))) > 1 and bears_name(line, sender)
 
 
 def _is_person(line: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from mail.addresses import Address
-from mail.cards import LONGEST_CARD, card_at
+from mail.cards import LONGEST_CARD, bears_name, card_at
 
 _DEVICE_LINE = re.compile(
     r"""(?:sent|get|gesendet|versendet|von|vom|mit|holen\ sie\ sich
@@ -75,25 +75,26 @@ def split_sign_off(text: str, sender: Address) -> SignOff:
     lines = text.split("\n")
     bare = [line.strip() for line in lines]
     for at in range(max(0, len(lines) - LONGEST_CARD), len(lines)):
-        closing = _closing_above(bare, at)
+        closing = _closing_above(bare, at, is_signed=bears_name(bare[at], sender))
         if card := card_at(bare, at, sender, after_closing=closing is not None):
             start = at if closing is None else closing
-            words, name = _split_closing(_joined(lines[:start]), sender.name)
+            words, device = split_signature(_joined(lines[:start]))
+            words, name = _split_closing(words, sender.name)
             return SignOff(
                 _joined([words, "", _joined(lines[card.end :])]),
-                _joined([name, *lines[start : card.end]]),
+                _joined([name, device, *lines[start : card.end]]),
                 card.is_doubtful,
             )
     return SignOff(*_split_closing(text, sender.name))
 
 
-def _closing_above(lines: list[str], at: int) -> int | None:
-    """In a language that we do not know, it is a few words and a comma in a line of their own."""
+def _closing_above(lines: list[str], at: int, *, is_signed: bool) -> int | None:
+    """In a language that we do not know, it is a few words and a comma above the sender's name."""
     above = at - 1 if at and lines[at - 1] else at - 2
     if above < 0 or (above and lines[above - 1].endswith(":")):
         return None
     is_shaped = above > 1 and not lines[above - 1] and _ANY_CLOSING.fullmatch(lines[above])
-    return above if is_shaped or _CLOSING.fullmatch(lines[above]) else None
+    return above if (is_shaped and is_signed) or _CLOSING.fullmatch(lines[above]) else None
 
 
 def _split_closing(words: str, sender_name: str) -> tuple[str, str]:
@@ -135,7 +136,8 @@ def _starts_closing(lines: list[str], at: int, own_names: set[str]) -> bool:
     stands_alone = at > 0 and not above and not below
     closing = _CLOSING.match(line)
     if not closing:
-        is_signed = _closing_above(lines, at + 1) == at and _is_own_name(" ".join(below), own_names)
+        is_named = _is_own_name(" ".join(below), own_names)
+        is_signed = _closing_above(lines, at + 1, is_signed=is_named) == at
         return is_signed or (stands_alone and _is_own_name(line, own_names))
     rest = line[closing.end() :]
     if not rest or _CLOSING.fullmatch(rest):
