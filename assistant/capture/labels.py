@@ -10,44 +10,63 @@ from assistant.dates.values import Doubt, Locale
 TODO = r"to[-‑– ]?do"
 
 _LABELS = rf"{TODO}|task|event|calendar|appointment|reminder|aufgabe|termin|kalender|erinnerung"
+_OPENING = r"(?:(?:please|pls|bitte),? )?"
 _ERRAND = rf"(?:{'|'.join(sorted(cues.VERBS))})\b"
-# "Todo list" and "to do the dishes" are words. After "to do", only an errand is an entry.
-_LABEL_AS_TYPED = re.compile(
-    rf"(?:please |bitte )?(?:(?:\*\*|__)({_LABELS})(?::(?:\*\*|__)|(?:\*\*|__):?)"
-    rf"|({_LABELS}|remember|find)(?: ?：| [-–—]|[-–—] |[,;.] (?!please|bitte|thanks|danke))"
-    rf"|#?(to-?do) (?!(?:lists?|liste|apps?|items?)\b)|(to do|task) (?={_ERRAND})) *(?=\S)",
-    re.IGNORECASE,
+
+_LABELS_AS_TYPED = (
+    rf"(?:\*\*|__)({_LABELS})(?::(?:\*\*|__)|(?:\*\*|__):?)",
+    rf"({_LABELS}|remember|find)(?: ?：| [-–—=>]>?|[-–—] |[,;.] (?!please|bitte|thanks|danke))",
+    # "Todo list", "to do the dishes" and "task force" are words.
+    r"(?:#|add (?:an? )?)?(?:new )?(to-?do)s? (?!(?:lists?|liste|apps?|items?|for|from)\b)",
+    rf"(?:add (?:an? )?)?(?:new )?(to do|task) (?={_ERRAND})",
 )
 _LACKS_COLON = re.compile(
-    r"(task(?! force)|aufgabe|remember(?! (?:to|the|my)\b)|merke? dir|routine(?= (?:every|jede)))"
-    r" (?!\d|list)|(event|calendar|appointment|reminder|termin|kalender|erinnerung) ",
+    r"(task(?! force)|aufgabe|remember(?! (?:to|the|my)\b)|merke? dir|routine(?= (?:every|jede))"
+    r"|reminder(?= (?:for|about) )) (?!\d|list)"
+    r"|(event|calendar|appointment|reminder|termin|kalender|erinnerung) ",
     re.IGNORECASE,
 )
 
-_OPENING = r"(?:(?:please|pls|bitte),? )?"
 _ASKS = (
-    rf"{_OPENING}(?:(?:{QUESTION})(?![\w'’-]).*\?$|what(?:['’]?s| is| do| have| did)\b|anything\b"
-    r"|(?:am i|do i|have i|is there|when is|when['’]?s|was (?:steht|ist|habe?|liegt)|wann ist)\b)"
+    rf"(?:{QUESTION})(?![\w'’-]).*\?$",
+    r"(?:what(?:['’]?s| is| do| have| did)|anything|am i|do i|have i|is there|when is)\b",
+    r"(?:when['’]?s|was (?:steht|ist|habe?|liegt)|wann ist)\b",
+    r"(?:which|how many|welche|wie viele) .*\b(?:is|are|ist|sind)\b",
 )
-_ENTRY = rf"(?:{TODO}s?|tasks?|items?|reminders?|entry|one|list|aufgaben?|erinnerung(?:en)?|liste)"
+_ENTRY = rf"(?:{TODO}s?|tasks?|items?|reminders?|list|aufgaben?|erinnerung(?:en)?|liste)"
 _REMOVE = r"(?:delete|remove|drop|cancel|clear|lösche?|entferne?|streiche?)"
 _ABOUT_ENTRIES = (
-    rf"{_OPENING}(?:(?:show|list|zeige?)(?: (?:me|mir|all|alle|my|meine|open|everything))*"
-    rf"(?: {_ENTRY})?\W*$|(?:show me|zeige? mir|tick off|cross off|check off|hake?)\b"
-    rf"|(?:{_REMOVE}|sort|undo)(?: (?:all|alle|alles|everything|that|it|done))*\W*$"
-    rf"|(?:delete|remove) [\"“']?{_ERRAND}|(?:done|erledigt)\b|mark .* (?:done|completed?)\W*$"
-    rf"|(?:{_REMOVE}|move|change|rename|postpone)\b.*\b(?:{TODO}|task|reminder|last one)s?\b"
-    rf"|.*\b(?:from|off|von) (?:my|the|meiner|der) (?:{TODO}[- ])?liste?(?: \w+en)?\W*$"
-    r"|.* (?:is done|ist erledigt|abhaken)\W*$)"
+    *_ASKS,
+    rf"(?:show|list|zeige?)(?: (?:all|alle|my|meine|open|everything))*(?: {_ENTRY})?\W*$",
+    r"(?:show me|zeige? mir|(?:show|list) (?:everything|what|all (?:open|due|overdue)))\b",
+    r"(?:tick off|cross off|check off|hake?|done|finished|erledigt)\b",
+    r"(?:mark .* (?:done|completed?)|.* (?:is done|ist erledigt|abhaken))\W*$",
+    rf"(?:{_REMOVE}|sort|undo)(?: (?:all|alle|alles|everything|that|it|done|completed))*\W*$",
+    rf"(?:delete|remove) [\"“']?{_ERRAND}|(?:lösche|entferne|streiche) .* (?-i:[a-zäöü]+en)$",
+    rf"(?:{_REMOVE}|move|change|rename|postpone)\b.*\b(?:{TODO}|task|reminder|last one)s?\b",
+    rf".*\b(?:from|off|von) (?:my|the|meiner|der) (?:{TODO}[- ])?liste?(?: \w+en)?\W*$",
+    r"move .* to (?:high|medium|low)$",
+)
+_THING = r"(?:the|my|me|an?|all|that|it|in|up|out|off)"
+_ORDER_WORDS = (
+    rf"{_REMOVE}(?![- ](?:off|in))|move(?! (?:house|in|out)\b)|reschedule|postpone|extend|shorten",
+    r"rename|edit|skip|wipe|scrap|erase|ditch|forget|undo|get rid|take (?:out|off)|call off",
+    r"decline|accept|find|see if|tell|summari[sz]e|put|create|invite|remind|busy|any|no|not",
+    r"free (?:up|on|at|time|slots?|to\w+|\w+day)|(?:my )?(?:events|appointments|meetings|plans)",
+    r"verschiebe?|verlege?|ändere?|zeige?|sage?|suche?|finde|prüfe?|nimm|trage?|mache?|blocke",
+    r"keine?|frei|(?:meine )?termine|agenda",
+    QUESTION,
+    # These also begin titles, such as "Book club" and "Show Friday 20:00".
+    r"(?:shift|push|swap|switch|change|update|show|list|search|look|read|block|keep|schedule"
+    rf"|check(?![- ]?(?:up|in|out)\b))(?: {_THING}|(?=\D*$)|(?= .* to ))",
+    rf"(?:book|make|set|give|send|print|share) {_THING}",
 )
 _ABOUT_EVENTS = (
-    rf"{_OPENING}(?:(?:{_REMOVE}(?![- ]off)|move(?! (?:house|in|out)\b)|reschedule|postpone|shift|"
-    r"push|change|rename|update|edit|skip|show|list|find|search|look|check(?![- ]?(?:up|in|out)\b)"
-    r"|block|tell|give|free|busy|any|no|not|agenda|verschiebe?|ändere?|zeige?|sage?|suche?|finde|prüfe?"
-    rf"|keine?|frei|{QUESTION})(?![\w'’-]))"
-    r"|.*(?:\?|\b(?:cancell?ed|moved|postponed|rescheduled|is off|called off|instead|abgesagt"
-    r"|verschoben|entfällt|fällt .*aus|löschen|streichen|absagen|verschieben|ändern|anzeigen"
-    r"|statt)\b)"
+    *_ASKS,
+    rf"(?:{'|'.join(_ORDER_WORDS)})(?![\w'’-])",
+    r".*(?:\?|\b(?:anything|cancell?ed|moved|postponed|rescheduled|is off|called off|instead)\b)",
+    r".*\b(?:abgesagt|verschoben|entfällt|fällt .*aus|statt)\b",
+    r".*\b(?:löschen|streichen|absagen|verschieben|ändern|anzeigen)\b",
 )
 _ANOTHER = (
     rf"\b(?:remind me|(?:set|add) a reminder|erinnere? mich)\b|(?:[,;.]|\band|\bund) (?:{_LABELS}):"
@@ -57,7 +76,7 @@ _ANOTHER = (
 
 def with_colon(line: str) -> str:
     """The line, with a label that is plainly one written as the phrases have it."""
-    found = _LABEL_AS_TYPED.match(line)
+    found = re.match(rf"{_OPENING}(?:{'|'.join(_LABELS_AS_TYPED)}) *(?=\S)", line, re.IGNORECASE)
     return f"{found[found.lastindex or 0]}: {line[found.end() :]}" if found else line
 
 
@@ -76,16 +95,16 @@ def check_is_one(words: str) -> None:
 
 def check_is_entry(words: str) -> None:
     """Raises Doubt for a question or an order about what is there already."""
-    _refuse(f"{_ASKS}|{_ABOUT_ENTRIES}", words)
+    _refuse(_ABOUT_ENTRIES, words)
 
 
 def check_is_event(words: str) -> None:
-    _refuse(f"{_ASKS}|{_ABOUT_EVENTS}", words)
+    _refuse(_ABOUT_EVENTS, words)
 
 
-def _refuse(pattern: str, words: str) -> None:
+def _refuse(patterns: tuple[str, ...], words: str) -> None:
     check_is_one(words)
-    if re.match(pattern, words[:WINDOW], re.IGNORECASE):
+    if re.match(f"{_OPENING}(?:{'|'.join(patterns)})", words[:WINDOW], re.IGNORECASE):
         raise Doubt("It reads like a question or an order, and not like something to add.")
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from assistant.vault.bullets import read_jotting
+from assistant.vault.inbox import is_only_embeds
 
 MAX_ENTRIES = 500
 
@@ -51,7 +52,7 @@ def outline(lines: list[str], *, bullets_nest: bool = True) -> list[Entry]:
     entries: list[Entry] = []
     margin = 0
     for number, line in enumerate(lines):
-        if entries and _indent(line) > margin + 1:
+        if entries and (_indent(line) > margin + 1 or is_only_embeds(line)):
             entries[-1].nested.append(line)
             continue
         entry = _entry(line, in_list=len(lines) > 1)

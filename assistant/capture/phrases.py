@@ -30,6 +30,11 @@ def _find(words: str, details: tuple[str, ...], _locale: Locale) -> Find:
     return Find(query=query)
 
 
+def _import_events(_words: str, details: tuple[str, ...], _locale: Locale) -> ImportEvents | None:
+    only_files = all(re.fullmatch(rf"(?: ?{_ICS})+", line, re.IGNORECASE) for line in details)
+    return ImportEvents() if only_files else None
+
+
 _LIST = rf"(?:my |the )?(?:(?:{TODO}|task)[- ]?list|{TODO}s?|tasks)"
 _LISTE = rf"(?:meine[rn]? |die |der |den )?(?:(?:{TODO}|aufgaben)[- ]?liste|{TODO}s|aufgaben)"
 _FINISHED = rf"(?:my |the |all )?(?:finished|completed|done|ticked) (?:{TODO}s|tasks)"
@@ -53,15 +58,15 @@ PHRASES: tuple[Phrase, ...] = (
     ("en", rf"add to {_LIST} ?:(.*)", labelled_todo),
     ("de", rf"(?:setze?|schreibe?|packe?) (?:bitte )?(.+) auf {_LISTE}{END}", labelled_todo),
     ("de", rf"füge? (?:bitte )?(.+?) (?:zu |zur )?{_LISTE} hinzu{END}", labelled_todo),
-    ("en", r"remind me\b[,:]?(?: please\b)?(.*)", reminder),
+    ("en", r"remind ?me\b[,:]?(?: please\b)?(.*)", reminder),
     ("en", r"(?:set|add) a reminder(?: for\b)?[,:]?(.*)", reminder),
     ("en", r"reminder (to .*)", reminder),
     ("de", r"erinn?e?re? mich\b[,:]?(?: bitte\b)?(.*)", reminder),
     (ANY, r"reminder ?:(.*)", labelled_reminder),
     ("de", r"erinnerung ?:(.*)", labelled_reminder),
     (ANY, rf"[ck]alend[ae]r:?(?: ?{_ICS})+|(?:{_ICS} ?)+[ck]alend[ae]r", lambda *_: ImportEvents()),
-    (ANY, rf"calendar:?{END}", just(ImportEvents())),
-    ("de", rf"kalender:?{END}", just(ImportEvents())),
+    (ANY, rf"calendar:?{END}", _import_events),
+    ("de", rf"kalender:?{END}", _import_events),
     (ANY, r"(?:event|calendar|appointment) ?:(?: ?add (?!to ))?(.*)", event),
     ("en", r"add to (?:my |the )?calendar ?:(.+)", event),
     ("en", rf"(?:add|put) (.+) (?:to|on|in) (?:my |the )?calendar{END}", event),

@@ -37,13 +37,14 @@ _EITHERS_VERB = (
     r"|briefing|epub|digest))\b"
 )
 _OURS = (
-    r"\b(?:to-?dos|tasks|notes|goals|calendar|events|appointments|agenda|my (?:week|day|month)"
-    r"|feeds|news|briefing|digest|epub|summary|what|me|aufgaben|notizen|ziele|termine|kalender"
-    r"|nachrichten|zusammenfassung|übersicht|mir)\b|^(?:please )?(?:suggest|recommend)\b"
+    r"\b(?:(?:my|meine[rn]?) (?:\w+ )?(?:to-?dos|tasks|goals|calendar|events|appointments|week|day"
+    r"|month|feeds|aufgaben|ziele|termine|woche)|what(?:['’]s| is) (?:due|on)|news|briefing|digest"
+    r"|epub|me|nachrichten|mir)\b|^(?:please )?(?:suggest|recommend)\b"
 )
 _FOR_OTHERS = (
     r"\b(?:for|to|with|für|an) (?:my |the |meine[nm]? |das |den )?(?:boss|team|manager|client|"
-    r"class|chef|chefin|kunden)\b|\band (?:send|post|hand|print)\b(?! (?:it to )?me)"
+    r"class|kids|chef|chefin|kunden)\b|\band (?:send|post|hand|print)\b(?! (?:it to )?me)"
+    r"|\b(?:suggest|recommend)\b.* to (?-i:[A-Z])"
 )
 _NOT_PLAIN = (
     r"\b(?:at|um) (?:\d|noon|night)|\d:\d\d|\d ?[ap]m\b|\bfor \w+ (?:days|weeks|months)\b"

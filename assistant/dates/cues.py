@@ -50,13 +50,18 @@ LASTING = _words(
 
 TOPIC = _words("for about re regarding concerning fuer ueber wegen bezueglich")
 TAKES_FOR = _words("pay apply register look search shop ask file vote up")
-RELATION = _words("of from before after vom von vor nach zum zur")
+TAKES_TO = _words(
+    "go take drive walk cycle fly bring send give hand post forward transfer move add return write "
+    "reply talk speak listen"
+)
+DETERMINERS = _words("the a an my our his her their your this that some work school bed")
+RELATION = _words("of from before after vom von vor nach zum zur der des")
 
 BOOKING = _words("book plan prepare prep organise organize buchen planen vorbereiten organisieren")
 SCHEDULING = BOOKING | _words(
     "reserve cancel reschedule confirm move postpone rsvp decline skip swap arrange schedule "
-    "ticket tickets invitation invitations reservieren absagen stornieren verschieben bestaetigen "
-    "vereinbaren zusagen karten einladung"
+    "request beantragen ticket tickets invitation invitations reservieren absagen stornieren "
+    "verschieben bestaetigen vereinbaren zusagen karten einladung"
 )
 """These are done ahead of the occasion that they name."""
 
@@ -66,7 +71,7 @@ OCCASION = _words(
     "lesson course talk presentation conference workshop session event festival race delivery "
     "table hotel room reservation booking dentist doctor vet haircut hairdresser barber physio "
     "babysitter cleaner yoga standup demo lecture speech hearing viewing inspection shift "
-    "tisch zug essen"
+    "leave off absence walk tisch zug essen urlaub"
 )
 OCCASION_ENDINGS = (
     *("termin", "konzert", "feier", "party", "hochzeit", "geburtstag", "flug", "reise", "fahrt"),
@@ -79,8 +84,9 @@ LOOKING_BACK = _words("complain dispute refund claim apologise apologize thank b
 BEFORE_GERUND = _words("to for of into on by from")
 SETTING_UP = _words(
     "set switch arrange schedule configure automate decide consider start stop cancel subscribe "
-    "choose compare find think einrichten umstellen kuendigen abbestellen abonnieren ueberlegen "
-    "entscheiden vereinbaren aendern"
+    "choose compare find think propose suggest sign join register agree negotiate request "
+    "einrichten umstellen kuendigen abbestellen abonnieren ueberlegen entscheiden vereinbaren "
+    "aendern"
 )
 """These are done once, however often that happens which they speak of."""
 
@@ -89,7 +95,7 @@ PLANNING = BOOKING | _words("buy order reserve choose kaufen bestellen reservier
 
 MEDIA = _words(
     "read reread watch rewatch listen play stream download rent borrow learn practise practice "
-    "film movie song album novel series"
+    "film movie song album novel series buch lied serie"
 )
 MEETING = _words(
     "call phone ring email mail text message write meet visit pay ask thank invite collect "
@@ -99,17 +105,25 @@ MEETING = _words(
 
 BEFORE_A_PERSON = _words("with to for at from and")
 PEOPLE = _words("me him her us them mum mom dad gran grandma grandpa kids mama papa oma opa")
-JOINING = _words("and then also again or plus und dann auch nochmal oder sowie , ; & + .")
+JOINING = _words(
+    "and then also again or but well plus und dann auch nochmal oder aber sowie , ; & + . /"
+)
 
 EVENING = _words(
-    "evening night nightly tonight dinner supper bed bedtime sleep sleeping party drinks concert "
-    "cinema movie theatre pub feier bett schlafen"
+    "dinner supper bed bedtime sleep sleeping party drinks concert gig opera cinema movie theatre "
+    "pub quiz fireworks stargazing late bett oper"
 )
-EVENING_STEMS = ("abend", "nacht", "konzert", "kino", "theater", "kneipe", "party")
-MORNING = _words("morning breakfast flight airport wake alarm sunrise flug flughafen")
+EVENING_STEMS = ("konzert", "kino", "theater", "kneipe", "party", "feier", "schlaf")
+MORNING = _words("breakfast flight airport wake alarm sunrise early flug flughafen")
 MORNING_STEMS = ("frueh", "morgen", "weck", "aufsteh", "aufzusteh")
+"""These and the evening's words hint at a half of the day, and the next two name one."""
+
+LATE_PART = ("evening", "night", "abend", "nacht", "pm")
+EARLY_PART = ("morning", "morgens", "vormittag")
+
+TIMES_OF_DAY = _words("lunchtime bedtime dawn dusk sunrise sunset early")
 DAY_PARTS = _words(
-    "breakfast lunch lunchtime dinner supper work school bed bedtime dark dawn dusk sunrise sunset "
+    "breakfast lunch dinner supper work school bed dark "
     "fruehstueck mittagessen abendessen essen arbeit schule feierabend schlafengehen"
 )
-"""After "before" or "after", these give a time of day."""
+"""After "before" or "after", these give a time of day too."""

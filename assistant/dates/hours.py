@@ -1,5 +1,6 @@
 """Holds the time of a reminder or an event against what the rest of its line says about when."""
 
+import re
 from datetime import datetime
 
 from assistant.dates import cues
@@ -16,6 +17,11 @@ from assistant.dates.values import Doubt
 _SECOND_TIME = "The line names a second time. Give one day and time, in one piece."
 _NO_TIME = "The reminder could ring too late or too early. Give it a time of its own."
 _BOUNDS = frozenset({"before", "after", "by", "until", "vor", "nach", "bis", "ab"})
+_LOOSE_TIME = re.compile(
+    r"\b(?:0\d[0-5]\d\b|\d\d?-uhr\b|first thing\b|(?:the|den|dem) [012]?\d\.[0-5]\d\b)",
+    re.IGNORECASE,
+)
+_LOOKALIKES = ("morgen", "fortnight", "weihnachten", "nachtrag", "npm", "rpm")
 _LEADS_UP_TO = 6 * HOUR
 
 
@@ -73,44 +79,43 @@ def _is_night_before(minute: int, times: list[int]) -> bool:
 
 
 def _hints_at_a_time(title: Line) -> bool:
-    """As "before 8", "after work" and "the evening pills" do."""
+    """As "before 8", "the 7.15 train", "after work" and "the evening pills" do."""
     words = [token.word for token in title.tokens]
     for position, token in enumerate(title.tokens):
-        leading, following = words[max(position - 2, 0) : position], words[position + 1 :][:2]
-        if token.has("hour") and (_BOUNDS.intersection(leading[-1:]) or "uhr" in following):
+        leading = words[max(position - 2, 0) : position]
+        if token.has("hour") and _BOUNDS.intersection(leading[-1:]):
             return True
         by_the_day = token.word in cues.DAY_PARTS and not _BOUNDS.isdisjoint(leading)
         part = token.tags.get("part") or token.tags.get("part_noun") or "morning"
         is_aside = not (cues.TOPIC | cues.PLANNING).isdisjoint(words[:position])
-        if (by_the_day or part != "morning" or token.word == "early") and not is_aside:
+        if (by_the_day or part != "morning" or token.word in cues.TIMES_OF_DAY) and not is_aside:
             return True
-    return False
+    return _LOOSE_TIME.search(title.text) is not None
 
 
 def _check_bare(parts: Parts, minute: int, title: Line, purpose: Purpose) -> None:
     """The rule for bare hours would put "dinner at 8" in the morning, and waking at 5 at dusk."""
-    words = [token.word for token in title.tokens]
-    evening = any(_is_one_of(word, cues.EVENING, cues.EVENING_STEMS) for word in words)
-    morning = any(_is_one_of(word, cues.MORNING, cues.MORNING_STEMS) for word in words)
+    words = [word for token in title.tokens for word in token.word.split()]
+    is_late, is_early = _has_stem(words, cues.LATE_PART), _has_stem(words, cues.EARLY_PART)
+    is_night = _has_stem(words, ("night", "nacht", "nachts"))
     hour = minute % HALF_DAY // HOUR
+    if hour == 6 or purpose is Purpose.EVENT or cues.PLANNING.isdisjoint(words):
+        is_late |= _has_stem(words, cues.EVENING_STEMS) or not cues.EVENING.isdisjoint(words)
+        hints_early = _has_stem(words, cues.MORNING_STEMS) or not cues.MORNING.isdisjoint(words)
+        is_early |= hints_early and hour > 2
     if hour == 6 and _has_day(parts) and parts.get("day_word") != 0:
-        unsure = not evening or morning  # as many get up then as come home
-    elif purpose is Purpose.REMINDER and not cues.PLANNING.isdisjoint(words):
-        unsure = False
+        unsure = is_early or not is_late  # as many get up then as come home
     else:
-        unsure = evening if minute < HALF_DAY else morning and hour > 2
+        unsure = is_late if minute < HALF_DAY else is_early or (is_night and hour < 5)
     if unsure:
         early, late = map(as_clock, sorted(start_times(parts)))
         raise Doubt(f"That can be {early} or {late}. Write one of the two.")
 
 
-def _is_one_of(word: str, words: frozenset[str], stems: tuple[str, ...]) -> bool:
-    is_compound = word.startswith(stems) or word.endswith(stems)
-    return not words.isdisjoint(word.split()) or (is_compound and word != "morgen")
-
-
-def _times(span: Span) -> list[int]:
-    return start_times(next(parts for parts in span.readings if "clock" in parts))
+def _has_stem(words: list[str], stems: tuple[str, ...]) -> bool:
+    """At either end of a word, as in "goodnight" and "Abendtabletten"."""
+    others = (word for word in words if word not in _LOOKALIKES)
+    return any(word.startswith(stems) or word.endswith(stems) for word in others)
 
 
 def _has_day(parts: Parts) -> bool:

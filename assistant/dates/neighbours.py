@@ -1,5 +1,7 @@
 """Judges the words around a date. Reading only half of a date is worse than reading none."""
 
+from itertools import takewhile
+
 from assistant.dates import cues
 from assistant.dates.line import Line
 from assistant.dates.parser import Span
@@ -60,16 +62,21 @@ def joins_another_date(line: Line, own: Span | None) -> bool:
     `own` is the date that was read, or None if that stood before the line.
     """
     joints = [n for n, token in enumerate(line.tokens) if token.word in cues.JOINING]
-    for joint in joints:  # "in 10 minutes to stir, and in 20 to serve"
-        rest = line.tokens[joint + 1 :][:3]
-        if len(rest) == 3 and rest[0].has("in") and rest[1].has("count") and rest[2].has("to"):
-            return True
+    if any(_opens_with_a_time(line.tokens[joint + 1 :]) for joint in joints):
+        return True
     start, end = own[:2] if own else (0, 0)
     for other in line.dates() if joints else ():
         between = range(end, other.start) if other.start >= end else range(other.end, start)
         if any(joint in between for joint in joints) and not line.is_topic(other):
             return True
     return False
+
+
+def _opens_with_a_time(tokens: list[Token]) -> bool:
+    """Also one that we cannot read: "the day after to call", "in 20 to serve"."""
+    opening = list(takewhile(lambda token: token.tags and token.word != "to", tokens))
+    is_linked = [token.word for token in tokens[len(opening) :][:1]] == ["to"]
+    return is_linked and any(token.has(*_TEMPORAL) for token in opening)
 
 
 def _introduces(before: Token, token: Token) -> bool:
