@@ -25,7 +25,7 @@ from assistant.vault.store import UnreadableNote
 log = logging.getLogger(__name__)
 
 _OUT_OF_REACH = (Unavailable, UnreadableNote)
-_BATCH = 250
+_BATCH = 500
 # After this long the other duties get their turn, so that a flood holds up no reminder.
 _SLICE_SECONDS = 2.0
 

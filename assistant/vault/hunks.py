@@ -55,19 +55,18 @@ class Edit:
 
 
 def changes(before: str, after: str) -> list[Hunk]:
-    old, new = exact_lines(before), exact_lines(after)
+    skipped, old, new = _around_the_change(before, after)
     differences = list(_differences(old, new))
-    copies = _copies(old, [line for out, into in differences for line in old[out] + new[into]])
+    copies = _copies(before, [line for out, into in differences for line in old[out] + new[into]])
     digests = version_of(before), version_of(after)
+    texts = list(map(without_ending, old))
     return [
         Hunk(
-            at=added.start,
+            at=skipped + added.start,
             removed=old[removed],
             added=new[added],
-            above=[*map(without_ending, old[max(removed.start - _CONTEXT, 0) : removed.start])][
-                ::-1
-            ],
-            below=[*map(without_ending, old[removed.stop : removed.stop + _CONTEXT])],
+            above=texts[max(removed.start - _CONTEXT, 0) : removed.start][::-1],
+            below=texts[removed.stop : removed.stop + _CONTEXT],
             copies={
                 x: copies[x] for x in map(without_ending, old[removed] + new[added]) if copies[x]
             },
@@ -113,11 +112,28 @@ def version_of(text: str) -> str:
     return digest(text, 16)
 
 
-def _copies(lines: list[str], wanted: list[str]) -> Counter[str]:
-    """How often each wanted line stands among the lines, whatever its ending."""
-    endings = ("", "\n", "\r\n", "\r")
-    spellings = {without_ending(line) + ending for line in wanted for ending in endings}
-    return Counter(map(without_ending, filter(spellings.__contains__, lines)))
+def _around_the_change(before: str, after: str) -> tuple[int, list[str], list[str]]:
+    """How many lines are left out at the start, and the rest of each up to the shared end.
+
+    With this, a small edit to a big note does not go through all of its lines.
+    """
+    head = start = shared_start(before, after)
+    tail = len(before) - shared_start(before[start:][::-1], after[start:][::-1])
+    for _ in range(_CONTEXT + 1):
+        head = before.rfind("\n", 0, max(head - 1, 0)) + 1
+        tail = before.find("\n", tail) + 1 or len(before)
+    if BOM in before[1:] or BOM in after[1:] or "\r" in before[:head].replace("\r\n", ""):
+        head = 0  # Such lines are not simply counted.
+    skipped = before.count("\n", 0, head) + bool(head and before.startswith(BOM))
+    old, new = before[head:tail], after[head : tail + len(after) - len(before)]
+    return skipped, exact_lines(old), exact_lines(new)
+
+
+def _copies(text: str, lines: list[str]) -> Counter[str]:
+    """How often each of these lines stands in the text. A few new ones are quickly ruled out."""
+    if len(lines) <= _CANDIDATES and not any(without_ending(line) in text for line in lines):
+        return Counter()
+    return Counter(map(without_ending, exact_lines(text)))
 
 
 def _edit(hunk: Hunk) -> Edit:
@@ -145,7 +161,6 @@ def _likeness(old: str, new: str) -> float:
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:
-    """The common start and end are cut off first, so a small edit to a big note is quick."""
     start = shared_start(old, new)
     end = shared_start(old[start:][::-1], new[start:][::-1])
     matcher = SequenceMatcher(None, old[start : len(old) - end], new[start : len(new) - end])
