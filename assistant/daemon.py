@@ -18,6 +18,7 @@ from assistant.channels.inbox.watching import Inbox
 from assistant.context import Context
 from assistant.delivery.deliverer import Deliverer
 from assistant.delivery.todo_watch import TodoWatch
+from assistant.delivery.vanished.tending import Vanished
 from assistant.dispatch.dispatcher import Dispatcher
 from assistant.dispatch.triage import Triage
 from assistant.domain.errors import AssistantError
@@ -33,6 +34,7 @@ from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
 from assistant.stopping import stop_signals
+from assistant.upkeep.private_folders import PrivateFolders
 from assistant.upkeep.tending import Upkeep
 from assistant.watcher import Watcher
 from assistant.watches.tending import Watches
@@ -55,8 +57,10 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
         Watchdog(context) if Watchdog.is_wanted() and not once else None,
         None if once else Watcher(context),
         sync,
-        EventIndex(context),
+        PrivateFolders(context),
         TodoWatch(context, settle),
+        Vanished(context, settle),
+        EventIndex(context),
         Inbox(context, settle),
         *(duty for duty in channels if duty not in couriers),
         Routines(context),

@@ -1,8 +1,11 @@
-"""Requests that no one is waiting for: the runs of routines, watches and reviews, and pulls."""
+"""Requests that no one is waiting for: the runs of routines, watches and reviews, pulls, and the
+question about items that have vanished from the vault.
+"""
 
 import re
 
-ROUTINE, WATCH, REVIEW, HISTORY = BACKGROUND = ("routine", "watch", "review", "history")
+BACKGROUND = ("routine", "watch", "review", "history", "vault")
+ROUTINE, WATCH, REVIEW, HISTORY, VAULT = BACKGROUND
 """Their channels."""
 
 _BY_MAIL = re.compile(

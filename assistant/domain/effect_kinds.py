@@ -23,6 +23,7 @@ MODULES = {
     "control": "effects.control",
     "import_inbox": "effects.inbox",
     "call_outside": "effects.outside",
+    "put_back": "delivery.vanished.putting_back",
     "show_status": "attention.effects",
     "set_away": "attention.effects",
     "find": "recall.effects",

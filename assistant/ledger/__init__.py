@@ -10,6 +10,7 @@ from assistant.ledger.database import Database
 from assistant.ledger.events import Events
 from assistant.ledger.faults import Faults
 from assistant.ledger.files import Files
+from assistant.ledger.items import Items
 from assistant.ledger.jottings import Jottings
 from assistant.ledger.journal import Journal
 from assistant.ledger.marks import Marks
@@ -51,6 +52,7 @@ class Ledger:
         self.journal = Journal(database)
         self.jottings = Jottings(database)
         self.task_history = TaskHistory(database)
+        self.items = Items(database)
         self.notices = Notices(database)
         self.faults = Faults(database)
         self.refusals = Refusals(database)

@@ -217,6 +217,20 @@ MIGRATIONS = (
     -- Each note is read again, which gives it its likeness.
     UPDATE events SET signature = 'format 1 ' || signature WHERE signature != '';
 
+    CREATE TABLE items (
+        seq INTEGER PRIMARY KEY,
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        text TEXT NOT NULL,
+        maker TEXT,
+        section TEXT NOT NULL,
+        signature TEXT NOT NULL,
+        state TEXT NOT NULL,
+        UNIQUE (kind, key)
+    );
+    CREATE INDEX items_not_present ON items (state) WHERE state != 'present';
+    INSERT INTO marks SELECT 'todo:seen-before-items', value FROM marks WHERE key = 'todo:seen';
+
     -- Format 1 wrote the owner's zone into a reminder's note, as if they had named it.
     CREATE TABLE assumed_zones (uid TEXT PRIMARY KEY, zone TEXT NOT NULL) WITHOUT ROWID;
     INSERT OR IGNORE INTO assumed_zones

@@ -35,9 +35,15 @@ class PutWatchHandler(Handler[PutWatch]):
     def apply(self, writer: Writer) -> Receipt:
         if self.record.channel == WATCH:
             raise AssistantError("A watch cannot make watches.")
-        watch = self._watch()
         receipt = f"Watching {self._terms()}"  # first, as it refuses what no source knows
         path = f"{self.paths.watches}/{keyed_name(self.effect.title, writer.key)}.md"
+        self.ledger.origins.record(self.record.id, path)
+        self.ledger.marks.set(ASKED + path, self.record.written.timestamp())
+        writer.create(path, self.note())
+        return Receipt(text=receipt, note=path)
+
+    def note(self) -> str:
+        watch = self._watch()
         properties = {
             "watch": watch.address,
             "condition": inert_line(watch.condition),
@@ -47,10 +53,7 @@ class PutWatchHandler(Handler[PutWatch]):
             "keep": watch.keep,
             "done": False,
         }
-        self.ledger.origins.record(self.record.id, path)
-        self.ledger.marks.set(ASKED + path, self.record.written.timestamp())
-        writer.create(path, with_properties(properties, ""))
-        return Receipt(text=receipt, note=path)
+        return with_properties(properties, "")
 
     def describe(self) -> str:
         what = self._terms() if source_of(self.effect.ref) else self.effect.ref

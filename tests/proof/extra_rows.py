@@ -4,7 +4,7 @@ import shutil
 
 from tests.journeys.test_consoles import ASKING, QUESTION
 from tests.journeys.test_history import RESEARCH, Laptop, changes
-from tests.proof.rows import LOG, OWNERS, REPORTS, TODO, Row, append, site_of
+from tests.proof.rows import EVENTS, LOG, OWNERS, REPORTS, TODO, Row, append, site_of
 from tests.rig import feedbin, panel, voice
 from tests.rig.model import reacting
 from tests.rig.newsstand import PROSE
@@ -77,6 +77,12 @@ def _seat_panel(world):
     seat("voter", panel.answer(accept=False, reason="Rude."), panel.answer(accept=True))
 
 
+def _lose_work(world):
+    """The loss makes the request."""
+    world.owner.edit(TODO, next(line for line in world.owner.todos() if "kayak" in line), "")
+    next(world.owner.vault.rglob("Regatta*.md")).unlink()
+
+
 EXTRA_ROWS = (
     Row(
         "survey_consoles",
@@ -108,6 +114,13 @@ EXTRA_ROWS = (
         prepare=_record_memo,
         heard="todo: buy lentils",
         channels=("inbox line", "inbox note"),
+    ),
+    Row(
+        "put_back",
+        _lose_work,
+        {TODO: "wax the kayak", EVENTS: "title: Regatta"},
+        earlier="todo: wax the kayak\nevent: Regatta on 20 January at 10",
+        channels=("routine",),
     ),
     Row("show_history", "history"),
     Row(

@@ -99,7 +99,7 @@ def _open(run: Run) -> list[Task]:
 def _is_open(run: Run, todo: AddTodo) -> bool:
     """Of a private list the model must not even learn whether it holds a title."""
     path, wanted = run.settings.paths.todo, likeness(todo.title, todo.due, todo.repeat)
-    if is_private(run.settings, path) or not may_hold(run.vault.read(path) or "", todo.title):
+    if is_private(run, path) or not may_hold(run.vault.read(path) or "", todo.title):
         return False
     return any(task.likeness == wanted for task in _open(run))
 

@@ -1,0 +1,1 @@
+"""Noticing that what requests made has vanished from the vault, and putting it back if asked to."""

@@ -1,0 +1,148 @@
+"""Keeping the ledger's items equal to the vault, and telling the owner of those that vanish.
+
+Deleting one item is ordinary, and gets a line in the digest. Several at once may be an old copy of
+the vault or a stale save, which nothing here can tell from the owner's wish. So the owner is asked.
+"""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from uuid import uuid4
+
+from assistant.context import Context
+from assistant.delivery.vanished.kind import Kind
+from assistant.delivery.vanished.putting_back import PutBack
+from assistant.delivery.vanished.searching import find, kinds_of, note_all_found
+from assistant.domain.background import VAULT
+from assistant.domain.digest import digest
+from assistant.domain.request import Request, State
+from assistant.duty import Duty
+from assistant.ledger.items import Item
+from assistant.ledger.requests import Record
+from assistant.vault.changes import is_under
+from assistant.vault.store import UnreadableNote
+
+_WRITES, _QUESTION, _ASKED = "vanished:writes", "vanished:question", "vanished:asked"
+# Longer than a list and its conflict copy take to be merged.
+_LEAST_SETTLE = 3.0
+
+
+class Vanished(Duty):
+    """It comes after the merge of conflict copies, and before the duties that forget a note."""
+
+    name = "Vanished items"
+
+    def __init__(self, context: Context, settle_seconds: float) -> None:
+        super().__init__(context)
+        self._items, self._kinds = self.ledger.items, kinds_of(context)
+        self._followers = {
+            kind: context.changes.follow(partial(_concerns, kind.place))
+            for kind in self._kinds.values()
+        }
+        self._settle = settle_seconds and max(settle_seconds, _LEAST_SETTLE)
+        self._due: float | None = time.monotonic() + self._settle
+        """When to judge what is missing."""
+        self._revision: object = None
+
+    def tend(self, now: datetime) -> float | None:
+        for kind, follower in self._followers.items():
+            if follower.is_stale:
+                with follower.looking(), self.context.home.lock("delivery", wait=True):
+                    self._look(kind, now)
+        if self._due is not None and (wait := self._due - time.monotonic()) > 0:
+            return wait
+        if self._due is not None or self._revision != self.ledger.revision():
+            self._judge(now)
+            self._revision = self.ledger.revision()
+        return None
+
+    def _look(self, kind: Kind, now: datetime) -> None:
+        known, writes = self._items.of(kind.name), self.ledger.marks.get(_WRITES) or {}
+        with suppress(UnreadableNote), self.ledger.transaction():  # Another duty names that note.
+            items = kind.look(known, writes.get(kind.name), now)
+            changed = [item for key, item in items.items() if item != known.get(key)]
+            self._items.drop(known[key] for key in known.keys() - items.keys())
+            self._items.put(changed)
+            self.ledger.marks.set(_WRITES, writes | {kind.name: self._items.last_write()})
+            for item in changed:
+                if item.key in known and known[item.key].state == "told":
+                    self.ledger.notices.drop_news(_notice(item))
+            if changed and any(item.state in ("missing", "asked") for item in items.values()):
+                self._due = time.monotonic() + self._settle
+
+    def _judge(self, now: datetime) -> None:
+        id = self.ledger.marks.get(_QUESTION)
+        question = self.ledger.requests.get(id) if id else None
+        if question and question.ending:
+            return  # It is being delivered.
+        missing, asked = self._items.in_state("missing"), self._items.in_state("asked")
+        if question and question.state in (State.DONE, State.CANCELLED):
+            self._close(asked)
+            question, asked = None, []
+        labels = {i: self._kinds[i.kind].label(i, now) for i in missing}
+        sought = [item for item in missing if labels[item]] + asked
+        found = find(self.context, sought) if self._due is not None else {}
+        with self.ledger.transaction():
+            if question and self.ledger.requests.get(question.id) != question:
+                return  # A command has just answered it.
+            spared = {*found, *self._items.taken_back(), *(i for i in missing if not labels[i])}
+            self._items.drop(spared)
+            self._items.put(filter(None, found.values()))
+            gone = [item for item in missing if item not in spared]
+            if len(gone) > 1 and any(self._kinds[item.kind].is_open_work for item in gone):
+                self._items.put(item._replace(state="asked") for item in gone)
+            else:
+                self._tell({item: labels[item] for item in gone}, now)
+            self._ask(question, now)
+            if self._due is not None or not question:
+                note_all_found(self.context)
+        self._due = None
+
+    def _close(self, left: list[Item]) -> None:
+        """Whatever was not put back is let go."""
+        with self.ledger.transaction():
+            self._items.drop(left)
+            self.ledger.marks.set(_QUESTION, None)
+
+    def _tell(self, labels: dict[Item, str | None], now: datetime) -> None:
+        if labels:
+            first, *rest = labels
+            more = f" and {len(rest):,} more" if rest else ""
+            text = f"No longer in the vault: {labels[first]}{more}."
+            self.ledger.notices.for_digest(f"{_notice(first)}-{uuid4().hex}", text, now)
+            # The latest is kept, so that its line is withdrawn if it comes back.
+            self._items.drop([*self._items.in_state("told"), *rest])
+            self._items.put([first._replace(state="told")])
+
+    def _ask(self, question: Record | None, now: datetime) -> None:
+        """One question stands for all that is missing, and keeps its id as that changes."""
+        ledger, asked = self.ledger, self._items.in_state("asked")
+        if not asked:
+            if question:
+                ledger.withdraw(question.id, State.CANCELLED, "Nothing is missing any more.", now)
+            return
+        keys = digest(repr([(item.kind, item.key) for item in asked]))
+        if question and question.state != State.QUEUED and ledger.marks.get(_ASKED) == keys:
+            return
+        if not question:
+            text = "Several items have vanished from the vault"
+            request = Request(channel=VAULT, key=uuid4().hex, text=text, written=now)
+            question = ledger.requests.add(request, now)
+        asked_at = question.received.astimezone(now.tzinfo)  # when all of them were open
+        labels = tuple(filter(None, (self._kinds[i.kind].label(i, asked_at) for i in asked)))
+        makers = map(ledger.requests.get, {item.maker for item in asked if item.maker})
+        ledger.effects.move(question.id, "held", "dropped")
+        ledger.effects.add(question.id, question.round, PutBack(labels=labels), "held")
+        is_foreign = any(maker.tainted for maker in makers)
+        ledger.requests.move(question.id, State.RUNNING, now, ending=State.DONE, tainted=is_foreign)
+        ledger.marks.set(_QUESTION, question.id)
+        ledger.marks.set(_ASKED, keys)
+
+
+def _concerns(place: str, rel: str) -> bool:
+    return not rel.endswith(".ics") and (is_under(rel, place) or is_under(place, rel))
+
+
+def _notice(item: Item) -> str:
+    return f"vanished-{digest(item.kind + item.key)}"
