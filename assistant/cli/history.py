@@ -65,7 +65,7 @@ def _revert(context: Context, change: Change) -> str:
     with ledger.transaction():
         record = ledger.requests.add(request, now)
         commit_ruled(context, record, [RevertChange(change=change.id)], now)
-    Deliverer(context).tend(now)
+    Deliverer(context).finish(now)
     _repository(context)
     [row] = ledger.effects.of(record.id)
     if not row.receipt:

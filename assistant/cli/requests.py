@@ -131,11 +131,11 @@ def _steer(action: Action, id: str) -> None:
         say(control(context, action, id, now))
     with suppress(Unavailable):  # The daemon delivers once the vault is back.
         context.vault.require_content()
-        deliverer = Deliverer(context)
-        while deliverer.tend(now) == 0:
-            pass
+        Deliverer(context).finish(now)
         with context.home.lock("daemon", wait=False) as no_daemon:
             if no_daemon:
-                EventIndex(context).tend(now)
+                index = EventIndex(context)
+                while index.tend(now) == 0:
+                    pass
                 Feeds(context).tend(now)
     context.bell.ring()

@@ -1,5 +1,6 @@
 """Keeping the watches equal to their notes, and giving each its turn."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from assistant.context import Context
@@ -17,7 +18,7 @@ from assistant.vault.properties import set_property
 from assistant.vault.scanning import noting_problem, originals_in
 from assistant.vault.settling import Settling
 from assistant.watches.life import Life
-from assistant.watches.notes import last_day, read_watch
+from assistant.watches.notes import Watch, last_day, read_watch
 from assistant.watches.state import ASKED, WatchState, forget, load, save
 
 _NOTE_BYTES = 20_000
@@ -36,7 +37,7 @@ class Watches(Duty):
         self._notes = context.changes.follow(lambda rel: is_under(rel, self._folder))
         self._settling = Settling(settle_seconds)
         self._lives: dict[str, Life] = {}
-        """By path. Notes that say the same share one."""
+        """By path. Notes with the same address and condition share one."""
 
     def tend(self, now: datetime) -> float | None:
         if self._notes.is_stale:
@@ -63,40 +64,48 @@ class Watches(Duty):
     def _scan(self, paths: list[str], now: datetime) -> None:
         states = load(self.ledger)
         problems: dict[str, str] = {}
-        lives: dict[str, Life] = {}
-        ids: dict[str, str | None] = {}
+        watches: dict[str, Watch | None] = {}
         for path in sorted(paths, key=self.vault.saved_at, reverse=True):
             with noting_problem(problems, path):
                 if (text := self.vault.read(path, _NOTE_BYTES)) and text.strip():
-                    ids[path] = self._read(path, text, states, lives, now)
+                    watches[path] = self._read(path, text)
+        alike: dict[str, dict[str, Watch]] = {}
+        for path, watch in watches.items():
+            if watch:
+                alike.setdefault(watch.id, {})[path] = watch
+        lives: dict[str, Life] = {}
+        for id, notes in alike.items():
+            with noting_problem(problems, next(iter(notes))):
+                lives[id] = self._life(notes, states.get(id), now)
         for id, state in states.items():
-            if id not in lives and (state.path in ids or state.path not in paths):
+            if id not in alike and (state.path in watches or state.path not in paths):
                 self._forget(id, state, now)
         self.ledger.faults.replace("watch", problems, now, needs_owner=True)
-        self._lives = {path: lives[id] for path, id in sorted(ids.items()) if id}
+        self._lives = dict(sorted((path, lives[id]) for id in lives for path in alike[id]))
 
-    def _read(
-        self,
-        path: str,
-        text: str,
-        states: dict[str, WatchState],
-        lives: dict[str, Life],
-        now: datetime,
-    ) -> str | None:
-        """Adds the note's watch to `lives` and returns its id, unless it is done."""
-        settings, watch = self.settings, read_watch(text)
-        if not watch or watch.id in lives:
-            return watch.id if watch else None
-        if watch.condition and is_private(self.context, path):
+    def _read(self, path: str, text: str) -> Watch | None:
+        watch = read_watch(text)
+        if watch and watch.condition and is_private(self.context, path):
             raise AssistantError("It is private, so no model may judge its condition.")
-        state = states.get(watch.id) or WatchState(self._asked(path, now), watch.address)
+        return watch
+
+    def _life(self, notes: dict[str, Watch], state: WatchState | None, now: datetime) -> Life:
+        """It does the most that any of its notes asks for, so that none overrules another."""
+        path, watches = next(iter(notes)), list(notes.values())
+        watch = replace(
+            watches[0],
+            minutes=min(each.minutes for each in watches),
+            ping=any(each.ping for each in watches),
+            keep=any(each.keep for each in watches),
+            until="\n".join(sorted(each.until for each in watches)),
+        )
+        state = state or WatchState(self._asked(path, now), watch.address)
         if state.until_words != watch.until:
-            until = last_day(watch, Locale.of(settings, now))
+            until = max(last_day(each, Locale.of(self.settings, now)) for each in watches)
             state.until_words, state.until = watch.until, until.isoformat()
         state.path = path
         save(self.ledger, watch.id, state)
-        lives[watch.id] = Life(self.context, watch, state)
-        return watch.id
+        return Life(self.context, watch, state)
 
     def _asked(self, path: str, now: datetime) -> float:
         """A reply or mail that came between the asking and the first look is new."""

@@ -123,6 +123,15 @@ def test_an_empty_note_a_new_name_and_copies_leave_one_watch(days):
     assert (days.told, days.looks) == (["119 https://shop.example/k"], 2)
 
 
+def test_a_second_note_for_the_same_thing_takes_nothing_from_the_first(days):
+    days.note.write_text("https://shop.example/k\nping: yes\nkeep: yes\nuntil: 2027-06-01")
+    days.at(0)
+    days.note.with_name("Again.md").write_text("https://shop.example/k\nevery: 30 min")
+    days.at(1)
+    [line] = days.listed
+    assert line.endswith("30 minutes for anything new, with a ping each time, until Tue 1 Jun")
+
+
 def test_unticking_done_starts_afresh(days):
     days.at(0)
     days.page = "119"

@@ -73,7 +73,7 @@ class SnoozeHandler(Handler[Snooze]):
         return path
 
     def _is_private(self, path: str) -> bool:
-        return is_private(self.context.settings, path)
+        return is_private(self.context, path)
 
     def _rung(self) -> list[EventRow]:
         request = self.effect.request

@@ -60,7 +60,7 @@ def add_event(
         _refuse_the_past(run, checked.start)
     told = run.stage(event)
     twin = twin_of(run.ledger, run.vault, checked, calendar_named(run.ledger, event.calendar))
-    if twin and not is_private(run.settings, twin.path):
+    if twin and not is_private(run, twin.path):
         is_same = completed(twin.event, checked) == twin.event
         return _KNOWN if is_same else f"{told} It is there already, so no second one is added."
     return f"{told} It starts on a {first:%A}."

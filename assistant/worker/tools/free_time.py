@@ -100,6 +100,6 @@ async def _feed(run: Run, url: str) -> tuple[list[Event], str]:
         return [], str(error)
     except CalendarError:
         return [], "It is no calendar file, or too large."
-    lost = any("was left out" in problem for problem in read.problems)
+    lost = any("was left out" in each or "is unknown" in each for each in read.problems)
     busy = [event for event in read.events if event.uid not in read.free or event.all_day]
-    return busy, "Some of its events cannot be read." if lost else ""
+    return busy, "Some of its events or zones cannot be read." if lost else ""
