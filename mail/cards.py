@@ -111,7 +111,7 @@ def _end(lines: list[str], top: int) -> int:
         if at > top and _SMALL_PRINT.match(" ".join(paragraph)[: 4 * _LONGEST_LINE]):
             end = stop
         elif paragraph:
-            # Anything but speech may stand in one paragraph with a name and a number: a motto, say.
+            # More than labels may share the first paragraph with a number: a motto, say.
             contacts = [each for each in range(at, stop) if at == top and _is_contact(lines[each])]
             for end, line in enumerate(paragraph, at):
                 is_enclosed = contacts and end < contacts[-1] and not _is_speech(line)
@@ -148,7 +148,7 @@ def _is_label(line: str, is_loose: bool = False) -> bool:
 
 
 def bears_name(line: str, sender: Address) -> bool:
-    """ "Dr. Anna M. Berg, Head of Sales" does for Anna Berg, but "Call Anna Berg" does not."""
+    """For Anna Berg, "Dr. Anna M. Berg, Head of Sales" does, but "Call Anna Berg" does not."""
     names = _words(sender.name) or _words(sender.address.partition("@")[0])
     name = _name_in(line[:_LONGEST_LINE])
     if not (words := _words(name)):

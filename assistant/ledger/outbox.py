@@ -82,13 +82,15 @@ class Messages:
         )
 
     def next_pending(self, channel: str) -> Message | None:
+        return next(iter(self.pending(channel, 1)), None)
+
+    def pending(self, channel: str, limit: int) -> list[Message]:
         """One that was tried in vain goes to the back, so that it blocks no other."""
         sql = (
             "SELECT message FROM messages"
-            " WHERE state = 'pending' AND channel = ? ORDER BY changed, seq LIMIT 1"
+            " WHERE state = 'pending' AND channel = ? ORDER BY changed, seq LIMIT ?"
         )
-        stored = self._db.value(sql, channel)
-        return decode(Message, stored) if stored else None
+        return [decode(Message, row[0]) for row in self._db.rows(sql, channel, limit)]
 
     def get(self, key: str) -> Message:
         stored = self._db.value("SELECT message FROM messages WHERE key = ?", key)

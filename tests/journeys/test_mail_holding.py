@@ -1,18 +1,24 @@
 """Mail that is neither taken nor refused at once. The examiner runs in this process."""
 
+import json
+import re
 from contextlib import closing
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
 
 from assistant.apart import ChildFailed
-from assistant.channels.mailbox import batches, receiving
+from assistant.channels.mailbox import batches, calendar_files, receiving
+from assistant.channels.mailbox.place import Place
 from assistant.config.home import Home
 from assistant.context import Context
+from assistant.setup import sender_proof
+from assistant.setup.draft import Draft
 from mail import prove
 from tests.journeys.mail_support import answer_to, answered, letter, states, text_of
-from tests.rig.mail_servers import DkimSigner
+from tests.rig.mail_servers import OWNER, DkimSigner
 from tests.rig.model import ScriptedModel, say
 
 STATUS = "Assistant/Status.md"
@@ -145,3 +151,49 @@ def test_an_old_signed_mail_cannot_be_replayed_to_a_new_home(owner, imap, smtp):
     assert answered(smtp) == ["waiting"]
     [refusal] = owner.status()["refused"]
     assert "an old mail" in refusal["reason"]
+
+
+def test_answers_with_events_share_a_process_and_each_gets_its_own(owner, imap, smtp, monkeypatch):
+    calls = []
+    monkeypatch.setattr(calendar_files, "apart", lambda f, *given: calls.append(f) or f(*given))
+    for name in ("Dentist", "Choir"):
+        imap.deliver(letter(name, f"event: {name} on Friday at 9"))
+    owner.run_here()
+
+    assert len(calls) == 1
+    for name in ("Dentist", "Choir"):
+        [file] = answer_to(smtp, name).iter_attachments()
+        assert re.findall(r"SUMMARY:(\w+)", file.get_content()) == [name]
+
+
+def test_the_place_in_a_flood_is_small():
+    place = Place(1, 9000, "2027-01-11", 0, [3, *range(5, 9000)], untidy=[1, 2, 4])
+    stored = json.dumps(place.to_json())
+    assert len(stored) < 200
+    assert Place.from_json(json.loads(stored)) == Place.from_json(asdict(place)) == place
+
+
+def test_a_signature_is_no_part_of_the_request_and_a_doubtful_one_is_kept(owner, imap, smtp):
+    card = "[image: logo.png]\nAnna Berg\nBerg GmbH\n+49 30 1234567"
+    logo = [("logo.png", "image/png", b"PNG")]
+    named = f"Anna Berg <{OWNER}>"
+    imap.deliver(letter("a", f"todo: buy milk\n\n{card}", sender=named, attachments=logo))
+    imap.deliver(letter("b", f"What does delivery cost?\n\n{card}"))
+    with ScriptedModel(say("Nothing.")) as model:
+        owner.use_model(model)
+        owner.run_here()
+
+    assert owner.asked() == ["todo: buy milk", "What does delivery cost?"]
+    assert owner.titles() == ["buy milk"]
+    [call] = model.calls
+    assert "Berg GmbH" in call.text
+
+
+def test_setup_relies_on_no_unknown_server_where_the_signature_will_do(owner, imap, monkeypatch):
+    signer, draft = DkimSigner(algorithm="ed25519-sha256"), Draft(Home(owner.home))
+    draft.set("mail", authserv_id=None)
+    monkeypatch.setattr("mail.prove", partial(prove, dns=signer.dns))
+    monkeypatch.setattr(sender_proof, "_await_mail", lambda *_: signer.sign(letter("test")))
+    monkeypatch.setattr(sender_proof, "confirm", lambda *_, **__: True)
+    sender_proof.set_up_proof(draft, None)
+    assert (draft.settings.mail.authserv_id, draft.new_secrets) == (None, {})

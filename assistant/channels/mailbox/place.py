@@ -32,7 +32,8 @@ class Place:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {name: _unpacked(stored[name]) for name in _UID_LISTS})
+        uids: dict[str, Any] = {name: _unpacked(stored[name]) for name in _UID_LISTS}
+        return cls(**stored | uids)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {name: _packed(getattr(self, name)) for name in _UID_LISTS}

@@ -5,16 +5,17 @@ from datetime import datetime
 from typing import Any
 
 import mail
-from assistant.apart import apart
 from assistant.channels.courier import Courier
 from assistant.channels.mailbox.account import account_of, request_address, translated_errors
+from assistant.channels.mailbox.calendar_files import CalendarFiles
 from assistant.channels.mailbox.replies import reply_body
 from assistant.config.settings import Mail
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Enclosure, Message
-from assistant.schedule.feed_writing import render_events
+
+_MOST_PER_HOUR = 60
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +23,13 @@ log = logging.getLogger(__name__)
 class MailCourier(Courier):
     name = "Sending mail"
     channel = "mail"
-    most_per_hour = 60
+    most_per_hour = _MOST_PER_HOUR
 
     def __init__(self, context: Context, section: Mail) -> None:
         super().__init__(context)
         self._mail = section
         self._last_sent = b""
+        self._calendar_files = CalendarFiles(self.ledger, ahead=_MOST_PER_HOUR)
 
     def send(self, message: Message, now: datetime) -> None:
         with translated_errors():
@@ -49,6 +51,7 @@ class MailCourier(Courier):
         thread: dict[str, Any] = message.reply_to or {}
         owners, address = self._mail.owners, request_address(self._mail, self.context.secrets)
         body = None if message.ping else reply_body(message, self.vault.root.name, address)
+        events = self._calendar_files.for_answer(message, now)
         return mail.Draft(
             sender=self._mail.address,
             sender_name="Vault Assistant",
@@ -62,7 +65,7 @@ class MailCourier(Courier):
             date=now,
             in_reply_to=thread.get("message_id"),
             references=tuple(thread.get("references", ())),
-            attachments=(*self._calendar_file(message, now), *map(_attached, message.enclosures)),
+            attachments=(*events, *map(_attached, message.enclosures)),
             auto_submitted="auto-replied" if thread else "auto-generated",
         )
 
@@ -70,15 +73,6 @@ class MailCourier(Courier):
         """The same in every attempt. Request ids are short, so the thread makes it unique."""
         name = digest(f"{message.key} {message.reply_to} {self.context.home.root}")
         return f"<{name}.assistant@{self._mail.address.partition('@')[2]}>"
-
-    def _calendar_file(self, message: Message, now: datetime) -> tuple[mail.Attachment, ...]:
-        """A subscribed feed may take a day to refresh. This is in the calendar with one tap."""
-        uids = dict.fromkeys(uid for receipt in message.receipts for uid in receipt.events)
-        rows = {row.event.uid: row for uid in uids for row in self.ledger.events.with_uid(uid)}
-        if events := [row.event for row in rows.values() if not row.gone]:
-            content = apart(render_events, "Events", events, now)
-            return (mail.Attachment("events.ics", "text/calendar", content),)
-        return ()
 
 
 def _attached(enclosure: Enclosure) -> mail.Attachment:
