@@ -128,11 +128,21 @@ class Watches(Duty):
         self.context.changes.touch(path)
 
     def _list(self, now: datetime) -> None:
+        active = {
+            path: life
+            for path, life in self._lives.items()
+            if not (life.is_done or life.state.expired) and path == life.state.path
+        }
         lines = [
             f"- {wikilink(path, title_of(path))} · {inert_line(life.watch.terms)}, until"
             f" {show_time(life.state.last_day, now.date())}"
             + (f" · **broken:** {inert_line(life.state.broken)}" if life.state.broken else "")
-            for path, life in self._lives.items()
-            if not (life.is_done or life.state.expired) and path == life.state.path
+            for path, life in active.items()
         ]
+        broken = {
+            path: f"The watch “{title_of(path)}” is broken. Status.md says why, under “Watching”."
+            for path, life in active.items()
+            if life.state.broken
+        }
+        self.ledger.faults.replace("broken-watch", broken, now, needs_owner=True)
         self.ledger.marks.set(WATCH_LINES, lines or None)

@@ -145,3 +145,12 @@ def test_all_is_not_well_beside_trouble(owner, kind):
     ledger.close()
     owner.run_here("2027-01-11T08:05")
     assert ("All well." in owner.read(STATUS)) == (kind == "reminder")
+
+
+def test_a_broken_watch_needs_the_owner_after_its_notice_has_gone(owner):
+    owner.write("Assistant/Watches/Anna.md", "---\nwatch: anna@example.org\n---\n")
+    owner.run_here()
+    owner.run_here("2027-01-14T08:00")
+    [item] = owner.status()["needs_you"]
+    assert item.startswith("The watch “Anna” is broken.")
+    assert "All well" not in owner.read(STATUS)

@@ -107,5 +107,5 @@ def test_pages_and_effects_on_both_sides_of_their_limits(owner, model):
 
     read, refused = model.calls_for("Kettles")[-1].results
     assert ("119 euros" in read, "10 MB" in refused) == (True, True)
-    assert (len(owner.reports()), len(owner.todos())) == (1, 24)
+    assert (len(owner.reports()), len(owner.todos())) == (1, 25)
     assert "limit of 25" in status
