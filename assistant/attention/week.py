@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 
 from assistant.attention.report import attention_spent, chart
 from assistant.attention.summary import section
+from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
@@ -48,6 +49,7 @@ def remark_in(words: str) -> str:
 @dataclass(frozen=True)
 class Week:
     settings: Settings
+    home: Home
     ledger: Ledger
     now: datetime
 
@@ -67,7 +69,7 @@ class Week:
 
     def _read(self, path: str) -> str:
         with suppress(AssistantError):  # Status.md names a note that cannot be read
-            if not is_private(self.settings, path):
+            if not is_private(self, path):
                 return Vault(self.settings.vault).read(path) or ""
         return ""
 

@@ -50,6 +50,10 @@ def restore(
     if restored.left_behind:
         say("These came after the backup and were still open. Send again what you still want:")
         say(*(f"  {record.channel}: {words_of(record)}" for record in restored.left_behind))
+    for warning in restored.warnings:
+        say(warning)
+    if restored.kept_private:
+        say(f"These folders became private since, and stay so: {', '.join(restored.kept_private)}.")
     if not restored.has_secrets:
         present = home.secrets.exists()
         say("Your secrets stay as they are." if present else f"Put your keys in {home.secrets}.")

@@ -19,6 +19,7 @@ from assistant.places.homes import take_over
 from assistant.places.moves import Moves
 from assistant.schedule.event_index import DEFAULT_CALENDAR
 from assistant.templates import skill_templates, template, template_text
+from assistant.upkeep.doubting import DOUBTED, doubt_the_forgotten
 from assistant.vault.places import spelled_as_in
 from assistant.vault.skills import skill_path
 
@@ -56,6 +57,8 @@ def init(
         say(f"Another assistant, on {other}, has used this vault. If it still runs, stop it.")
     for path in _write_notes(context):
         say(f"Created {path}")
+    if not context.ledger.marks.get("initialised"):
+        _doubt_an_old_vault(context)
     context.ledger.marks.set("initialised", True)
     Moves(context).follow(context.clock.now())  # so that a move before the first run is followed
     # So that the owner's first edit is a change. `doctor` tells what stands in the way.
@@ -89,6 +92,13 @@ def _find_our_notes(context: Context) -> Context:
         moves.follow(context.clock.now())
     Moves(context.after_moves()).adopt_spellings()
     return context.after_moves()
+
+
+def _doubt_an_old_vault(context: Context) -> None:
+    if doubt_the_forgotten(context.ledger, context.settings, None):
+        text = f"{DOUBTED.format(since='')} Feeds get new addresses: see `assistant feed`."
+        context.ledger.notices.for_digest("new-ledger", text, context.clock.now())
+        say(text)
 
 
 def _write_notes(context: Context) -> list[str]:

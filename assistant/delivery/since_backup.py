@@ -24,14 +24,18 @@ _DONE, _UNTIL = "restored:done", "restored:until"
 # What is taken right after the start counts as written just now, however old it is.
 _CATCHING_UP = timedelta(minutes=15)
 _FORGOTTEN_AFTER = timedelta(days=7)
-_ENTRY = re.compile(r"^\*\*[^*\n]+\*\* · (\w+) · `(\w+)` · (\w+).*\n((?:>.*\n)*)", re.MULTILINE)
+_ENTRY = re.compile(
+    r"^\*\*[^*\n]+\*\* · (\w+) · `(\w+)` · (\w+).*\n((?:>.*\n)*)\n*((?:- .*\n)*)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
-class _Logged:
+class Logged:
     id: str
     state: str
     fingerprint: str
+    told: str
+    """The lines that say what came of it."""
 
 
 def note_what_was_done(ledger: Ledger, settings: Settings, now: datetime) -> int:
@@ -39,7 +43,7 @@ def note_what_was_done(ledger: Ledger, settings: Settings, now: datetime) -> int
     done: dict[str, list[str]] = {}
     count = 0
     with ledger.transaction():
-        for entry in {entry.id: entry for entry in _read_log(settings)}.values():
+        for entry in {entry.id: entry for entry in read_log(settings)}.values():
             record = ledger.requests.find(entry.id)
             if entry.state == State.WAITING or (record and not record.is_open):
                 continue  # a question or a proposal is lost, and has to be made again
@@ -83,15 +87,16 @@ def _reason(record: Record, earlier: str) -> str:
     )
 
 
-def _read_log(settings: Settings) -> Iterator[_Logged]:
+def read_log(settings: Settings) -> Iterator[Logged]:
     vault = Vault(settings.vault)
     # By length too, so that "2027-01 (2)" follows "2027-01".
     month = len(f"{settings.paths.log}/2027-01")
     for path in sorted(vault.notes(settings.paths.log), key=lambda p: (p[:month], len(p), p)):
         with suppress(UnreadableNote):
             text = (vault.read(path) or "").removeprefix(BOM).replace("\r\n", "\n")
-            for channel, id, state, quote in _ENTRY.findall(text):
-                yield _Logged(id, state, _fingerprint(channel, re.sub(r"(?m)^>", "", quote)))
+            for channel, id, state, quote, told in _ENTRY.findall(text):
+                words = re.sub(r"(?m)^>", "", quote)
+                yield Logged(id, state, _fingerprint(channel, words), told)
 
 
 def _fingerprint(channel: str, words: str) -> str:

@@ -30,7 +30,7 @@ def complete(context: Context, record: Record, outcome: Outcome) -> Outcome:
         outcome = _in_background(outcome, may_be_silent=not reviews)
     text = context.secrets.redact(outcome.text).strip()
     if reviews and not outcome.failure:
-        facts = Week(context.settings, context.ledger, context.clock.now()).facts()
+        facts = Week(context.settings, context.home, context.ledger, context.clock.now()).facts()
         title = "" if _TITLE.match(text) else "# Weekly review\n\n"
         text = f"{title}{text}\n\n{facts}"
     effects = (*outcome.effects, *_review_of_remark(context, record, outcome))

@@ -10,6 +10,10 @@ from assistant.ledger.database import Database
 # A key belongs to the package that sets it. These are shared between packages.
 OLDER_TODO_COPIES = "todo:older-copies"
 """The conflict copies of the to-do list that were there at `init`, and are never merged."""
+FEED_NAMES, REVOKED_FEED_NAMES = "publishing:filenames", "publishing:revoked"
+"""The secret file name of each calendar's feed, and those that an outside host may still hold."""
+FOREIGN_SAMPLES = "foreign:samples"
+"""By path, a sample of each note that a forgotten request has edited."""
 WATCH_LINES = "watching"
 """One line of Markdown for each open watch, for Status.md."""
 

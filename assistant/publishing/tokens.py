@@ -3,13 +3,12 @@
 import secrets
 
 from assistant.ledger import Ledger
-
-_CURRENT, _REVOKED = "publishing:filenames", "publishing:revoked"
+from assistant.ledger.marks import FEED_NAMES, REVOKED_FEED_NAMES
 
 
 def filenames(ledger: Ledger) -> dict[str, str]:
     """By calendar, those that have been given out."""
-    return ledger.marks.get(_CURRENT) or {}
+    return ledger.marks.get(FEED_NAMES) or {}
 
 
 def filename(ledger: Ledger, name: str) -> str:
@@ -17,7 +16,9 @@ def filename(ledger: Ledger, name: str) -> str:
     if name not in filenames(ledger):
         with ledger.transaction():
             # In hex, which no command takes for an option and no host folds to another case.
-            ledger.marks.set(_CURRENT, {name: f"{secrets.token_hex(20)}.ics", **filenames(ledger)})
+            ledger.marks.set(
+                FEED_NAMES, {name: f"{secrets.token_hex(20)}.ics", **filenames(ledger)}
+            )
     return filenames(ledger)[name]
 
 
@@ -25,15 +26,15 @@ def revoke(ledger: Ledger, name: str) -> None:
     with ledger.transaction():
         current = filenames(ledger)
         if old := current.pop(name, None):
-            ledger.marks.set(_CURRENT, current)
-            ledger.marks.set(_REVOKED, [*revoked(ledger), old])
+            ledger.marks.set(FEED_NAMES, current)
+            ledger.marks.set(REVOKED_FEED_NAMES, [*revoked(ledger), old])
 
 
 def revoked(ledger: Ledger) -> list[str]:
     """Those that an outside host may still hold."""
-    return ledger.marks.get(_REVOKED) or []
+    return ledger.marks.get(REVOKED_FEED_NAMES) or []
 
 
 def forget(ledger: Ledger, old: str) -> None:
     with ledger.transaction():
-        ledger.marks.set(_REVOKED, [other for other in revoked(ledger) if other != old])
+        ledger.marks.set(REVOKED_FEED_NAMES, [other for other in revoked(ledger) if other != old])

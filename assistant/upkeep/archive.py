@@ -12,6 +12,7 @@ from assistant.domain.codec import decode
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
 from assistant.extras.consoles.audit import AUDIT_FILE
+from assistant.vault.private_places import PRIVATE_PLACES
 
 FORMAT = 1
 MANIFEST = "backup.json"
@@ -21,7 +22,7 @@ FOLDERS = ("attachments", "runs", "history.git")
 _PART = r"(?!\.\.?(?:/|$))[^/\0]+"
 # Of the repository only its data: its settings and hooks could run commands.
 _MEMBER = re.compile(
-    "|".join(map(re.escape, (LEDGER, SETTINGS, SECRETS, AUDIT_FILE)))
+    "|".join(map(re.escape, (LEDGER, SETTINGS, SECRETS, AUDIT_FILE, PRIVATE_PLACES)))
     + rf"|(?:attachments|runs)(?:/{_PART})+"
     r"|history\.git/(?:packed-refs|objects/(?:[0-9a-f]{2}/[0-9a-f]+|pack/pack-\w+\.(?:pack|idx))"
     rf"|refs(?:/{_PART})+(?<!\.lock))"

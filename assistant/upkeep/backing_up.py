@@ -13,6 +13,7 @@ from assistant.domain.codec import encode
 from assistant.domain.errors import UsageError
 from assistant.extras.consoles.audit import AUDIT_FILE
 from assistant.upkeep import archive
+from assistant.vault.private_places import PRIVATE_PLACES
 from assistant.vault.swap import sync_folder
 
 
@@ -49,6 +50,8 @@ def _fill(zipped: ZipFile, context: Context, scratch: Path, *, with_secrets: boo
         context.ledger.copy_to(scratch / archive.LEDGER)
         _add(zipped, home.root, _files(home.history / "refs", home.history))
     zipped.write(scratch / archive.LEDGER, archive.LEDGER)
+    with home.lock("private", wait=True):
+        _add(zipped, home.root, [home.root / PRIVATE_PLACES])
     zipped.write(home.config, archive.SETTINGS)
     _add(zipped, home.root, [home.root / AUDIT_FILE, *_files(home.attachments, home.runs)])
     if with_secrets and home.secrets.exists():

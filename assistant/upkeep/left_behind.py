@@ -1,12 +1,9 @@
 """Open requests that a restore takes away, and that their channel will not hand in again."""
 
-from contextlib import closing, suppress
 from datetime import datetime
-from pathlib import Path
 
 from assistant.attention.summary import words_of
 from assistant.config.settings import Settings
-from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.domain.wording import shorten
 from assistant.ledger import Ledger
@@ -14,16 +11,16 @@ from assistant.ledger.requests import Record
 
 
 def report_left_behind(
-    restored: Ledger, present: Path, settings: Settings, now: datetime
+    restored: Ledger, present: Ledger | None, settings: Settings, now: datetime
 ) -> list[Record]:
-    """Puts each on Status.md. None can be found if the present ledger is damaged, newer or gone."""
+    """Puts each on Status.md."""
     # Inbox lines, Slack messages and mails that were not moved are read again.
     channels = {"cli", "telegram"}
     if settings.mail and settings.mail.done_folder:
         channels.add("mail")
     left = [
         record
-        for record in _open_requests(present)
+        for record in (open_requests(present) if present else ())
         if record.channel in channels and not restored.requests.find(record.id)
     ]
     with restored.transaction():
@@ -34,9 +31,6 @@ def report_left_behind(
     return left
 
 
-def _open_requests(file: Path) -> list[Record]:
-    if file.exists():
-        with suppress(AssistantError), closing(Ledger(file)) as ledger:
-            states = (State.WAITING, State.RUNNING, State.QUEUED)
-            return [record for state in states for record in ledger.requests.in_state(state)]
-    return []
+def open_requests(ledger: Ledger) -> list[Record]:
+    states = (State.WAITING, State.RUNNING, State.QUEUED)
+    return [record for state in states for record in ledger.requests.in_state(state)]

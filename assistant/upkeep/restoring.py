@@ -4,8 +4,8 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,12 +20,19 @@ from assistant.extras.consoles.audit import AUDIT_FILE
 from assistant.ledger import Ledger
 from assistant.ledger.database import DamagedLedger, NewerLedger, witness_of
 from assistant.ledger.requests import Record
+from assistant.ledger.takeover import take_over
 from assistant.upkeep import archive
 from assistant.upkeep.backing_up import unused
-from assistant.upkeep.left_behind import report_left_behind
+from assistant.upkeep.doubting import DOUBTED, doubt_the_forgotten
+from assistant.upkeep.keeping_private import keep_private
+from assistant.upkeep.left_behind import open_requests, report_left_behind
 from assistant.vault.swap import sync_folder
 
 _PATIENCE_SECONDS = 60
+_NEW_ADDRESSES = (
+    "These calendars have new feed addresses, since the old ones may have been revoked after the"
+    " backup: {}. Run `assistant feed`, and subscribe again."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,9 @@ class Restored:
     """The folder with what the home held before."""
     done_since: int
     left_behind: list[Record]
+    warnings: list[str]
+    """What was decided in doubt."""
+    kept_private: list[str]
     has_secrets: bool
     was_running: bool
 
@@ -55,10 +65,15 @@ def restore_backup(home: Home, file: Path, *, keep_settings: bool) -> Restored:
         has_secrets, was_running = staged.secrets.exists(), home.has_daemon()
         with _daemon_aside(home):
             now = datetime.now(settings.zone)
-            done_since, left = _prepare_ledger(home, staged, file, manifest, settings, now)
+            done_since, left, warnings = _prepare_ledger(
+                home, staged, file, manifest, settings, now
+            )
+            private = keep_private(home, staged, settings)
             with home.lock("delivery", wait=True):
                 aside = _swap(home, staged, f"before-restore-{now:%Y-%m-%d-%H%M%S}")
-    return Restored(manifest.made, aside, done_since, left, has_secrets, was_running)
+    return Restored(
+        manifest.made, aside, done_since, left, warnings, private, has_secrets, was_running
+    )
 
 
 @contextmanager
@@ -106,21 +121,47 @@ def _prepare_ledger(
     manifest: archive.Manifest,
     settings: Settings,
     now: datetime,
-) -> tuple[int, list[Record]]:
-    """Returns how many requests have ended since the backup, and the open ones that it lacks."""
+) -> tuple[int, list[Record], list[str]]:
+    """Returns how many requests have ended since, the open ones that it lacks, and the warnings."""
     witness_of(staged.ledger).touch()  # so that an empty file is not taken for a new ledger
     try:
-        with closing(Ledger(staged.ledger)) as ledger:
+        with closing(Ledger(staged.ledger)) as ledger, _if_whole(home.ledger) as present:
             ledger.check()
             ledger.files.relocate(manifest.attachments, home.attachments)
             ledger.spend.take_over(home.ledger)  # or the caps could be spent a second time
-            left = report_left_behind(ledger, home.ledger, settings, now)
-            return note_what_was_done(ledger, settings, now), left
+            without_address = take_over(staged.ledger, home.ledger if present else None)
+            moved = (present or ledger).places.followed(vars(settings.paths))
+            settings = replace(settings, paths=replace(settings.paths, **moved))
+            warnings, key = [], f"restored-{now.timestamp()}"
+            if without_address:
+                warnings.append(_NEW_ADDRESSES.format(", ".join(without_address)))
+                ledger.notices.add(f"{key}-feeds", "trouble", warnings[-1], now)
+            unfinished = {record.id for record in open_requests(ledger)}
+            unfinished -= {id for id in unfinished if present and present.requests.find(id)}
+            made = datetime.fromisoformat(manifest.made)
+            if doubt_the_forgotten(ledger, settings, made, unfinished):
+                warnings.append(DOUBTED.format(since=" since the backup"))
+                ledger.notices.for_digest(key, warnings[-1], now)
+            left = report_left_behind(ledger, present, settings, now)
+            return note_what_was_done(ledger, settings, now), left, warnings
     except NewerLedger:
         cause = "was made by a newer Vault Assistant"
         raise archive.BadBackup(file, cause, "Update this one.") from None
     except DamagedLedger:
         raise archive.BadBackup(file, "holds a damaged ledger") from None
+
+
+@contextmanager
+def _if_whole(file: Path) -> Iterator[Ledger | None]:
+    """None for a ledger that is damaged, newer or gone."""
+    with ExitStack() as cleanup:
+        whole = None
+        with suppress(AssistantError):
+            if file.exists():
+                ledger = cleanup.enter_context(closing(Ledger(file)))
+                ledger.check()
+                whole = ledger
+        yield whole
 
 
 def _swap(home: Home, staged: Home, name: str) -> Path | None:

@@ -6,7 +6,6 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 _READ_BYTES = 500_000
@@ -22,6 +21,15 @@ def runs_of(text: str, length: int) -> Iterator[str]:
     return map(" ".join, zip(*(words[start:] for start in range(length)), strict=False))
 
 
+def sample_of(text: str) -> tuple[int, ...]:
+    """Enough to know the text again, and too little to read it."""
+    return tuple(heapq.nsmallest(_SAMPLE_SIZE, _hashes(text)))
+
+
+def _hashes(text: str) -> set[int]:
+    return {zlib.crc32(run.encode()) for run in runs_of(text, 3)}
+
+
 class Content:
     """The start of a file. One that cannot be read is like an empty one."""
 
@@ -34,15 +42,6 @@ class Content:
         self.text = self._data.decode(errors="replace") if file.suffix.lower() == ".md" else ""
         self.digest = hashlib.sha256(self._data).hexdigest()[:20] if self._data.strip() else ""
 
-    @cached_property
-    def runs(self) -> set[int]:
-        return {zlib.crc32(run.encode()) for run in runs_of(self.text, 3)}
-
-    @property
-    def sample(self) -> tuple[int, ...]:
-        """Enough to know the text again, and too little to read it."""
-        return tuple(heapq.nsmallest(_SAMPLE_SIZE, self.runs))
-
 
 class Samples:
     def __init__(self, samples: Mapping[str, Sequence[int]]) -> None:
@@ -53,8 +52,8 @@ class Samples:
         self._holders = {run: each for run, each in holders.items() if len(each) <= _MOST_SHARERS}
         self._sizes = Counter(name for each in self._holders.values() for name in each)
 
-    def found_in(self, content: Content) -> list[str]:
+    def found_in(self, text: str) -> list[str]:
         """The names of those of which a third or more stands in it, the closest first."""
-        runs = (run for run in content.runs if run in self._holders)
+        runs = self._holders.keys() & _hashes(text)
         shared = Counter(name for run in runs for name in self._holders[run])
         return [name for name, count in shared.most_common() if 3 * count >= self._sizes[name]]

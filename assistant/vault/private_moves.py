@@ -13,7 +13,7 @@ from contextlib import suppress
 from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.wording import storable
-from assistant.vault.likeness import Content, Samples
+from assistant.vault.likeness import Content, Samples, sample_of
 from assistant.vault.places import folded
 from assistant.vault.private_folders import Entries, says_private
 from assistant.vault.private_places import Place, Places, State
@@ -94,7 +94,7 @@ class _Look:
         """Whether another file has taken its name."""
         if self._found[place.path] == place.signature or not place.sample:
             return False
-        return not Samples({"": place.sample}).found_in(self._read(place.path))
+        return not Samples({"": place.sample}).found_in(self._read(place.path).text)
 
     def _find_files(self) -> None:
         """The surest sign first, so that a weak one is tried only on what is still missing."""
@@ -105,7 +105,7 @@ class _Look:
         for path in paths:
             content = self._read(path)
             same[path] = by_digest[content.digest] if content.digest else []
-            alike[path] = samples.found_in(content)
+            alike[path] = samples.found_in(content.text)
         self._claim(paths, same.__getitem__)
         # A public note that moved along with a private one may share its name or its template.
         left = {_name_and_size(p.path, p.signature) for p in self._vanished("public")}
@@ -204,7 +204,7 @@ class _Look:
             if not says:
                 return place
             state = "kept"
-        return place._replace(state=state, digest=content.digest, sample=content.sample)
+        return place._replace(state=state, digest=content.digest, sample=sample_of(content.text))
 
     def _root_of(self, path: str) -> tuple[str, str] | None:
         """The entry by which it lies in a private folder, and the topmost such folder."""

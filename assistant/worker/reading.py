@@ -15,6 +15,7 @@ from assistant.vault.privacy import NAMES_PRIVATE_NOTES, is_private
 from assistant.vault.properties import BrokenProperties, read_properties
 from assistant.vault.tasks import Task, task_key
 from assistant.vault.todo_list import parse_tasks
+from assistant.worker.moved_foreign import holds_moved_foreign_text
 from assistant.worker.run import Run
 
 NOTE_BYTES = 24_000
@@ -66,7 +67,7 @@ def parts_of(text: str) -> list[str]:
 
 def is_foreign(run: Run, path: str, text: str) -> bool:
     places = {path, real_path(run.vault, path)}
-    return any(
+    return holds_moved_foreign_text(run, path, text) or any(
         _is_foreign_at(run, p, text) or _has_foreign_properties(run, p, text) for p in places
     )
 
@@ -145,5 +146,5 @@ def _has_foreign_properties(run: Run, path: str, text: str) -> bool:
         properties, _ = read_properties(text)
     except BrokenProperties:
         return True  # They may be a clipping's.
-    maker = run.ledger.requests.find(str(properties.get("request", "")))
-    return is_clipping(path, properties) or bool(maker and maker.tainted)
+    maker = run.ledger.origins.tainted_request(str(properties.get("request", "")))
+    return is_clipping(path, properties) or bool(maker)

@@ -27,7 +27,9 @@ def background(run: Run) -> list[str]:
 
 def week_facts(run: Run) -> str:
     run.open_notes()
-    return fenced("The past seven days", Week(run.settings, run.ledger, run.clock.now()).facts())
+    return fenced(
+        "The past seven days", Week(run.settings, run.home, run.ledger, run.clock.now()).facts()
+    )
 
 
 def _last_answer(run: Run) -> str:

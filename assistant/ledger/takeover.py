@@ -1,0 +1,66 @@
+"""What a restored ledger takes over from the one that it replaces.
+
+Its requests go back to the backup. What has happened in the world since does not.
+"""
+
+from contextlib import closing
+from pathlib import Path
+
+from assistant.ledger.database import Database
+from assistant.ledger.marks import FEED_NAMES, FOREIGN_SAMPLES, REVOKED_FEED_NAMES, Marks
+from assistant.ledger.origins import FORGOTTEN, NOBODY, request_item
+
+_ROUTINE = "path, state, schedule, start, zone, rule, request, is_review, ran_until"
+# A new ledger doubts all that it finds, of which the backup knows better.
+_IS_UNRELATED = (
+    "coalesce((SELECT id NOT IN (SELECT id FROM later.requests) FROM main.requests LIMIT 1), 0)"
+)
+_STATEMENTS = (
+    # What is foreign stays so, and what is clean is vouched for.
+    "UPDATE main.requests SET tainted = 1"
+    " WHERE id IN (SELECT id FROM later.requests WHERE tainted)",
+    "INSERT OR REPLACE INTO main.origins"
+    f" SELECT item, iif(request IN (SELECT id FROM main.requests), request, '{FORGOTTEN}')"
+    " FROM later.origins WHERE request IN (SELECT id FROM later.requests WHERE tainted)"
+    f" OR request = '{FORGOTTEN}' AND NOT {_IS_UNRELATED}",
+    f"INSERT OR IGNORE INTO main.origins SELECT * FROM later.origins WHERE request = '{NOBODY}'",
+    f"INSERT OR REPLACE INTO main.origins SELECT '{request_item('')}' || id,"
+    f" iif(tainted, '{FORGOTTEN}', '{NOBODY}') FROM later.requests"
+    " WHERE id NOT IN (SELECT id FROM main.requests)",
+    # What has rung, run or been sent is not repeated.
+    "INSERT OR REPLACE INTO main.occurrences SELECT * FROM later.occurrences",
+    f"INSERT INTO main.routines ({_ROUTINE}) SELECT {_ROUTINE} FROM later.routines WHERE 1"
+    " ON CONFLICT (path) DO UPDATE SET ran_until = max(ran_until, excluded.ran_until)",
+    *(
+        f"UPDATE main.{table} AS ours SET state = theirs.state FROM later.{table} AS theirs"
+        f" WHERE ours.key = theirs.key AND ours.state = '{unsent}'"
+        for table, unsent in (("messages", "pending"), ("notices", "new"))
+    ),
+    "INSERT OR REPLACE INTO main.marks SELECT * FROM later.marks"
+    f" WHERE key IN ('away', 'digest', '{FOREIGN_SAMPLES}') OR key GLOB 'calfeed*'",
+)
+
+
+def take_over(restored: Path, later: Path | None) -> list[str]:
+    """`later` is whole and of the same format, or else None.
+
+    A feed's address stays only if `later` has it too, since any other may have been revoked.
+    Returns the calendars that are left without one.
+    """
+    current, revoked = {}, []
+    if later:
+        with closing(Database(later)) as database:
+            marks = Marks(database)
+            current, revoked = marks.get(FEED_NAMES) or {}, marks.get(REVOKED_FEED_NAMES) or []
+    with closing(Database(restored)) as database:
+        if later:
+            database.run("ATTACH ? AS later", str(later))
+            for statement in _STATEMENTS:
+                database.run(statement)
+            database.run("DETACH later")
+        marks = Marks(database)
+        old = marks.get(FEED_NAMES) or {}
+        ended = {*old.values(), *revoked, *(marks.get(REVOKED_FEED_NAMES) or ())}
+        marks.set(REVOKED_FEED_NAMES, sorted(ended - {*current.values()}))
+        marks.set(FEED_NAMES, current)
+    return sorted(old.keys() - current.keys())
