@@ -75,7 +75,8 @@ class Origins:
 def _stand_in() -> Record:
     values: dict[str, Any] = dict.fromkeys((field.name for field in fields(Record)), "")
     values |= dict.fromkeys(("received", "written", "changed"), datetime.fromtimestamp(0, UTC))
-    return Record(**values | {"id": FORGOTTEN, "text": "(no longer known)", "tainted": True})
+    values.update(id=FORGOTTEN, text="(no longer known)", tainted=True)
+    return Record(**values)
 
 
 def request_item(id: str) -> str:

@@ -47,7 +47,8 @@ def take_over(restored: Path, later: Path | None) -> list[str]:
     A feed's address stays only if `later` has it too, since any other may have been revoked.
     Returns the calendars that are left without one.
     """
-    current, revoked = {}, []
+    current: dict[str, str] = {}
+    revoked: list[str] = []
     if later:
         with closing(Database(later)) as database:
             marks = Marks(database)
