@@ -3,6 +3,7 @@
 Waits and backoffs use the monotonic clock, which never jumps.
 """
 
+import time
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -30,7 +31,7 @@ class Clock:
     def __init__(self, zone: ZoneInfo, set_to: datetime | None = None) -> None:
         self.zone = zone
         self._offset = set_to - datetime.now(UTC) if set_to else timedelta()
-        self._started = self.now()
+        self._made = time.monotonic()
         self.last_look: datetime | None = None
         """When the assistant last ran before this start."""
 
@@ -64,6 +65,11 @@ class Clock:
             return Written(arrived)
         # It lay in an outbox for that long, or the sender's clock is behind.
         return Written(arrived, sent) if received - sent > _SYNC_DELAY else Written(sent)
+
+    @property
+    def _started(self) -> datetime:
+        """Counted back from now, because a Pi learns the time only after it has booted."""
+        return self.now() - timedelta(seconds=time.monotonic() - self._made)
 
     def _by_server(self, stamp: datetime | None) -> datetime:
         now = self.now()

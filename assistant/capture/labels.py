@@ -15,7 +15,7 @@ _ERRAND = rf"(?:{'|'.join(sorted(cues.VERBS))})\b"
 
 _LABELS_AS_TYPED = (
     rf"(?:\*\*|__)({_LABELS})(?::(?:\*\*|__)|(?:\*\*|__):?)",
-    rf"({_LABELS}|remember|find)(?: ?：| [-–—=>]>?|[-–—] |[,;.] (?!please|bitte|thanks|danke))",
+    rf"({_LABELS}|remember|find)(?: ?：| [-–—=>]>?|[-–—] |[,;.…] (?!please|bitte|thanks|danke))",
     # "Todo list", "to do the dishes" and "task force" are words.
     r"(?:#|add (?:an? )?)?(?:new )?(to-?do)s? (?!(?:lists?|liste|apps?|items?|for|from)\b)",
     rf"(?:add (?:an? )?)?(?:new )?(to do|task) (?={_ERRAND})",
@@ -43,9 +43,9 @@ _ABOUT_ENTRIES = (
     r"(?:mark .* (?:done|completed?)|.* (?:is done|ist erledigt|abhaken))\W*$",
     rf"(?:{_REMOVE}|sort|undo)(?: (?:all|alle|alles|everything|that|it|done|completed))*\W*$",
     rf"(?:delete|remove) [\"“']?{_ERRAND}|(?:lösche|entferne|streiche) .* (?-i:[a-zäöü]+en)$",
-    rf"(?:{_REMOVE}|move|change|rename|postpone)\b.*\b(?:{TODO}|task|reminder|last one)s?\b",
+    rf"(?:{_REMOVE}|move|change|rename|postpone)\b.*\b(?:{TODO}|task|item|reminder|last one)s?\b",
     rf".*\b(?:from|off|von) (?:my|the|meiner|der) (?:{TODO}[- ])?liste?(?: \w+en)?\W*$",
-    r"move .* to (?:high|medium|low)$",
+    r"move .* to (?:high|medium|low)$|(?:re|de)?prioriti[sz]e\b",
 )
 _THING = r"(?:the|my|me|an?|all|that|it|in|up|out|off)"
 _ORDER_WORDS = (
@@ -54,7 +54,7 @@ _ORDER_WORDS = (
     r"decline|accept|find|see if|tell|summari[sz]e|put|create|invite|remind|busy|any|no|not",
     r"free (?:up|on|at|time|slots?|to\w+|\w+day)|(?:my )?(?:events|appointments|meetings|plans)",
     r"verschiebe?|verlege?|ändere?|zeige?|sage?|suche?|finde|prüfe?|nimm|trage?|mache?|blocke",
-    r"keine?|frei|(?:meine )?termine|agenda",
+    r"keine?|frei|(?:meine )?termine|agenda|overview|übersicht",
     QUESTION,
     # These also begin titles, such as "Book club" and "Show Friday 20:00".
     r"(?:shift|push|swap|switch|change|update|show|list|search|look|read|block|keep|schedule"
@@ -65,8 +65,9 @@ _ABOUT_EVENTS = (
     *_ASKS,
     rf"(?:{'|'.join(_ORDER_WORDS)})(?![\w'’-])",
     r".*(?:\?|\b(?:anything|cancell?ed|moved|postponed|rescheduled|is off|called off|instead)\b)",
+    r".*(?:n['’]t|\bcannot|\bnicht)\b",
     r".*\b(?:abgesagt|verschoben|entfällt|fällt .*aus|statt)\b",
-    r".*\b(?:löschen|streichen|absagen|verschieben|ändern|anzeigen)\b",
+    r".*\b(?:löschen|streichen|absagen|verschieben|ändern|anzeigen|stornieren|entfernen)\b",
 )
 _ANOTHER = (
     rf"\b(?:remind me|(?:set|add) a reminder|erinnere? mich)\b|(?:[,;.]|\band|\bund) (?:{_LABELS}):"

@@ -39,7 +39,8 @@ class _Around:
         self.is_negated = not cues.NEGATION.isdisjoint(words) and "forget" not in words
         self.names = cues.PEOPLE | {t.word for t in line.tokens[1:] if line.is_capitalised(t)}
         # English puts the verb first and German last.
-        self.verbs = {*self.before[:1], *self.before[-1:], *self.after[-1:]}
+        last = [word for word in self.before if word != ","][-1:]
+        self.verbs = {*self.before[:1], *filter(_is_german_verb, last), *self.after[-1:]}
 
     def judge(self) -> Belongs:
         if self.is_negated:
@@ -54,8 +55,7 @@ class _Around:
             return Belongs.ELSEWHERE if self._is_done_once() else Belongs.TO_THE_TASK
         if "ahead" in self.slots and not self.is_named_day:
             return Belongs.TO_THE_TASK
-        plain = Belongs.TO_EITHER if self._has_infinitive() else Belongs.TO_THE_TASK
-        return self._after_occasion() or self._after_noun() or plain
+        return self._after_occasion() or self._after_noun() or self._after_verb()
 
     def _deadline(self) -> Belongs:
         word, is_reported = self.date.word, self._is_reported()
@@ -68,17 +68,25 @@ class _Around:
 
     def _is_done_once(self) -> bool:
         """As "ask about paying monthly" is, and "get the paper delivered daily"."""
-        *others, last = self.before
-        has_topic = not (cues.TOPIC - {"for", "fuer"}).isdisjoint(self.before)
-        pairs = pairwise(others)
+        verb, *others = self.before
+        topics = cues.TOPIC - {"for", "fuer"}
+        if "every" not in self.slots and verb not in cues.TAKES_FOR:
+            topics |= {"for", "fuer", "on", "of"}  # A single word is sooner part of a topic.
+        if topics.intersection(self.before) or cues.SETTING_UP & self.verbs:
+            return True
+        if not others:
+            return False
+        if verb in ("set", "sign"):
+            return others[0] == "up"
+        if verb in ("start", "stop"):
+            return any(word.endswith("ing") for word in others)
+        last, pairs = others[-1], pairwise(self.before[:-1])
         has_gerund = any(one in cues.BEFORE_GERUND and two.endswith("ing") for one, two in pairs)
-        is_caused = self.before[0] in ("get", "have", "make") and len(others) > 1
-        ends_in_verb = is_caused and (_is_participle(last) or last in cues.VERBS)
-        sets_up = bool(cues.SETTING_UP & self.verbs) or last in ("auf", "zu", "als", "as")
-        return has_topic or has_gerund or ends_in_verb or sets_up or self._has_infinitive()
+        is_caused = verb in ("get", "have", "make") and (_is_participle(last) or last in cues.VERBS)
+        return has_gerund or is_caused or last in ("auf", "als", "as") or self._has_infinitive()
 
     def _after_occasion(self) -> Belongs | None:
-        if len(self.before) == 1 and self.before[0] in cues.SCHEDULING:
+        if len(self.before) == 1 and self.before[0] in cues.SCHEDULING | cues.SETTING_UP:
             return Belongs.ELSEWHERE  # "reschedule Thursday"
         near = [n for n in range(len(self.before))[-4:] if _is_occasion(self.before[n])]
         earlier = self.before[: near[-1]] if near else []
@@ -92,18 +100,29 @@ class _Around:
 
     def _after_noun(self) -> Belongs | None:
         """Any noun after "for" or "about" may be an occasion, unless it is a person."""
-        links = [n for n, word in enumerate(self.before) if word in cues.TOPIC or word == "of"]
-        if not self.is_named_day:
+        pairs = enumerate(pairwise([*self.before, ""]))
+        links = [n for n, pair in pairs if pair[0] in cues.TOPIC or pair == ("of", "the")]
+        if not links or not self.is_named_day:
             return None
-        if self.before[-2:-1] == ["the"] and self.before[-1] in self.names:
-            return Belongs.TO_EITHER  # "buy the Mail on Sunday"
-        if not links or self.names.issuperset(self.before[links[-1] + 1 :]):
-            return None
-        verb, link = ["", *self.before][links[-1] :][:2]
+        verb, link, *noun = ["", *self.before][links[-1] :]
         if link == "for" and verb in cues.TAKES_FOR:
             return Belongs.TO_EITHER
-        is_nouns = self.is_calendar_day or link == "for" or self.verbs & cues.LOOKING_BACK
+        if self.names.issuperset(noun) and not self.date.has("weekday"):
+            return Belongs.TO_EITHER if self.is_calendar_day else None
+        is_for_it = link == "for" and (self.date.has("weekday") or cues.DETERMINERS & set(noun))
+        is_nouns = self.is_calendar_day or is_for_it or self.verbs & cues.LOOKING_BACK
         return Belongs.ELSEWHERE if is_nouns else Belongs.TO_EITHER
+
+    def _after_verb(self) -> Belongs:
+        if not self.is_named_day:
+            return Belongs.TO_EITHER if self._has_infinitive() else Belongs.TO_THE_TASK
+        if self.verbs & cues.RESERVING:
+            return Belongs.ELSEWHERE
+        # "Buy the Mail on Sunday" and "tickets to Big Wednesday" may end in a name.
+        is_open = len(self.before) > 2 and (self.date.has("weekday") or self.before[-2] == "the")
+        is_shared = self.verbs & cues.ABOUT_A_DAY or self._has_infinitive()
+        is_shared = is_shared or (is_open and self.before[-1] in self.names - cues.PEOPLE)
+        return Belongs.TO_EITHER if is_shared else Belongs.TO_THE_TASK
 
     def _has_clause(self) -> bool:
         """There is one in "check that it is open", and none in "fix that tap"."""
@@ -114,24 +133,28 @@ class _Around:
         following = {two for one, two in pairwise(self.before) if one == "to"}
         if self.verbs & cues.TAKES_TO:
             return bool(following & cues.VERBS - self.names)
-        return bool(following - self.names - cues.DETERMINERS)
+        return bool(following - self.names - cues.DETERMINERS - cues.PLACES)
 
     def _is_reported(self) -> bool:
         """Whether the last words are for somebody else to hear or to do."""
         if self.before[:1] in (["get"], ["find"], ["arrange"], ["hire"], ["order"]):
             return self._has_infinitive()
         verb, *said = list(dropwhile(lambda word: word not in cues.REPORTING, self.before)) or [""]
-        is_told = verb in ("tell", "let", "warn") and len(said) > 2 and "about" not in said
+        is_told = verb in ("tell", "know", "warn") and len(said) > 2 and "about" not in said
         is_invited = verb == "invite" and len(said) > 1
         return is_told or is_invited or not {"to", "that", ",", ":"}.isdisjoint(said)
 
     def _tells_a_state(self) -> bool:
-        has_it_done = self.before[:1] in (["get"], ["have"])
-        if len(self.before) > 1 and not has_it_done and _is_participle(self.before[-1]):
-            return True
-        near = [*self.before[1:][-2:], *self.after[:1]]
-        is_coming = self.date.word == "coming" and self.before[-1].endswith("s")
-        return is_coming or not cues.STATE.isdisjoint(near)
+        if self.date.word == "coming" and self.before[-1].endswith("s"):
+            return True  # "Sam's coming Friday"
+        words = [word for word in self.before[1:] if word not in ("out", "up", ",")]
+        last = words[-1] if words and words[-1] not in self.names else ""
+        is_past = _is_participle(last) and self.before[0] not in ("get", "have")
+        return is_past or not cues.STATE.isdisjoint([last, *self.after[:1]])
+
+
+def _is_german_verb(word: str) -> bool:
+    return word.endswith(("en", "ern", "eln"))
 
 
 def _is_participle(word: str) -> bool:

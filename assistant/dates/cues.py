@@ -18,25 +18,25 @@ VERBS = _words(
 LEAD_IN = _words("i we ich wir must muss muessen need have should remember dont forget to please")
 
 CLAUSE = _words(
-    "i im ive id we weve he hes she shes they theyre you youre itll is isnt are arent was wasnt "
+    "i im ive we weve he hes she shes they theyre you youre itll is isnt are arent was wasnt "
     "were wont would cant cannot has hasnt does doesnt did didnt that thats who which when "
     "where why what whats how whether if because since unless while though "
-    "ich wir er ist sind war waren wird werden hat kann dass ob weil wenn wann warum wer wie wo "
+    "ich wir er ist sind war waren wird werden kann dass ob weil wenn wann warum wer wie wo "
     "falls bevor nachdem damit welche welcher welches"
 )
 """A sentence of its own begins, and a date after it is part of that."""
 
 STATE = _words(
     "expires expire expiring valid ends ending starts starting begins opens closes closed shuts "
-    "arrives arriving leaves leaving comes coming runs happening away dated sent paid bought sold "
-    "made written taken held lost left found broke broken got came went said told met "
-    "gueltig laeuft endet beginnt kommt geschlossen geoeffnet bestellt gekauft bezahlt erhalten "
-    "geliefert geschickt datiert"
+    "arrives arriving leaving comes coming runs happening suggesting proposing "
+    "dated sent paid bought sold made written taken held lost left found broke broken got came "
+    "went said told met gueltig laeuft endet beginnt kommt geschlossen geoeffnet bestellt gekauft "
+    "bezahlt erhalten geliefert geschickt datiert"
 )
 """The date says when something happens or happened, as in "invoice sent on 3 March"."""
 
 REPORTING = _words(
-    "ask tell remind let warn inform persuade invite promise offer agree mention say "
+    "ask tell remind let know warn inform persuade invite promise offer agree mention say "
     "fragen bitten sagen erinnern mitteilen bescheid einladen ausrichten"
 )
 """What follows may be for somebody else to do."""
@@ -49,20 +49,29 @@ LASTING = _words(
 """With these, "until" ends a stretch of time and is no deadline."""
 
 TOPIC = _words("for about re regarding concerning fuer ueber wegen bezueglich")
-TAKES_FOR = _words("pay apply register look search shop ask file vote up")
+"""A noun follows, and a date after that may be the noun's."""
+
+TAKES_FOR = _words("go pay apply register look search shop ask file vote up")
 TAKES_TO = _words(
     "go take drive walk cycle fly bring send give hand post forward transfer move add return write "
     "reply talk speak listen"
 )
-DETERMINERS = _words("the a an my our his her their your this that some work school bed")
+"""After these verbs, "for" and "to" lead to their own object."""
+
+DETERMINERS = _words("the a an my our his her their your this that some")
+PLACES = _words("work school bed town church")
 RELATION = _words("of from before after vom von vor nach zum zur der des")
 
 BOOKING = _words("book plan prepare prep organise organize buchen planen vorbereiten organisieren")
-SCHEDULING = BOOKING | _words(
-    "reserve cancel reschedule confirm move postpone rsvp decline skip swap arrange schedule "
-    "request beantragen ticket tickets invitation invitations reservieren absagen stornieren "
-    "verschieben bestaetigen vereinbaren zusagen karten einladung"
+RESERVING = _words(
+    "book reserve reschedule postpone rsvp decline skip swap request buchen reservieren absagen "
+    "zusagen beantragen"
 )
+_CHANGING = _words(
+    "cancel confirm move arrange schedule stornieren verschieben bestaetigen vereinbaren"
+)
+_ADMISSIONS = _words("ticket tickets invitation invitations karten einladung")
+SCHEDULING = BOOKING | RESERVING | _CHANGING | _ADMISSIONS
 """These are done ahead of the occasion that they name."""
 
 OCCASION = _words(
@@ -79,14 +88,17 @@ OCCASION_ENDINGS = (
     *("abend", "fest", "arzt", "friseur", "zimmer", "lieferung", "gespraech", "treffen"),
 )
 
+ABOUT_A_DAY = _words("cancel confirm arrange schedule hire report suchen stornieren")
+"""As in "cancel the milk on Friday", any object of these may be an occasion."""
+
 LOOKING_BACK = _words("complain dispute refund claim apologise apologize thank beschweren")
 
 BEFORE_GERUND = _words("to for of into on by from")
 SETTING_UP = _words(
-    "set switch arrange schedule configure automate decide consider start stop cancel subscribe "
-    "choose compare find think propose suggest sign join register agree negotiate request "
-    "einrichten umstellen kuendigen abbestellen abonnieren ueberlegen entscheiden vereinbaren "
-    "aendern"
+    "switch arrange schedule configure automate decide consider cancel subscribe "
+    "choose discuss besprechen compare research anlegen find think propose suggest "
+    "register agree negotiate request einrichten umstellen kuendigen abbestellen abonnieren "
+    "ueberlegen entscheiden vereinbaren aendern"
 )
 """These are done once, however often that happens which they speak of."""
 
@@ -106,19 +118,19 @@ MEETING = _words(
 BEFORE_A_PERSON = _words("with to for at from and")
 PEOPLE = _words("me him her us them mum mom dad gran grandma grandpa kids mama papa oma opa")
 JOINING = _words(
-    "and then also again or but well plus und dann auch nochmal oder aber sowie , ; & + . /"
+    "and then also again or but well plus und dann auch nochmal oder aber sowie , ; & + . / - – —"
 )
 
 EVENING = _words(
     "dinner supper bed bedtime sleep sleeping party drinks concert gig opera cinema movie theatre "
-    "pub quiz fireworks stargazing late bett oper"
+    "pub quiz disco dark fireworks stargazing late bett oper"
 )
 EVENING_STEMS = ("konzert", "kino", "theater", "kneipe", "party", "feier", "schlaf")
-MORNING = _words("breakfast flight airport wake alarm sunrise early flug flughafen")
+MORNING = _words("breakfast flight airport wake alarm sunrise dawn early flug flughafen")
 MORNING_STEMS = ("frueh", "morgen", "weck", "aufsteh", "aufzusteh")
 """These and the evening's words hint at a half of the day, and the next two name one."""
 
-LATE_PART = ("evening", "night", "abend", "nacht", "pm")
+LATE_PART = ("afternoon", "evening", "night", "nachmittag", "abend", "nacht", "pm")
 EARLY_PART = ("morning", "morgens", "vormittag")
 
 TIMES_OF_DAY = _words("lunchtime bedtime dawn dusk sunrise sunset early")

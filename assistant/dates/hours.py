@@ -102,6 +102,7 @@ def _check_bare(parts: Parts, minute: int, title: Line, purpose: Purpose) -> Non
     if hour == 6 or purpose is Purpose.EVENT or cues.PLANNING.isdisjoint(words):
         is_late |= _has_stem(words, cues.EVENING_STEMS) or not cues.EVENING.isdisjoint(words)
         hints_early = _has_stem(words, cues.MORNING_STEMS) or not cues.MORNING.isdisjoint(words)
+        hints_early |= "get up" in title.text.lower()
         is_early |= hints_early and hour > 2
     if hour == 6 and _has_day(parts) and parts.get("day_word") != 0:
         unsure = is_early or not is_late  # as many get up then as come home

@@ -13,7 +13,7 @@ _PLAIN = (
     *("day_word", "idiom", "weekday", "plural_weekday", "every"),
     *("digital", "named_time", "meridiem", "oclock"),
 )
-_GERMAN_OPENERS = ("am", "um", "heute", "morgen", "uebermorgen")
+_GERMAN_OPENERS = ("am", "um", "heute", "morgen", "uebermorgen", "jeden", "jede", "alle")
 
 
 class Line:
@@ -54,7 +54,7 @@ class Line:
         """German puts the verb last: "Zahnarzt am Freitag anrufen"."""
         if not self.tokens or not self.tokens[-1].word.endswith(("en", "ern", "eln")):
             return None
-        span = self.inner("on", "at", "day_word")
+        span = self.inner("on", "at", "day_word", "every")
         fits = span and span.end == len(self.tokens) - 1
         return span if span and fits and self.tokens[span.start].word in _GERMAN_OPENERS else None
 
@@ -93,6 +93,8 @@ class Line:
 
     def _is_plain(self, span: Span) -> bool:
         inside = self.tokens[span.start : span.end]
+        if self.words(span).endswith(("'s", "’s")):
+            return False
         if any(token.has(*_PLAIN) and not token.has("also_a_word") for token in inside):
             return True
         looks = span.start and self.tokens[span.start - 1].word == "look"

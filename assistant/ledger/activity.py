@@ -7,6 +7,8 @@ from assistant.domain.background import BACKGROUND
 from assistant.ledger.database import Database
 from assistant.ledger.requests import IS_QUEUED_CHORE
 
+_IS_OWNERS = f"channel NOT IN ({', '.join('?' * len(BACKGROUND))})"
+
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
@@ -23,14 +25,14 @@ class Activity:
         rows = self._db.rows(
             "SELECT written, changed, state IN ('done', 'failed')"
             " OR awaits IN ('answer', 'approval') FROM requests WHERE written >= ? AND written < ?"
-            " AND state != 'superseded' AND channel NOT IN (?, ?, ?, ?)"
+            f" AND state != 'superseded' AND {_IS_OWNERS}"
             f" AND NOT {IS_QUEUED_CHORE} ORDER BY written",
             *(start, end, *BACKGROUND),
         )
         return [Exchange(asked, changed if ended else None) for asked, changed, ended in rows]
 
     def first_request(self) -> datetime | None:
-        sql = "SELECT received FROM requests WHERE channel NOT IN (?, ?, ?, ?) ORDER BY seq LIMIT 1"
+        sql = f"SELECT received FROM requests WHERE {_IS_OWNERS} ORDER BY seq LIMIT 1"
         moment: datetime | None = self._db.value(sql, *BACKGROUND)
         return moment
 

@@ -63,3 +63,14 @@ def test_event_forms(words, gives):
 @pytest.mark.parametrize("words", [words for words, _ in examples("| Not guessed | Why |")])
 def test_what_is_handed_on(words):
     assert reason(f"event: Fair {words}")
+
+
+@pytest.mark.parametrize("words", [words for words, _ in examples("| Handed on | Why |")])
+def test_lines_that_are_handed_on(words):
+    assert reason(words)
+
+
+@pytest.mark.parametrize("words", [words for words, _ in examples("| Stays as written | Why |")])
+def test_todos_that_keep_their_words(words):
+    added = effect(words)
+    assert (f"todo: {added.title}", added.due, added.repeat) == (words, None, None)
