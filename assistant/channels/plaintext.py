@@ -5,6 +5,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from assistant.vault.inert import readable
 from assistant.vault.names import WIKILINK, label_of
 
 CALLOUT_MARK = re.compile(r"^> \[!\w+\][+-]? ?", re.MULTILINE)
@@ -23,8 +24,13 @@ class Parser(MarkdownIt):
 
 def as_text(markdown: str, widest_table: int = _FITTING_CHARACTERS) -> str:
     """Without what only Obsidian knows, and with wider tables as lists."""
-    text = WIKILINK.sub(label_of, CALLOUT_MARK.sub("> ", markdown))
+    text = WIKILINK.sub(label_of, without_obsidian_marks(readable(markdown)))
     return _with_stacked_tables(text, widest_table).rstrip()
+
+
+def without_obsidian_marks(markdown: str) -> str:
+    """An embed is only named. What it would show may be private, and never leaves the vault."""
+    return CALLOUT_MARK.sub("> ", markdown).replace("![[", "[[")
 
 
 def without_marks(markdown: str) -> str:

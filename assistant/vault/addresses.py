@@ -2,53 +2,55 @@
 
 import re
 
-BREAK = "\u200b"
+KEPT = "[\U000f0000-\U000ffffd]"
+"""One character that stands in for a piece of the owner's text, which may be anything."""
 
-_LONGEST = 2000
-_TARGET = r"(?:[^\s()<>\\]|\([^\s()<>\\]*+\))*+"
-_INLINE_LINK = re.compile(rf"""\](?=\((?:({_TARGET})(?:\)| "[^"\n]*+"\)))?)""")
-_DEFINITION = re.compile(rf"\](?=:[ \t]*+([^ \t\n]{{0,{_LONGEST}}}+)[ \t]*+(.?))")
-_ANGLE = re.compile(
-    r"<(?:(?=((?:https?://|mailto:)[^\s<>]++|[\w.+-]++@[\w.-]++)>)|(?=[a-z/!?]|[^\s<>@]*+@))",
-    re.IGNORECASE,
+# Other schemes open an app and tell it what to do. So does a mailto that brings its own words,
+# which could be an order to us.
+_SCHEMES = (
+    "https?|s?ftps?|ssh|git|s3|wss?|imaps?|smtps?|postgres(?:ql)?|mysql|redis|mongodb|sqlite"
+    "|webcal|zoommtg|zotero|message|tel|geo|doi|arxiv|isbn"
 )
-_OTHER_SCHEME = re.compile(r"(?<!\bhttp)(?<!\bhttps)(?<=[\w\\]):(?=\\?/\\?/)", re.IGNORECASE)
-_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_LOCAL = re.compile(r"(?!\s|//)(?:[^:&\\<]|&(?![#\w]+;))*+")
-_JOINT = re.compile(rf"(?::(?=//)|mailto\\?:|www(?=\\?\.)|@)(?!{BREAK})", re.IGNORECASE)
+_HARMLESS = rf"(?:(?:{_SCHEMES}):|mailto:[^\s?&)]*+(?![?&]))"
+_HAS_SCHEME = rf"(?!{_HARMLESS})(?:[/\\]{{2}}|(?:[a-z][\w+.-]*+)?(?:(?<=[\w+.-])\\?:\S|&\#|{KEPT}))"
+_LOCAL = rf"(?!//|{KEPT})(?:(?!{KEPT})[^\s:&\\<>()]|&(?![#\w]+;)|\(\w*+\))++"
+# As in ![](<my photo.png>). Were it taken for a tag, that would have no value to load.
+SPACED_FILE = r"\(<(?!(?:script|style|svg|code|pre)\b)\w[\w ()/,.-]*\.\w+>\)"
+
+_FLAGS = re.IGNORECASE | re.VERBOSE
+_TARGET = re.compile(
+    rf"""\](?= \([\s>]*+<?{_HAS_SCHEME}
+             | :[\s>]*+<?(?={_HAS_SCHEME})\S{{1,2000}}+(?![ \t]++[^\s"'(]) )""",  # not a sentence
+    _FLAGS,
+)
+_REMOTE_IMAGE = re.compile(
+    rf"""(?<!!)(!++)(?=\[)
+    (?! \[\[[^\[\]\n:]++\]\](?!\(|\[(?!\[))
+      | \[[^\[\]\\`<\n]*+\](?:\({_LOCAL}(?:\ "[^"\n]*+")?\)|{SPACED_FILE}) )""",
+    _FLAGS,
+)
+_SCHEME = re.compile(
+    rf"""(?<![a-z0-9])(?!(?:{_SCHEMES})\\?:)([a-z0-9]++)\\?:(?=\\?/\\?/)
+    | (mailto)\\?:(?=[^\s?:]*+\?)""",
+    _FLAGS,
+)
+_JOINT = re.compile(r"\\?(:(?=\\?/)|(?<=mailto):|(?<=mailto\\):|@|(?<=www)\.|(?<=www\\)\.)", _FLAGS)
 
 
 def restrict_links(text: str) -> str:
-    """Leaves links to notes and to web and mail addresses. Breaks other links, and HTML."""
-    text = _ANGLE.sub(_angle, _OTHER_SCHEME.sub(":" + BREAK, text))
-    return _DEFINITION.sub(_definition, _INLINE_LINK.sub(_inline_link, text))
+    """Leaves links to notes and to web and mail addresses. A remote image becomes a link."""
+    text = _TARGET.sub(r"]\\", _REMOTE_IMAGE.sub(_without_image, text))
+    return _SCHEME.sub(r"\1\2[:]", text)
 
 
-def without_links(inert: str) -> str:
+def without_links(text: str) -> str:
     """Breaks web and mail addresses too, which Obsidian links even in plain text."""
-    return restrict_links(_JOINT.sub(rf"\g<0>{BREAK}", inert))
+    return _JOINT.sub(r"[\1]", re.sub(r"\](?=\()", r"]\\", re.sub(r"\[([:@.])\]", r"\1", text)))
 
 
-def _inline_link(found: re.Match[str]) -> str:
-    return _sign(found, keep=found[1] is not None and _may_open(found[1]))
-
-
-def _definition(found: re.Match[str]) -> str:
-    target, following = found.groups()
-    if not 0 < len(target) < _LONGEST or target.startswith("<"):
-        return _sign(found, keep=False)
-    is_sentence = following not in ("", '"', "'", "(")  # As in a footnote.
-    return _sign(found, keep=is_sentence or _may_open(target))
-
-
-def _angle(found: re.Match[str]) -> str:
-    is_broken = found.string.startswith(BREAK, found.end())
-    return _sign(found, keep=is_broken or (bool(found[1]) and BREAK not in found[1]))
-
-
-def _sign(found: re.Match[str], *, keep: bool) -> str:
-    return found[0] if keep else found[0] + BREAK
-
-
-def _may_open(target: str) -> bool:
-    return BREAK not in target and bool(_WEB.match(target) or _LOCAL.fullmatch(target))
+def _without_image(found: re.Match[str]) -> str:
+    """Marks that end a word are part of the sentence, and stay."""
+    text, start = found.string, found.start()
+    if not start or text[start - 1].isspace() or text[start - 1] in "[(|*>":
+        return ""
+    return found[0] + (" " if text.startswith("[^", found.end()) else "\\")

@@ -1,171 +1,286 @@
 """Makes Markdown from a model or a stranger safe to show in Obsidian.
 
-A dangerous token is split by a zero-width space. Unlike an escape, that reads the same in prose,
-in code and in the source, so safety does not depend on parsing exactly as Obsidian does. Only a
-fence at the left margin is trusted to be code, and its content stays fit to copy.
+Only what runs code, loads something remote or forges a request is changed, and always visibly: by
+an escape, or by a space or brackets where an escape would not hold. Code is left alone only where
+no parser could take it for anything else.
 """
 
 import html
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from contextlib import suppress
+from typing import Any
 
-from assistant.vault.addresses import BREAK, restrict_links
+from assistant.domain.printable import printable
+from assistant.vault.addresses import KEPT, SPACED_FILE, restrict_links, without_links
+from assistant.vault.code import CONTAINERS, SPAN, Fence, may_close, read_fences, split_at_spans
+from assistant.vault.properties import BrokenProperties, read_properties, set_property
+
+QUERY = r"(?:\$=|=(?![=>]|\s*+`))"
+"""Dataview runs any code that starts like this."""
+PROPERTIES = re.compile(r"\A---[ \t]*+\n(?:.*+\n)*?---[ \t]*+$", re.MULTILINE)
 
 # Plugins claim any other name they like, and run what stands in the fence.
 _LANGUAGES = re.compile(
-    r"bash|c|c\+\+|cpp|cs|csharp|console|css|csv|diff|dockerfile|go|html|http|ini|java|javascript"
-    r"|js|json|jsx|kotlin|latex|lua|makefile|markdown|md|nginx|perl|php|plaintext|powershell|py"
-    r"|python|r|ruby|rust|sh|shell|sql|swift|text|toml|ts|tsx|txt|typescript|xml|yaml|yml|zsh|",
+    r"asm|awk|bash|bat|bibtex|c|c#|c\+\+|clojure|cmake|cmd|conf|console|cpp|cron|cs|csharp|css|csv"
+    r"|dart|diff|docker|dockerfile|elixir|env|erlang|fish|fortran|gitignore|go|graphql|groovy"
+    r"|haskell|hcl|html|http|ics|ini|java|javascript|js|json[c5l]?|jsx|julia|kotlin|latex|lisp|log"
+    r"|lua|make|makefile|markdown|matlab|md|nginx|nix|none|objc|ocaml|output|patch|perl|php|plain"
+    r"|plaintext|powershell|properties|protobuf|ps1|py|python3?|r|rb|regex|rs|ruby|rust|scala|scss"
+    r"|sh|shell|sql|swift|terraform|tex|text|toml|ts|tsv|tsx|txt|typescript|vba?|vim|vue|xml|yaml"
+    r"|yml|zig|zsh|",
     re.IGNORECASE,
 )
-_NEWLINE = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
-_CONTAINERS = r"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*+"
-_FENCE = re.compile(rf"({_CONTAINERS})(`{{3,}}+(?=[^`]*$)|~{{3,}}+)[ \t]*(\S*)")
-_LINE_START = re.compile(rf"^{_CONTAINERS}(?:\[\^[^\]\s]++\]:{_CONTAINERS})?", re.MULTILINE)
-_CHECKBOX = re.compile(r"\[.\](?![(:])")
-_QUERY = re.compile(r"[^\S\n]*+\$?=")
-_IMAGE_MARK = re.compile(r"(?<![^\s\[(|*>])!++(?=\[)")
-_ENTITY = re.compile(r"&(?=(#?\w{1,32};?))")
-_PLAIN_ENTITIES = ("&amp", "&lt", "&gt", "&quot", "&apos;", "&#39;")
 
-_LIVE_IN_CODE = re.compile(r"<(?=%)|%(?=%)")
-_LIVE_IN_PROSE = re.compile(
+_FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
+# In a footnote, a task or a callout, a block may begin after the brackets.
+_BLOCK = rf"^({CONTAINERS}(?:\[[^\[\]`\n]*+\][-+:]?{CONTAINERS})*+)"
+_STRAY_FENCE = re.compile(rf"{_BLOCK}(`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+)", _FLAGS)
+_HTML_BLOCK = re.compile(rf"{_BLOCK}<(?=[!?]|/?[a-z][a-z0-9-]*+(?![^\s/>]))", _FLAGS)
+_INDENTED_QUERY = re.compile(rf"{_BLOCK}(?={QUERY})", _FLAGS)
+_HTML = re.compile(
+    rf"""(\[[^\[\]\\\n]*+\]{SPACED_FILE})
+    | <(?= [!?] | /?[a-z][\w-]*+(?:(?:\s++[\w:.-]++)*+\s*+/?>|(?:[\s/]++[\w:.-]++)++\s*+=)
+         | (?!https?://|mailto:)[a-z][\w+.-]++:[^\s<>]*+> )""",
+    _FLAGS,
+)
+_ENTITY = re.compile(r"&(?=(#?\w{1,32};?))")
+_AFTER_TICK = re.compile(rf"((?:`|~~~)[\s>]*+)(?={QUERY})")
+_SPLIT_IN_PROSE = re.compile(
     r"""
       (?:<|&lt;?)(?=\\?%)           # Templater, which sees the text after decoding
-    | %(?=%) | \$(?=\$)             # comments and display maths, which swallow what follows
-    | !(?=\[)                       # embeds
-    | `(?=[\s>]*+\$?=)              # Dataview's inline queries
-    | \\(?=href)                    # links inside maths
+    | \\(?=href|(?:style|require|mmlToken)\s*+[{}]|(?:bbox|unicode)\[[^\]\[]*+(?<![a-z0-9])\])
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
-_STRAY_FENCE = re.compile(rf"(?<![`{BREAK}])(?=```)|(?<![~{BREAK}])(?=~~~)")
+_OUR_BLOCK_ID = re.compile(r"(?<!\S)\^va(?=-)|\^[a-z0-9]++(?=-\d++-[a-z])")
+_HIDING_MARKS = ("%%", "$$")
+_CLOSED_HIDING = re.compile(r"(?<!\S)(?:%%[^%$\]]*+%%|\$\$[^%$]*+\$\$)")
+
+_IMAGE_PROPERTY = re.compile(r"banner|cover|image|img|icon|thumb|poster|photo|background|avatar")
+_IMAGE_FILE = re.compile(r"//\S*\.(?:png|jpe?g|gif|webp|svg|avif|bmp)\b", re.IGNORECASE)
+_CODE_PROPERTY = re.compile(r"tq_extra_instructions|excalidraw-onload-script")
 
 _BLOCK_START = re.compile(
-    r"#{1,6}(?:\s|$)|>|(?:[-*+]|\d{1,9}[.)])(?:\s|$)|[-*_=|:\s]+$|\$?=(?!=)"
-    r"|\[(?:!|.\](?!\()|(?:\\.|[^\]\\])*+\]:)"
+    r"\d{1,9}(?=[.)](?:\s(?![^\W\d_])|$))|(?=#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_=|:\s]+$"
+    r"|\[(?:!|.\](?!\()|(?:\\.|[^\]\\])*+\]:))"
 )
-_BLOCK_ID = re.compile(r"(?<!\w)\^(?=[A-Za-z0-9-]+$)")
+_BLOCK_ID = re.compile(r"(?<!\S)(?=\^[A-Za-z0-9-]+$)")
+_EMBED = re.compile(rf"({SPAN})|(?<!!)!++(?=\[)")
+_ESCAPE = re.compile(
+    rf"""(?P<code>^```(?s:.*?)^```|(?<!\\){SPAN}) | (?P<sign>&lt;(?=[a-z/!?])|&amp;(?=\#?\w+;))
+    | \A\\(?=[-#>*+_=|:\[]|\$=) | (?<=\d)\\(?=[.)](?:\s|$)) | (?<=[!\[])\\(?=\[) | (?<=\])\\(?=[(:])
+    | (?<=%)\\(?=%) | (?<=\$)\\(?=\$) | (?<=:)\\(?=:) | (?<=--)\\(?=>) | (?<=\^va)\\
+    | \\(?=`|\^[\w-]+$)""",
+    _FLAGS,
+)
 
 
 def inert(markdown: str) -> str:
     """A document that runs no plugin code, loads nothing and leaves no block open.
 
-    Headings, tables, lists, emphasis, code, wikilinks and web and mail links stay. Images become
-    links.
+    All other Markdown stays as it is written. Remote images become links.
     """
-    lines = _without_properties(_printable(markdown)).split("\n")
-    parts = []
-    for verbatim, run in groupby(_with_closed_fences(lines), key=lambda line: line[0]):
-        text = "\n".join(line for _, line in run)
-        parts.append(text if verbatim else _inert_prose(text))
-    return "\n".join(parts)
+    text = printable(markdown)
+    # One change can put other code in doubt, so the result is judged again.
+    while (changed := _inert_document(_with_inert_properties(text))) != text:
+        text = changed
+    return text
+
+
+def inert_text(text: str) -> str:
+    """Like `inert`, for what was never Markdown, and so has no comments."""
+    return inert(_escaped("%%", printable(text)))
+
+
+def inert_words(text: str) -> str:
+    """One line to stand inside a list item, heading or callout, with more text after it."""
+    line = " ".join(filter(None, map(str.strip, printable(text).split("\n"))))
+    while (changed := _inert_words(line)) != line:
+        line = changed
+    return line
 
 
 def inert_line(text: str) -> str:
-    """One line to stand inside a list item, heading or callout, with more text after it."""
-    line = " ".join(filter(None, map(str.strip, _printable(text).split("\n"))))
-    line = _with_closed_spans(_IMAGE_MARK.sub("", line))
-    line = _BLOCK_ID.sub("^" + BREAK, line)
-    line += BREAK if line.endswith("\\") else ""
-    line = _inert_inline(line)
-    return BREAK + line if _BLOCK_START.match(line) else line
+    """Like `inert_words`, for a line that only tells of something. It embeds nothing."""
+    line = _EMBED.sub(_without_embed, inert_words(text))
+    return _BLOCK_ID.sub(r"\\", inert_words(line))
+
+
+def without_any_link(text: str) -> str:
+    """Like `inert_line`, for a stranger's words, in which nothing may be tapped."""
+    line = without_links(printable(text).translate(str.maketrans("`<>", "'()")))
+    return inert_line(re.sub(r"(?<!\S)(\(?[\w.+-]++)\[@\]([\w.-]++\)?)", r"`\1@\2`", line))
 
 
 def readable(text: str) -> str:
-    """Inert text without its breaks, to compare or to show outside the vault. No longer inert."""
-    return text.replace(BREAK, "")
+    """Inert text without its escapes, to compare or to show outside the vault. No longer inert.
+
+    Broken addresses stay broken. Notes from format 1 have zero-width spaces in place of escapes.
+    """
+    text = text.replace("\u200b", "").replace("< %", "<%")
+    return _ESCAPE.sub(lambda found: found["code"] or html.unescape(found["sign"] or ""), text)
 
 
-def _printable(text: str) -> str:
-    return _CONTROL.sub("", _NEWLINE.sub("\n", text))
-
-
-def _without_properties(text: str) -> str:
-    start = len(text) - len(text.lstrip())
-    if not text.startswith("---", start):
+def _with_inert_properties(text: str) -> str:
+    """Values are judged as YAML decodes them. What cannot be mended stops being properties."""
+    if not (head := PROPERTIES.match(text)):
         return text
-    first, newline, rest = text[start:].partition("\n")
-    return text[:start] + (BREAK + first if first.strip("- ") else "***") + newline + rest
+    with suppress(BrokenProperties):
+        for key, value in _live_properties(text).items():
+            text = set_property(text, key, value)
+        # Of two keys that differ only in case, we would have judged one.
+        keys = re.findall(r"(?m)^[^\s#-].*?:(?!\S)", "".join(PROPERTIES.findall(text)))
+        if 0 < len(keys) == len(read_properties(text)[0]) and not _live_properties(text):
+            return text
+    return f"\n{text}" if re.search(r"\\|//|script|tq_", head[0], re.IGNORECASE) else text
 
 
-def _with_closed_fences(lines: list[str]) -> Iterator[tuple[bool, str]]:
-    """Each line, and whether it is final. Every fence ends exactly as it began."""
-    number = 0
-    while number < len(lines):
-        opening = _FENCE.match(lines[number])
-        if not opening:
-            yield False, _IMAGE_MARK.sub("", lines[number])
-            number += 1
-            continue
-        containers, marker, language = opening.groups()
-        margin = re.sub(r"[^>\t]", " ", containers)
-        if margin != containers:
-            # A bullet gets a line of its own: parsers differ on whether it starts a list here.
-            yield False, containers.rstrip()
-        code, number = _read_code(lines, number + 1, margin, marker)
-        yield True, margin + marker + (language if _LANGUAGES.fullmatch(language) else "text")
-        yield from ((not margin, margin + line) for line in _inert_code(code, marker))
-        yield True, margin + marker
+def _live_properties(text: str) -> dict[str, Any]:
+    """With the values that they should have."""
+    found = read_properties(text)[0].items()
+    return {key: safe for key, value in found if (safe := _inert_value(key, value)) != value}
 
 
-def _read_code(lines: list[str], start: int, margin: str, marker: str) -> tuple[list[str], int]:
-    """The code without its margin, and the number of the line after the fence."""
-    code: list[str] = []
-    for number in range(start, len(lines)):
-        line = lines[number]
-        blank = line.rstrip() == margin.rstrip()
-        if not blank and not line.startswith(margin):
-            return code, number
-        line = line[len(margin) :]
-        if line.lstrip(" ").startswith(marker) and not line.strip().strip(marker[0]):
-            return code, number + 1
-        if not lines[number] and number == len(lines) - 1:
-            return code, number
-        code.append(line)
-    return code, len(lines)
+def _inert_value(key: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _inert_value(f"{key} {name}", inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_inert_value(key, inner) for inner in value]
+    if _CODE_PROPERTY.search(key):
+        return None
+    is_image = "//" in value and (_IMAGE_PROPERTY.search(key) or _IMAGE_FILE.search(value))
+    return _inert_document(printable(without_links(value) if is_image else value))
 
 
-def _inert_code(code: list[str], marker: str) -> Iterator[str]:
-    first = next((number for number, line in enumerate(code) if line.strip()), None)
-    for number, line in enumerate(code):
-        live = line.lstrip().startswith(marker) or (number == first and _QUERY.match(line))
-        yield (BREAK if live else "") + _LIVE_IN_CODE.sub(rf"\g<0>{BREAK}", line)
+def _inert_document(text: str) -> str:
+    # Beside the owner's HTML or plugin code, nothing is sure to be code.
+    trusts_code = not re.search(KEPT, text)
+    pieces: list[tuple[bool, str]] = []
+    for is_code, part in _blocks(text, trusts_code):
+        pieces += [(True, part)] if is_code else _inert_prose(part, trusts_code)
+    text = "".join(_with_nothing_hidden(pieces))
+    return _inert_anywhere(text if trusts_code else _inert_beside_kept(text))
 
 
-def _inert_prose(text: str) -> str:
-    return _LINE_START.sub(_inert_line_start, _inert_inline(text))
+def _blocks(text: str, trusts_code: bool) -> Iterator[tuple[bool, str]]:
+    """Each stretch of the text, and whether it is code. Every fence ends as it began."""
+    head = PROPERTIES.match(text)
+    lines, position = text.split("\n"), 0
+    for fence in read_fences(lines, head[0].count("\n") if head else 0):
+        yield False, "".join(f"{line}\n" for line in lines[position : fence.start])
+        yield True, _opening(fence)
+        yield fence.is_sure and trusts_code, _code(fence, lines)
+        closing = lines[fence.end - 1] if fence.is_closed else fence.margin + fence.marker
+        is_exact = closing.rstrip(" ").rstrip(fence.marker[0]) == fence.margin
+        yield True, closing if is_exact else fence.margin + fence.marker
+        yield True, "\n" if fence.end < len(lines) else ""
+        position = fence.end
+    yield False, "\n".join(lines[position:])
 
 
-def _inert_line_start(start: re.Match[str]) -> str:
-    """Stops checkboxes, and queries at the start of indented code."""
-    containers, text, position = start[0], start.string, start.end()
-    indented = "\t" in containers or "    " in containers
-    live = (containers and _CHECKBOX.match(text, position)) or (
-        indented and _QUERY.match(text, position)
-    )
-    return containers + BREAK if live else containers
+def _opening(fence: Fence) -> str:
+    containers, info = fence.containers, fence.info
+    if not fence.is_sure and containers != fence.margin:
+        # The bullet gets a line of its own: parsers differ on whether it starts a list here.
+        containers = f"{containers.rstrip()}\n{fence.margin}"
+    is_plain = _LANGUAGES.fullmatch("".join(info.split()[:1])) and _inert_inline(info) == info
+    return f"{containers}{fence.marker}{info if is_plain else 'text'}\n"
+
+
+def _code(fence: Fence, lines: list[str]) -> str:
+    written = lines[fence.start + 1 : fence.start + 1 + len(fence.code)]
+    first = next((number for number, line in enumerate(fence.code) if line.strip()), None)
+    for number, line in enumerate(fence.code):
+        if may_close(line, fence.marker) or (number == first and re.match(QUERY, line.lstrip())):
+            written[number] = fence.margin + re.sub(r"(?=\S)", r"\\", line, count=1)
+    return "".join(f"{line}\n" for line in written)
+
+
+def _inert_prose(text: str, trusts_code: bool) -> Iterator[tuple[bool, str]]:
+    text = _STRAY_FENCE.sub(lambda found: found[1] + f"\\{found[2][0]}" * len(found[2]), text)
+    text = _INDENTED_QUERY.sub(_inert_indented, _HTML_BLOCK.sub(r"\1&lt;", text))
+    # Were the end of the fence above taken for a start, this would be its code.
+    text = re.sub(rf"\A[\s>]*+(?={QUERY})", r"\g<0>\\", text)
+    for paragraph in re.split(r"(\n(?:[ \t]*+\n)++)", text):
+        for number, piece in enumerate(split_at_spans(paragraph) if trusts_code else [paragraph]):
+            if number % 2:
+                yield True, re.sub(rf"\A`++\s*+(?={QUERY})", r"\g<0>\\", piece)
+            else:
+                yield False, _inert_inline(piece)
+
+
+def _inert_indented(found: re.Match[str]) -> str:
+    """Below a line of words or maths, an indented line only continues that."""
+    text, start = found.string, found.start()
+    above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+    continues = found[0].isspace() and re.match(r"\s*+[a-zA-Z\\$&]", above)
+    is_code = ("\t" in found[0] or "    " in found[0]) and not continues
+    return f"{found[0]}\\" if is_code else found[0]
 
 
 def _inert_inline(text: str) -> str:
-    text = _ENTITY.sub(_inert_entity, text)
-    text = _LIVE_IN_PROSE.sub(rf"\g<0>{BREAK}", text)
-    return restrict_links(_STRAY_FENCE.sub(BREAK, text))
+    text = _SPLIT_IN_PROSE.sub(r"\g<0> ", _ENTITY.sub(_inert_entity, text))
+    text = _HTML.sub(lambda found: found[1] or "&lt;", restrict_links(text))
+    return _AFTER_TICK.sub(r"\1\\", text)
 
 
 def _inert_entity(ampersand: re.Match[str]) -> str:
-    """Entities may spell letters and signs such as é or €, but no syntax."""
-    entity = "&" + ampersand[1]
-    decoded = html.unescape(entity)
-    plain = decoded == entity or entity.startswith(_PLAIN_ENTITIES) or not decoded[:1].isascii()
-    return "&" if plain else "&" + BREAK
+    """Entities may spell signs such as é or €, but no address and no template."""
+    entity = f"&{ampersand[1]}"
+    spells = re.match(r"[a-zA-Z0-9<%:/.@\\\t\n]", html.unescape(entity))
+    return "&amp;" if spells and not entity.startswith("&lt") else "&"
 
 
-def _with_closed_spans(line: str) -> str:
-    """An open code span or wikilink would reach into the text that follows the line."""
-    if line.count("`") % 2 or "``" in line or "\\`" in line:
-        line = line.replace("`", "'")
+def _inert_anywhere(text: str) -> str:
+    """Templater and our own parsers look into code too, and so does a mail app."""
+    text = re.sub(r"(?i)(obsidian):(?=//)", r"\1[:]", text.replace("<%", "< %"))
+    return _OUR_BLOCK_ID.sub(r"\g<0>\\", text)
+
+
+def _inert_beside_kept(text: str) -> str:
+    """Inside HTML a browser reads the tags, and a definition gives an image its address."""
+    text = re.sub(rf"(?i)<(?=[a-z/]|{KEPT})(?!https?://[^\s<>]*+>)", "&lt;", text)
+    return re.sub(r"(\[(?!\^)[^\[\]]*+\])(?=:[\s>]*+<?(?i:https?):)", r"\1\\", text)
+
+
+def _with_nothing_hidden(pieces: list[tuple[bool, str]]) -> list[str]:
+    """A comment or a formula neither runs on past the end, nor ends in the middle of code."""
+    texts = [text for _, text in pieces]
+    for mark in _HIDING_MARKS:
+        may_be_open, count, last = False, 0, 0
+        for number, (is_code, _) in enumerate(pieces):
+            if is_code and may_be_open:
+                texts[number] = _escaped(mark, texts[number])
+            elif not is_code and mark in texts[number]:
+                may_be_open |= mark in _CLOSED_HIDING.sub("", texts[number])
+                count, last = count + texts[number].count(mark), number
+        before, _, after = texts[last].rpartition(mark)
+        starts_line = re.fullmatch(CONTAINERS, before.rpartition("\n")[2])
+        if count % 2 and (starts_line or (mark == "%%" and before[-1].isspace())):
+            texts[last] = before + _escaped(mark, mark) + after
+    return texts
+
+
+def _escaped(mark: str, text: str) -> str:
+    """With a backslash between the two like signs of the mark."""
+    sign = re.escape(mark[0])
+    return re.sub(f"{sign}(?={sign})", r"\g<0>\\", text)
+
+
+def _inert_words(line: str) -> str:
+    """An open code span, comment, formula or wikilink would reach into the text that follows."""
+    *sure, rest = split_at_spans(line)
+    rest = re.sub(r"(\\.)|`", lambda found: found[1] or "\\`", rest)
+    line = _escaped("%%", "".join([*sure, rest]))
+    line = _escaped("$$", line) if line.count("$$") % 2 else line
     closed, brackets, rest = line.rpartition("]]")
-    return closed + brackets + re.sub(r"\[(?=\[)", "[" + BREAK, rest)
+    line = closed + brackets + _escaped("[[", rest)
+    line = _inert_anywhere("".join(piece for _, piece in _inert_prose(line, True))).strip()
+    start = _BLOCK_START.match(line)
+    return f"{start[0]}\\{line[start.end() :]}" if start else line
+
+
+def _without_embed(found: re.Match[str]) -> str:
+    is_glued = re.match(r"[^\s\[(|*>]", found.string[: found.start()][-1:])
+    return found[1] or (f"{found[0]}\\" if is_glued else "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import read_blocks
 from assistant.vault.bullets import is_callout, is_decoration, read_jotting
-from assistant.vault.inert import inert_line, readable
+from assistant.vault.inert import inert_words, readable
 from assistant.vault.lines import indent_of, replace_line, splice, split_lines
 
 _SOURCE = re.compile(r" \(\d{4}-\d\d-\d\d, [^()]*\)$")
@@ -59,7 +59,7 @@ def find_facts(text: str, quoted: str) -> list[Fact]:
 
 
 def with_fact(text: str, words: str, source: str) -> str:
-    line = inert_line(words)
+    line = inert_words(words)
     if any(_plain(fact.words) == _plain(line) for fact in read_facts(text)):
         return text
     end = _general_end(text)
@@ -71,7 +71,7 @@ def with_fact_changed(text: str, old: str, new: str, source: str) -> str:
     first, *repeats = find_facts(text, old)
     for fact in reversed(repeats if new else [first, *repeats]):
         text = splice(text, fact.line, fact.line + 1)
-    line = f"{first.marker}{inert_line(new)} ({source})"
+    line = f"{first.marker}{inert_words(new)} ({source})"
     return replace_line(text, first.line, line) if new else text
 
 

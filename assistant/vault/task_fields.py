@@ -4,8 +4,6 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from assistant.vault.addresses import BREAK
-
 Style = Literal["emoji", "dataview"]
 
 # By their Dataview keys, in the order in which the plugin writes them.
@@ -38,7 +36,9 @@ _EMOJI = re.compile(rf"({_ANY_SIGN})\ufe0f? *+([A-Za-z0-9_, !-]*+)$")
 _DATAVIEW = re.compile(rf"[\[(] *+({'|'.join(_SIGNS)}):: *+([^\[\]()]*+)[\])](?: *+,)?$")
 _TAG = re.compile(r"(?<!\S)#[^\s#]++$")
 _BLOCK_ID = re.compile(r" \^([A-Za-z0-9-]++)$")
-_FIELD_MARK = re.compile(rf"{_ANY_SIGN}\ufe0f?+(?!{BREAK})|:(?=:)")
+_SIGN = re.compile(rf"{_ANY_SIGN}\ufe0f?")
+_DATED_SIGN = re.compile(rf"{_SIGN.pattern}(?= *+{_DATE.pattern})")
+_DATAVIEW_KEY = re.compile(rf"[\[(] *+(?:{'|'.join(_SIGNS)}):(?=:)")
 _MOST_FIELDS = 20  # The plugin gives up there too.
 
 
@@ -101,8 +101,14 @@ def without_block_id(line: str) -> str:
 
 
 def without_field_marks(text: str) -> str:
-    """Keeps signs and `key:: value` readable, but neither Tasks nor Dataview takes them up."""
-    return _FIELD_MARK.sub(rf"\g<0>{BREAK}", text)
+    """Words that Tasks or Dataview would take for a field stay words: "(📅) 2027-01-31"."""
+    text = _DATAVIEW_KEY.sub(r"\g<0>\\", _DATED_SIGN.sub(r"(\g<0>)", text))
+    words = read_tail(text).words
+    return words + _SIGN.sub(r"(\g<0>)", text[len(words) :])
+
+
+def with_bare_signs(text: str) -> str:
+    return re.sub(rf"\(({_SIGN.pattern})\)", r"\1", text)
 
 
 def _last_field(text: str) -> tuple[str, Field] | None:

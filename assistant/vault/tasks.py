@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.value import Value
-from assistant.vault.addresses import BREAK
-from assistant.vault.inert import inert_line, readable
+from assistant.vault.inert import inert_words, readable
 from assistant.vault.lines import indent_of
 from assistant.vault.recurrence import read_recurrence
 from assistant.vault.task_fields import (
     Style,
     read_tail,
+    with_bare_signs,
     with_field,
     without_block_id,
     without_field_marks,
@@ -93,7 +93,7 @@ def task_key(description: str) -> str:
     """Equal for two wordings of the same title."""
     words, _ = _split_goal(description.strip(), GOALS_NOTE)
     if not words.replace(" ", "").isalnum():  # Most are, and a long list has thousands.
-        words = readable(inert_line(html.unescape(readable(words))))
+        words = with_bare_signs(readable(inert_words(html.unescape(readable(words)))))
     words = unicodedata.normalize("NFKC", re.sub(r"\\(?=\W)", "", words)).casefold()
     return " ".join(words.split()).rstrip(".,;:!?… ")
 
@@ -127,7 +127,7 @@ def format_task(todo: NewTask, *, block_id: str, goal_link: str | None, style: S
     """
     repeat = " ".join((todo.repeat or "").split())
     understood = repeat.isascii() and read_recurrence(repeat)
-    title = _as_text(todo.title if understood or not repeat else f"{todo.title} ({repeat})")
+    title = task_words(todo.title if understood or not repeat else f"{todo.title} ({repeat})")
     line = " ".join(filter(None, ["- [ ]", title or "Untitled", goal_link]))
     fields = {
         "priority": None if todo.priority == "medium" else todo.priority,
@@ -139,7 +139,7 @@ def format_task(todo: NewTask, *, block_id: str, goal_link: str | None, style: S
     details = (
         f"    {' ' * min(indent_of(detail), 8)}- {words}"
         for detail in todo.details
-        if (words := _as_text(detail_words(detail)))
+        if (words := task_words(detail_words(detail)))
     )
     return [f"{line} ^{block_id}", *details]
 
@@ -212,9 +212,9 @@ def _stem(path: str) -> str:
     return path.rpartition("/")[2].casefold().removesuffix(".md")
 
 
-def _as_text(words: str) -> str:
-    # An arrow could close an HTML comment that the owner left open further up.
-    return without_field_marks(inert_line(words)).replace("-->", f"--{BREAK}>")
+def task_words(words: str) -> str:
+    """As the list holds them. An arrow could close an HTML comment that is open further up."""
+    return without_field_marks(inert_words(words)).replace("-->", r"--\>")
 
 
 def _date(value: str | None) -> date | None:

@@ -144,7 +144,7 @@ class Life:
 
     def _unlinked(self, text: str) -> str:
         """A stranger wrote or steered it, and it will stand under our name."""
-        return Disarmer(seen={key(self.watch.address)}, tainted=True)(text)
+        return Disarmer(seen={key(self.watch.address)})(text)
 
     def _save(self) -> None:
         save(self.context.ledger, self.watch.id, self.state)

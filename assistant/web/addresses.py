@@ -3,9 +3,6 @@
 import re
 from urllib.parse import quote
 
-# Unlike the zero-width space of inert text, nothing takes this out again on the way to a mail.
-JOINER = "\u2060"
-
 TAIL = r"""(?:[^\s<>"|`\[\]()]|\([^\s<>"|`\[\]()]*+\))*+"""
 _HOST = r"[\w-]++(?:\\?\.[\w-]++)++"
 ADDRESS = rf"""
@@ -20,8 +17,11 @@ _AUTHORITY = re.compile(r"[^/?#]*")
 
 
 def addresses_in(text: str) -> dict[str, str]:
-    """As they are written, by key. One that was made unclickable earlier does not count."""
-    words = (word for word in text.split() if JOINER not in word and "[.]" not in word)
+    """As they are written, by key. One that was made unclickable earlier does not count.
+
+    Format 1 did that with a word joiner.
+    """
+    words = (word for word in text.split() if "\u2060" not in word and "[.]" not in word)
     found = (match.rstrip(PUNCTUATION) for match in _ADDRESS.findall(" ".join(words)))
     return {key(address): address for address in found}
 

@@ -1,22 +1,20 @@
 """Making the addresses that nobody gave and no tool saw readable but not clickable.
 
-Without foreign text such an address is at worst invented, and an invisible character stops it.
-After foreign text it may carry a secret, so it is broken visibly, in a way that no app mends.
+After foreign text such an address may carry a secret, so it is broken in a way that no app mends.
 """
 
 import re
 from collections.abc import Container
 from dataclasses import dataclass
 
-from assistant.web.addresses import ADDRESS, JOINER, PUNCTUATION, TAIL, key
+from assistant.domain.printable import printable
+from assistant.web.addresses import ADDRESS, PUNCTUATION, TAIL, key
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _LINK = rf"\[(?P<label>[^\[\]\n]*+)\]\((?P<target>(?:https?://|mailto:){TAIL})\)"
 _LINK_OR_ADDRESS = re.compile(f"{_LINK}|{ADDRESS}", _FLAGS)
 # Only code that whitespace sets off, so that no address is cut in two.
 _CODE = re.compile(r"(^```.*?^```$|(?<!\S)`[^`\n]++`[.,;:]?(?!\S))", re.MULTILINE | re.DOTALL)
-# Delivery drops these, which would put an address together again.
-_DROPPED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff]")
 _JOINT = re.compile(r":(?=\\?/)|(?<=mailto)\\?:|@|(?<=www)\\?\.", _FLAGS)
 _SIGN = re.compile(r"\\?(:(?=\\?/)|(?<=mailto):|(?<=mailto\\):|@|\.(?=[\w-]))", _FLAGS)
 _GLUED = re.compile(r"[^\s<]{200}|[^\s<]{0,200}?[^\W_]")
@@ -28,11 +26,10 @@ _IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 class Disarmer:
     seen: Container[str]
     """Keys of addresses."""
-    tainted: bool
 
     def __call__(self, text: str) -> str:
-        text = _DROPPED.sub("", text)
-        pieces = _CODE.split(text)
+        # Delivery drops what cannot be seen, which would put an address together again.
+        pieces = _CODE.split(printable(text))
         return "".join(self._code(p) if n % 2 else self._prose(p) for n, p in enumerate(pieces))
 
     def _code(self, text: str) -> str:
@@ -41,29 +38,21 @@ class Disarmer:
         def replace(found: re.Match[str]) -> str:
             return found[0] if _ATTRIBUTE.fullmatch(found[0]) else self._replace(found)
 
-        return _LINK_OR_ADDRESS.sub(replace, text) if self.tainted else text
+        return _LINK_OR_ADDRESS.sub(replace, text)
 
     def _prose(self, text: str) -> str:
         return _LINK_OR_ADDRESS.sub(self._replace, text)
 
     def _replace(self, found: re.Match[str]) -> str:
         address, label = found["target"] or found[0], found["label"]
-        if not self._is_linked(address):
+        if not (_JOINT.search(address) or _can_carry_words(address)):
             return address
         if key(address) not in self.seen:
-            broken = self._broken(address)
+            broken = _SIGN.sub(r"[\1]", address)
             return f"{self._prose(label)} ({broken})" if label not in (None, address) else broken
         kept = address if label is None else f"[{self._prose(label)}]({address})"
         # In plain text, whatever follows without a space would become part of the address.
         return f"{kept} " if _GLUED.match(found.string, found.end()) else kept
-
-    def _is_linked(self, address: str) -> bool:
-        return bool(_JOINT.search(address)) or (self.tainted and _can_carry_words(address))
-
-    def _broken(self, address: str) -> str:
-        if self.tainted:
-            return _SIGN.sub(r"[\1]", address)
-        return _JOINT.sub(rf"\g<0>{JOINER}", address)
 
 
 def _can_carry_words(name: str) -> bool:

@@ -1,4 +1,7 @@
-"""From what a run said and staged to its `Outcome`, with every unseen address disarmed."""
+"""From what a run said and staged to its `Outcome`.
+
+After foreign text, every address that no tool saw is disarmed.
+"""
 
 from collections.abc import Sequence
 
@@ -23,7 +26,7 @@ def conclude(
     progress = run.progress
     research = list(progress.research.values())
     given = addresses_in(f"{run.own_words}\n{run.prompt}").keys()
-    disarm = Disarmer(given | progress.seen, progress.tainted)
+    disarm = Disarmer(given | progress.seen) if progress.tainted else str
     unlinked = _misaddressed_drafts(run)
     long_reason = progress.gave_up if len(progress.gave_up) > _REASON_CHARACTERS else ""
     pieces = [long_reason, text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]

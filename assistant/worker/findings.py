@@ -56,5 +56,5 @@ def sources(research: Sequence[Findings]) -> str:
 def _label(title: str, url: str) -> str:
     """With the host, since a page can call itself anything."""
     host = url.split("/")[2]
-    words = re.sub(r"[\[\]\\`<>|]", "", Disarmer((), tainted=True)(title).replace("[.]", " "))
+    words = re.sub(r"[\[\]\\`<>|]", "", Disarmer(())(title).replace("[.]", " "))
     return f"{words} ({host})" if words else host

@@ -28,7 +28,7 @@ def test_notes_are_written_narrowly_and_never_among_our_own(owner, model):
     owner.run_once()
 
     assert owner.read("Projects/Garden.md") == GARDEN.replace("May", "June") + "\r\n- Hoe\r\n"
-    assert owner.read("Projects/Our conventions.md") == "Tabs. <\u200b% run %>\n"
+    assert owner.read("Projects/Our conventions.md") == "Tabs. < % run %>\n"
     assert owner.read("Inbox.md") == inbox and owner.request("Write")["state"] == "done"
     assert [f for f in owner.vault.parent.rglob("*.md") if "todo: marker" in f.read_text()] == []
 

@@ -2,7 +2,6 @@ import pytest
 
 from assistant.domain.errors import AssistantError
 from assistant.vault.editing import edited
-from assistant.vault.inert import BREAK
 from assistant.vault.memory import read_facts, with_fact, with_fact_changed
 
 MEMORY = (
@@ -38,9 +37,10 @@ def test_a_new_fact_does_not_fall_under_the_last_heading():
         ("- [ ] milk ![[a.png]]\n", "- [ ] milk", "- [x] milk", "- [x] milk ![[a.png]]\n"),
         ("- a\r\n- b", "", "- c", "- a\r\n- b\r\n- c\r\n"),
         ("---\na: b\n---\n<br>\n", "", "Text", "---\na: b\n---\n<br>\n\nText\n"),
-        ("Say it.", "it", "<% x %>", f"Say <{BREAK}% x %>."),
+        ("Say it.", "it", "<% x %>", "Say < % x %>."),
         ("```python\nx = 1\n\ny = 2\n```\n", "2", "3", "```python\nx = 1\n\ny = 3\n```\n"),
         ("", "", "Text", "Text\n"),
+        ("`X`", "X", "$= run()", "`\\$= run()`"),
     ],
 )
 def test_an_edit_changes_only_what_it_names(text, old, new, after):
@@ -56,7 +56,6 @@ def test_an_edit_changes_only_what_it_names(text, old, new, after):
         ("a <X% b", "X", ""),
         ("Wow!X", "X", "[a](https://example.org/a.png)"),
         ("![a](https://example.org/X.png)", "X", "secret"),
-        ("`X`", "X", "$= run()"),
         ("```dataviewjs\na\n\nX\n\nb\n```\n", "X", "run()"),
         ("```js\nrun()\n```\n", "js", "dataviewjs"),
         ("```dataviewjs\na\n\n", "", "run()"),

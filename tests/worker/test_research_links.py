@@ -6,14 +6,14 @@ from markdown_it import MarkdownIt
 from assistant.domain.effect import Effect
 from assistant.improve.review.revising import Edit
 from assistant.vault.inert import inert, readable
-from assistant.web.addresses import JOINER, addresses_in
+from assistant.web.addresses import addresses_in
 from assistant.web.disarming import Disarmer
 from assistant.worker.links.staged import disarmed
 
 SEEN = addresses_in(
     'See <https://ok.test/a>, "https://ok.test/wiki/Mercury_(planet)" or [me](mailto:eve@ok.test).'
 )
-tainted, clean = Disarmer(SEEN, tainted=True), Disarmer(SEEN, tainted=False)
+tainted = Disarmer(SEEN)
 
 
 def delivered(text):
@@ -31,7 +31,7 @@ def delivered(text):
     ],
 )
 def test_what_was_seen_and_what_is_no_address_stay(text):
-    assert tainted(text) == clean(text) == text
+    assert tainted(text) == text
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,7 @@ def test_what_was_seen_and_what_is_no_address_stay(text):
         "ht\u200btps:\x00//evil\u2060.test/SECRET",
         r"https\:\/\/evil\.test/SECRET",
         "evil.test/SECRET",
+        "https:/\xad/evil.\u200dtest/SECRET",
         "_SECRET.evil.test_",
         "www.evil.test?SECRET",
         "203.0.113.9/SECRET",
@@ -66,20 +67,6 @@ def test_after_foreign_text_no_composed_address_survives_delivery(text):
         assert not any(sign in word for sign in ("://", "mailto:", ".test", ".113")), shown
     assert not any(f'href="{s}' in MarkdownIt().render(shown) for s in ("https://e", "mailto"))
     assert not any("secret" in address.lower() for address in addresses_in(shown))
-
-
-def test_an_invented_link_reads_as_before_and_stays_broken():
-    shown = delivered(clean("See [the guide](https://example.org/guide) or www.example.org."))
-    assert (
-        shown.replace(JOINER, "") == "See the guide (https://example.org/guide) or www.example.org."
-    )
-    assert not any(sign in shown for sign in ("://", "www.e"))
-    assert addresses_in(shown) == {}
-
-
-def test_without_foreign_text_code_stays_fit_to_copy():
-    script = "Run `curl https://example.org`:\n```sh\ncurl https://example.org/x\n```"
-    assert clean(script) == script
 
 
 def test_a_new_effect_is_disarmed_throughout_but_for_what_it_wants_verbatim():

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from assistant.channels.plaintext import as_text, without_marks
 from assistant.domain.message import Message
 from assistant.domain.wording import show_dollars
-from assistant.vault.inert import readable
 
 
 def answer_text(message: Message, how_to_reply: str) -> str:
     paragraphs = [each for each in (*_calls(message, how_to_reply), *_outcome(message)) if each]
-    return readable("\n\n".join([*(paragraphs or ["Done."]), _footer(message)])).strip()
+    return "\n\n".join([*(paragraphs or ["Done."]), _footer(message)]).strip()
 
 
 def _calls(message: Message, how_to_reply: str) -> Iterator[str]:

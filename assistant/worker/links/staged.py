@@ -1,6 +1,6 @@
 """Disarming the addresses in what a run has staged."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,9 @@ from assistant.domain.effect import Effect
 from assistant.domain.value import Value
 from assistant.effects.reports import Draft
 from assistant.web.addresses import key
-from assistant.web.disarming import Disarmer
 
 
-def disarmed(effect: Effect, disarm: Disarmer) -> Effect:
+def disarmed(effect: Effect, disarm: Callable[[str], str]) -> Effect:
     """Every text in it, however deep, but for the fields that it wants verbatim."""
     changed: Effect = _disarmed(effect, disarm)
     return changed
@@ -35,7 +34,7 @@ def as_text(draft: Draft) -> str:
     )
 
 
-def _disarmed(value: Any, disarm: Disarmer) -> Any:
+def _disarmed(value: Any, disarm: Callable[[str], str]) -> Any:
     if isinstance(value, Effect | Value):
         kept = value.verbatim if isinstance(value, Effect) else ()
         loose = {name: inner for name, inner in vars(value).items() if name not in kept}

@@ -71,7 +71,7 @@ class Researcher:
         finally:
             await models.close()
         # An address that the main model put into the brief must not come back as a link.
-        findings.text = Disarmer(self._browser.known, tainted=True)(clip(text, _FINDINGS_BYTES))
+        findings.text = Disarmer(self._browser.known)(clip(text, _FINDINGS_BYTES))
         self._run.progress.seen.update(self._dossier.found)
         return findings
 
