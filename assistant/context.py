@@ -51,7 +51,7 @@ class Context:
             settings = replace(settings, models=(default,))
         if now and not now.tzinfo:
             now = now.replace(tzinfo=settings.zone)
-        ledger = Ledger(home.ledger)
+        ledger = Ledger(home.ledger, secrets)
         if checked:
             ledger.check_if_quick()
         return cls(

@@ -34,6 +34,7 @@ from assistant.schedule.feeds import Feeds
 from assistant.schedule.reminders import Reminders
 from assistant.service.watchdog import Watchdog
 from assistant.stopping import stop_signals
+from assistant.upkeep.blanking import Blanking
 from assistant.upkeep.private_folders import PrivateFolders
 from assistant.upkeep.tending import Upkeep
 from assistant.watcher import Watcher
@@ -55,6 +56,7 @@ def duties_of(context: Context, *, once: bool) -> list[Duty]:
     couriers = [duty for duty in channels if isinstance(duty, Courier)]
     duties = [
         Watchdog(context) if Watchdog.is_wanted() and not once else None,
+        Blanking(context),
         None if once else Watcher(context),
         sync,
         PrivateFolders(context),

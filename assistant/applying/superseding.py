@@ -9,6 +9,7 @@ from assistant.applying.handler import handler_for
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.request import State
+from assistant.domain.wording import shorten
 from assistant.ledger import Ledger
 from assistant.ledger.journal import Write
 from assistant.ledger.outbox import EffectRow
@@ -33,6 +34,27 @@ def supersede(ledger: Ledger, old: Record, new: Record, now: datetime) -> None:
     ledger.marks.set(f"replaces:{new.id}", old.id)
     if old.state != State.SUPERSEDED:
         ledger.withdraw(old.id, State.SUPERSEDED, f"Replaced by {new.id}.", now)
+
+
+def took_back(ledger: Ledger, request: str) -> list[str]:
+    """What became of the results of its earlier wording, in sentences for its answer."""
+    if not (id := ledger.marks.get(f"replaces:{request}")):
+        return []
+    old, edits = ledger.requests.get(id), ledger.marks.get(f"edited:{id}") or {}
+    written = {write.key for write in ledger.journal.of(id)}
+    rows = (row for row in ledger.effects.of(id) if row.key in written and row.state == "undone")
+    said = [
+        f"{'Kept, as you changed it since' if edits.get(row.key) == CHANGED else 'Took back'}"
+        f" ({id}): {row.receipt.text}"
+        for row in rows
+        if row.receipt
+    ]
+    return said or [f"Took back {id}, “{shorten(old.text, 80)}”, which had changed nothing."]
+
+
+def note_kept(ledger: Ledger, request: str, write: Write) -> None:
+    edits = ledger.marks.get(f"edited:{request}") or {}
+    ledger.marks.set(f"edited:{request}", {write.key: CHANGED} | edits)
 
 
 def note_owners_edits(context: Context, request: str) -> None:

@@ -1,10 +1,12 @@
 """Taking back what a request wrote, while keeping what the owner has changed since."""
 
-from assistant.applying.superseding import note_owners_edits
+from assistant.applying.superseding import note_kept, note_owners_edits
 from assistant.applying.writer import Writer
 from assistant.context import Context
 from assistant.domain.digest import digest
+from assistant.domain.errors import AssistantError
 from assistant.ledger.journal import DELETED, Write, undo_key
+from assistant.ledger.sealing import is_sealed
 from assistant.vault.hunks import version_of
 from assistant.vault.revert import revert
 from assistant.vault.todo_list import parse_tasks
@@ -18,10 +20,26 @@ def take_back(context: Context, request: str) -> list[str]:
     for write in reversed(ledger.journal.of(request)):
         if write.state != "undone":
             writer = Writer(context, None, undo_key(request), context.clock.now())
-            kept += _take_back(context, write, writer)
+            if stays := _take_back(context, write, writer):
+                note_kept(ledger, request, write)
+            kept += stays
             ledger.journal.settle(write, "undone")
     ledger.effects.move(request, "applied", "undone")
     return kept
+
+
+def require_undoable(context: Context, request: str) -> None:
+    """The journal holds a secret only as its seal, which must never get into a note."""
+    journal = context.ledger.journal
+    for write in journal.of(request):
+        lost = [line for hunk in write.hunks for line in hunk["removed"]]
+        if write.after_digest == DELETED:
+            lost.append(journal.text_before(write))
+        if write.state != "undone" and any(map(is_sealed, lost)):
+            raise AssistantError(
+                f"{request} cannot be undone: what it changed in {write.path} held a secret that"
+                " has been replaced since, and is not kept. Nothing was changed."
+            )
 
 
 def _take_back(context: Context, write: Write, writer: Writer) -> list[str]:

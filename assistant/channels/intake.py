@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from assistant.capture import follow_up
+from assistant.channels.pasted import apart_from_paste
 from assistant.config.secrets import Secrets
 from assistant.context import Context
 from assistant.delivery.since_backup import pass_over_if_done
@@ -13,11 +15,18 @@ from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
 
 MAX_AT_ONCE = 500
+# These know more than the words of where a copied mail begins and ends.
+_READ_APART = ("inbox", "mail")
 
 
 def accept(context: Context, request: Request, now: datetime) -> Record:
     """Acknowledge to the source only after this has returned."""
     ledger, request = context.ledger, _without_secrets(request, context.secrets)
+    for file in (Path(each.file) for each in request.matter if each.file):
+        if file.parent == context.home.attachments:
+            context.secrets.redact_file(file)
+    if request.channel not in _READ_APART:
+        request = apart_from_paste(request)
     # One character too many is kept, so that triage sees it and names the limit.
     text = request.text[: MAX_REQUEST_CHARACTERS + 1]
     parent = request.parent

@@ -20,7 +20,8 @@ def search(
 ) -> None:
     """Search the notes and past requests, best first."""
     context = Context.open(Home.locate())
-    found = Search(context.home, context.settings, context.ledger).find(" ".join(query), limit)
+    searching = Search(context.home, context.settings, context.ledger, context.secrets.redact)
+    found = searching.find(" ".join(query), limit)
     hits = by_note(found)
     if as_json:
         say_json([{"path": hit.path, "snippet": hit.snippet} for hit in hits])

@@ -1,7 +1,9 @@
 """Keys and passwords, and keeping them out of everything that we write."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -24,6 +26,7 @@ SECRETS = (
 # Blanking a shorter value would garble ordinary words, and show what the value is.
 _SHORTEST_REDACTED = 6
 _LONGEST_WORD = 11
+_TELLING_BYTES = 8192
 
 
 def secret_names(models: Sequence[Model]) -> tuple[str, ...]:
@@ -38,6 +41,9 @@ class Secrets:
     def __init__(self, values: Mapping[str, str], models: Sequence[Model] = ()) -> None:
         self._values = dict(values)
         self._models = models
+        by_length = sorted(self._values.items(), key=lambda pair: -len(pair[1]))
+        self.blanked = {name: v for name, v in by_length if len(v) >= _SHORTEST_REDACTED}
+        """Those that are long enough. The longest comes first, as it may hold another."""
 
     @classmethod
     def read(cls, file: Path, models: Sequence[Model] = ()) -> "Secrets":
@@ -63,14 +69,43 @@ class Secrets:
 
     def fingerprints(self) -> tuple[Fingerprint, ...]:
         """Not of a password that is a plain word: a model must still read that word."""
-        return tuple(
-            Fingerprint.of(name, value)
-            for name, value in self._values.items()
-            if len(value) >= (_LONGEST_WORD + 1 if value.isalpha() else _SHORTEST_REDACTED)
-        )
+        pairs = self.blanked.items()
+        return tuple(Fingerprint.of(*pair) for pair in pairs if not is_plain_word(pair[1]))
 
     def redact(self, text: str) -> str:
-        for name, value in self._values.items():
-            if len(value) >= _SHORTEST_REDACTED:
-                text = text.replace(value, f"[{name}]")
+        for name, value in self.blanked.items():
+            text = text.replace(value, f"[{name}]")
         return text
+
+    def redact_stored(self, text: str) -> str:
+        """For text that may be JSON, in which a password that is a plain word could be a key."""
+        for name, value in self.blanked.items():
+            for spelling in () if is_plain_word(value) else spellings(value):
+                text = text.replace(spelling, f"[{name}]")
+        return text
+
+    def redact_file(self, file: Path) -> bool:
+        """Returns whether it held one. Only text is changed, in whichever 8-bit encoding."""
+        if not self.blanked or file.is_symlink() or not file.is_file():
+            return False
+        with suppress(FileNotFoundError), file.open("r+b") as stream:
+            start = stream.read(_TELLING_BYTES)
+            if b"\0" in start or start.startswith(b"%PDF"):
+                return False
+            text = (start + stream.read()).decode(errors="surrogateescape")
+            if (blanked := self.redact_stored(text)) != text:
+                stream.seek(0)
+                stream.write(blanked.encode(errors="surrogateescape"))
+                stream.truncate()
+                return True
+        return False
+
+
+def is_plain_word(value: str) -> bool:
+    return value.isalpha() and len(value) <= _LONGEST_WORD
+
+
+def spellings(value: str) -> list[str]:
+    """As it is, and as it stands inside a JSON string."""
+    escaped = (json.dumps(value, ensure_ascii=ascii)[1:-1] for ascii in (True, False))
+    return list(dict.fromkeys([*escaped, value]))

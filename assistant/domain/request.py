@@ -7,6 +7,8 @@ from typing import Any
 from assistant.domain.value import Value
 
 MAX_REQUEST_CHARACTERS = 100_000
+PASTED_MAIL = "Pasted mail"
+"""The name of that kind of `Matter`."""
 
 # A digit in second place keeps ids apart from words, so "k7mq: cheaper" is never a label.
 ID_PATTERN = r"[a-z][2-9][a-z2-9]{2,6}"

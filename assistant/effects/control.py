@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from assistant.applying.handler import Handler
-from assistant.applying.undo import take_back
+from assistant.applying.undo import require_undoable, take_back
 from assistant.applying.writer import Writer
 from assistant.context import Context
 from assistant.domain.effect import Effect
@@ -97,6 +97,8 @@ def _undo(context: Context, record: Record, now: datetime) -> str:
         raise AssistantError(f"{record.id} was taken back already. {record.reason}")
     family = (record, *context.ledger.requests.chores_of(record))
     if standing := [each for each in family if _stands(context, each)]:
+        for each in standing:
+            require_undoable(context, each.id)
         return " ".join(_undo_one(context, each, now) for each in standing)
     if context.ledger.journal.of(record.id):
         return f"{record.id} was undone already."

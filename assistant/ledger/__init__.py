@@ -1,8 +1,10 @@
 """Everything that must be transactional, in one SQLite file. Only this package queries it."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
+from assistant.config.secrets import Secrets
 from assistant.domain.request import State
 from assistant.ledger.activity import Activity
 from assistant.ledger.attempts import Attempts
@@ -17,9 +19,11 @@ from assistant.ledger.marks import Marks
 from assistant.ledger.notices import Notices
 from assistant.ledger.origins import Origins
 from assistant.ledger.outbox import Effects, Messages
+from assistant.ledger.pastes import Pastes
 from assistant.ledger.places import Places
 from assistant.ledger.refusals import Refusals
 from assistant.ledger.requests import Requests
+from assistant.ledger.resealing import reseal
 from assistant.ledger.reviews import Reviews
 from assistant.ledger.routines import Routines
 from assistant.ledger.spend import Spend
@@ -27,8 +31,11 @@ from assistant.ledger.task_history import TaskHistory
 
 
 class Ledger:
-    def __init__(self, file: Path) -> None:
-        database = Database(file)
+    def __init__(self, file: Path, secrets: Secrets | None = None) -> None:
+        """Without `secrets`, they are read as their seals, and nothing is sealed."""
+        database = Database(file, secrets)
+        self.seals = database.seals
+        self.reseal = partial(reseal, database)
         self.transaction = database.transaction
         self.revision = database.revision
         self.check = database.check
@@ -51,6 +58,7 @@ class Ledger:
         self.marks = Marks(database)
         self.journal = Journal(database)
         self.jottings = Jottings(database)
+        self.pastes = Pastes(database)
         self.task_history = TaskHistory(database)
         self.items = Items(database)
         self.notices = Notices(database)

@@ -4,14 +4,16 @@ import os
 import sqlite3
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from assistant.config.secrets import Secrets
 from assistant.domain.errors import AssistantError, Unavailable
 from assistant.ledger.schema import MIGRATIONS
+from assistant.ledger.sealing import Seals
 
 
 class _ImpossibleTime(sqlite3.DataError):
@@ -60,8 +62,9 @@ def witness_of(file: Path) -> Path:
 class Database:
     """One connection, shared by the threads of a process. Other processes open their own."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, secrets: Secrets | None = None) -> None:
         self._lock, self._file = threading.RLock(), file
+        self.seals = Seals(secrets or Secrets({}))
         witness = witness_of(file)
         if witness.exists():
             self._stat()
@@ -73,7 +76,7 @@ class Database:
                 check_same_thread=False,
                 detect_types=sqlite3.PARSE_DECLTYPES,
             )
-            self._connection.row_factory = sqlite3.Row
+            self._connection.row_factory = self._opened if self.seals.names else sqlite3.Row
             self.run("PRAGMA journal_mode = WAL")
             # A commit must survive a power cut: channels acknowledge right after it.
             self.run("PRAGMA synchronous = FULL")
@@ -135,12 +138,34 @@ class Database:
     def _execute(
         self, sql: str, parameters: tuple[Any, ...], most: int | None = None
     ) -> tuple[int, list[sqlite3.Row]]:
+        if self.seals.names:
+            parameters = tuple(self.seals.close(p) if type(p) is str else p for p in parameters)
         try:
             cursor = self._connection.execute(sql, parameters)
             rows = cursor.fetchmany(most) if most else cursor.fetchall()
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from None
         return cursor.rowcount, rows
+
+    def _opened(self, cursor: sqlite3.Cursor, row: tuple[Any, ...]) -> sqlite3.Row:
+        return sqlite3.Row(
+            cursor, tuple([self.seals.open(v) if type(v) is str else v for v in row])
+        )
+
+    def rewrite(self, table: str, column: str, change: Callable[[Any], Any]) -> int:
+        """Passes each value, as it is stored, through `change`. Returns how many it changed."""
+        with self._lock:
+            self._connection.create_function("changed", 1, change)
+            return self.run(
+                f'UPDATE OR REPLACE "{table}" SET "{column}" = changed("{column}")'
+                f' WHERE length("{column}") AND changed("{column}") != "{column}"'
+            )
+
+    def compact(self) -> None:
+        """Leaves nothing in the files that was deleted or overwritten."""
+        self.run("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise Unavailable("Another process is reading the ledger.")
 
     def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         if str(error).startswith(_NO_TEXT):  # The rest of the message quotes the row.

@@ -22,13 +22,15 @@ Place = Literal[
 class Jotting:
     seq: int
     path: str
+    digest: str
+    """What it is known by, also once a secret in its text can no longer be unsealed."""
     text: str
     place: Place
     request: str | None
     """None: it is neither run nor swept, as with what was there before `init`."""
 
 
-_SELECT = "SELECT seq, path, text, place, request FROM jottings"
+_SELECT = "SELECT seq, path, digest, text, place, request FROM jottings"
 _OF_FLOOD = "'held', 'approved', 'rejected'"
 _IN_NOTE = f"place IN ('present', {_OF_FLOOD})"
 
@@ -40,12 +42,20 @@ class Jottings:
     def add(self, path: str, text: str, request: str | None, place: Place = "present") -> None:
         self._db.run(
             "INSERT INTO jottings (path, digest, text, place, request) VALUES (?, ?, ?, ?, ?)",
-            *(path, digest(text), text, place, request),
+            *(path, digest(text), self._db.seals.close(text, is_prose=True), place, request),
         )
 
     def move(self, jotting: Jotting, place: Place, path: str | None = None) -> None:
         sql = "UPDATE jottings SET place = ?, path = ? WHERE seq = ?"
         self._db.run(sql, place, path or jotting.path, jotting.seq)
+
+    def assign(self, jotting: Jotting, request: str) -> None:
+        self._db.run("UPDATE jottings SET request = ? WHERE seq = ?", request, jotting.seq)
+
+    def words_taken(self, path: str) -> list[str]:
+        """The text of each request that a note of this name has made."""
+        sql = "SELECT r.text FROM jottings JOIN requests AS r ON r.id = request WHERE path = ?"
+        return [row[0] for row in self._db.rows(sql, path)]
 
     def present(self, path: str) -> list[Jotting]:
         sql = f"{_SELECT} WHERE path = ? AND {_IN_NOTE} ORDER BY seq"

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -60,12 +61,14 @@ class Journal:
         self._db = database
 
     def intend(self, write: Write, request: str | None, before: str | None, now: datetime) -> None:
+        seal = partial(self._db.seals.close, is_prose=True)
+        packed = before and zlib.compress(seal(before).encode(), 1)
         self._db.run(
             "INSERT OR REPLACE INTO writes"
             " (request, key, path, at, state, after_digest, hunks, created, before)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(request, write.key, write.path, now, write.state, write.after_digest),
-            *(json.dumps(write.hunks), write.created, before and zlib.compress(before.encode(), 1)),
+            *(seal(json.dumps(write.hunks)), write.created, packed),
         )
 
     def settle(self, write: Write, state: WriteState) -> None:
@@ -91,13 +94,15 @@ class Journal:
             *(seq, json.dumps(places)),
         )
         return [
-            PastWrite(seq, request, key, path, at, digest, json.loads(hunks), _unpacked(before))
+            PastWrite(
+                seq, request, key, path, at, digest, json.loads(hunks), self._unpacked(before)
+            )
             for seq, request, key, path, at, digest, hunks, before in rows
         ]
 
     def text_before(self, write: Write) -> str:
         sql = "SELECT before FROM writes WHERE key = ? AND path = ?"
-        return _unpacked(self._db.value(sql, write.key, write.path)) or ""
+        return self._unpacked(self._db.value(sql, write.key, write.path)) or ""
 
     def _select(self, where: str, *parameters: object) -> list[Write]:
         sql = f"SELECT key, path, after_digest, hunks, created, state FROM writes WHERE {where}"
@@ -106,6 +111,7 @@ class Journal:
             for key, path, digest, hunks, created, state in self._db.rows(sql, *parameters)
         ]
 
-
-def _unpacked(packed: bytes | None) -> str | None:
-    return None if packed is None else zlib.decompress(packed).decode() if packed else ""
+    def _unpacked(self, packed: bytes | None) -> str | None:
+        if not packed:
+            return None if packed is None else ""
+        return self._db.seals.open(zlib.decompress(packed).decode())

@@ -237,6 +237,16 @@ MIGRATIONS = (
         SELECT uid, json_extract(event, '$.start.zone') FROM effects
         JOIN events ON uid = request || '-' || number || '@vault-assistant'
         WHERE json_extract(effect, '$.remind') AND json_extract(effect, '$.zone') IS NULL
-        AND instr(signature, ' ' || json_extract(event, '$.start.zone') || ' ')
+        AND instr(signature, ' ' || json_extract(event, '$.start.zone') || ' ');
+
+    CREATE TABLE pastes (
+        seq INTEGER PRIMARY KEY,
+        note TEXT NOT NULL,
+        request TEXT,
+        stands FLAG NOT NULL DEFAULT 0,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX pastes_by_note ON pastes (note);
+    INSERT INTO marks SELECT 'inbox:titles-unread', 'true' FROM marks WHERE key = 'inbox:places'
     """,
 )

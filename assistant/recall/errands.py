@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 
 from assistant.config.home import Home
+from assistant.config.secrets import Secrets
 from assistant.config.settings import Settings
 from assistant.domain.value import Json
 from assistant.ledger import Ledger
@@ -12,18 +13,18 @@ from assistant.vault.privacy import is_private
 FOUND_SHOWN = 8
 
 
-def build(home: Home, settings: Settings, daemon: int) -> None:
+def build(home: Home, settings: Settings, secrets: Secrets, daemon: int) -> None:
     """Stops early if the daemon has. What is done by then is kept."""
     from assistant.recall.index import with_index
     from assistant.recall.search import Search
 
     os.nice(10)
     with closing(Ledger(home.ledger)) as ledger:
-        search = Search(home, settings, ledger)
+        search = Search(home, settings, ledger, secrets.redact)
         with_index(home, lambda index: search.update(index, lambda: os.getppid() == daemon))
 
 
-def find(home: Home, settings: Settings, question: str) -> list[Json]:
+def find(home: Home, settings: Settings, secrets: Secrets, question: str) -> list[Json]:
     """Paths with snippets. A private note gets none: a reply that quotes it would reach a model."""
     from assistant.recall.search import Hit, Search, by_note
 
@@ -31,7 +32,7 @@ def find(home: Home, settings: Settings, question: str) -> list[Json]:
         return hit.path != settings.paths.inbox
 
     with closing(Ledger(home.ledger)) as ledger:
-        search = Search(home, settings, ledger)
+        search = Search(home, settings, ledger, secrets.redact)
         hits = by_note(search.find(question, FOUND_SHOWN, is_not_the_question))
     return [
         [hit.path, "(private)" if is_private(search, hit.path) else hit.snippet] for hit in hits

@@ -32,6 +32,7 @@ class Indexer(Duty):
     def __init__(self, context: Context, *, once: bool) -> None:
         super().__init__(context)
         self._once = once
+        self._home = context.home, context.settings, context.secrets
         self._tracker: Tracker | None = None
         self._next_build = self._next_list = 0.0
 
@@ -43,7 +44,7 @@ class Indexer(Duty):
             self._end_list()
             if any(islice(scan(self.vault.root), _LARGE_VAULT, None)):
                 self._start_list()
-                apart(errands.build, self.context.home, self.settings, os.getpid())
+                apart(errands.build, *self._home, os.getpid())
             self._next_build = time.monotonic() + _BUILD_EVERY_SECONDS
         elif self._tracker and self._tracker.has_ended and time.monotonic() >= self._next_list:
             self._end_list()
@@ -72,7 +73,7 @@ class Indexer(Duty):
         if self.ledger.marks.get(mark) is not None:
             return
         try:
-            hits = apart(errands.find, self.context.home, self.settings, question)
+            hits = apart(errands.find, *self._home, question)
         except Unavailable:
             raise  # The request waits, as for room on the disk.
         except (AssistantError, ChildFailed) as error:

@@ -32,6 +32,8 @@ class Search:
     home: Home
     settings: Settings
     ledger: Ledger
+    redact: Callable[[str], str] = str
+    """Blanks our secrets, which neither the index nor a snippet may hold."""
 
     @property
     def vault(self) -> Vault:
@@ -48,7 +50,7 @@ class Search:
 
     def update(self, index: Index, go_on: Callable[[], bool] = lambda: True) -> None:
         sources.update_requests(index, self.ledger, go_on)
-        sources.update_notes(index, self.home, self.vault, self.settings.paths, go_on)
+        sources.update_notes(index, self.home, self.vault, self.settings.paths, self._read, go_on)
 
     def look_up(
         self, index: Index, question: str, limit: int, keep: Callable[[Hit], bool] = bool
@@ -89,7 +91,8 @@ class Search:
 
     def _read(self, path: str) -> str | None:
         with suppress(AssistantError):
-            return self.vault.read(path)
+            if (text := self.vault.read(path)) is not None:
+                return self.redact(text)
         return None
 
 

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 
 from assistant.config.home import Home
 from assistant.config.settings import Paths
-from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.recall.index import Document, Index, Kind, Source
@@ -28,7 +27,12 @@ _PROPERTY_NAME = re.compile(r"^[\w -]+:", re.MULTILINE)
 
 
 def update_notes(
-    index: Index, home: Home, vault: Vault, paths: Paths, go_on: Callable[[], bool] = lambda: True
+    index: Index,
+    home: Home,
+    vault: Vault,
+    paths: Paths,
+    read: Callable[[str], str | None],
+    go_on: Callable[[], bool],
 ) -> None:
     """Looks at every note, unless that was done since the daemon began to list what changes."""
     vault.require()
@@ -42,7 +46,7 @@ def update_notes(
     if gone := known.keys() - current.keys():
         index.remove("vault", gone)
     changed = {path: each for path, each in current.items() if known.get(path) != each}
-    _put(index, "vault", changed, lambda path: _note(vault, paths, path), go_on)
+    _put(index, "vault", changed, lambda path: _note(read, paths, path), go_on)
     if listed and listed.since != index.scanned_since and go_on():
         index.scanned_since = listed.since
 
@@ -78,14 +82,11 @@ def _put(
         index.put(source, ((load(key), signature) for key, signature in batch))
 
 
-def _note(vault: Vault, paths: Paths, path: str) -> Document:
+def _note(read: Callable[[str], str | None], paths: Paths, path: str) -> Document:
     """Status, Today and the log only repeat what is indexed elsewhere."""
     if is_digest(paths, path):
         return Document(path, "aside")
-    try:
-        text = vault.read(path) or ""
-    except AssistantError:
-        text = ""
+    text = read(path) or ""
     folder, _, name = path[:-3].rpartition("/")
     properties, heading = _PROPERTIES.match(text), _HEADING.search(text, 0, 1000)
     aliases = _ALIASES.findall(properties[1]) if properties else []

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assistant.vault.blocks import Block, read_blocks
 from assistant.vault.bullets import is_callout, is_decoration, read_jotting
+from assistant.vault.git_conflicts import find_conflicts
 from assistant.vault.lines import SPACES, indent_of, join_lines, split_lines, trim
+
+NO_LINE = "#\n"
+"""Takes the place of a line that is not to be read. Like any heading, it ends the item above."""
 
 _PROPERTY_LINE = re.compile(r"([\w -]++):(?: |$)|[ \t]*+- |[ \t]|$")
 _USUAL_PROPERTIES = re.compile(
@@ -25,6 +29,8 @@ class Item:
     """Lines count from zero, and `end` is the first one after the item."""
     quoted: str = ""
     """What stood behind `>`. Not the owner's words."""
+    is_contested: bool = False
+    """It stands on one side of a conflict that git left."""
 
 
 def parse_inbox(text: str, heads_list: Callable[[str], bool] = lambda _: False) -> list[Item]:
@@ -33,7 +39,10 @@ def parse_inbox(text: str, heads_list: Callable[[str], bool] = lambda _: False) 
     `heads_list` is asked about a bare line that ends in a colon. If it agrees, the list directly
     below is part of that item. A fence or comment marker that is never closed is plain text.
     """
-    blocks = _without_displaced_properties(read_blocks(split_lines(text)))
+    lines = split_lines(text)
+    hidden, contested = find_conflicts(lines)
+    blocks = read_blocks([NO_LINE if n in hidden else line for n, line in enumerate(lines)])
+    blocks = _without_displaced_properties(blocks)
     items = []
     index = 0
     while index < len(blocks):
@@ -50,7 +59,7 @@ def parse_inbox(text: str, heads_list: Callable[[str], bool] = lambda _: False) 
             takes_list = not listed and words.endswith(":") and heads_list(words)
             end = _item_end(blocks, index, takes_list)
             if not ticked and (item := _item(words, blocks[index:end])):
-                items.append(item)
+                items.append(replace(item, is_contested=True) if item.start in contested else item)
             index = end
     return items
 

@@ -9,6 +9,9 @@ from assistant.vault.lines import shared_start
 
 Revision = Literal["extended", "corrected"]
 
+MOST_COMPARISONS = 20_000
+"""Beyond this many pairs of lines, a note was rewritten rather than corrected."""
+
 _MOST_TYPOS = 2
 _LONGEST_COMPARED = 200
 _HOUR = re.compile(r"(?:(?<=\bat )|(?<=\bum ))\d\d?(?:[:.]\d\d)?(?!\d)|\b\d\d?:\d\d(?!\d)")

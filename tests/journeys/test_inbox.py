@@ -204,7 +204,8 @@ def test_an_overlong_line_is_refused_and_a_flood_waits(owner):
 
 def test_one_answer_decides_a_whole_flood_however_many_parts_it_takes(owner, monkeypatch):
     monkeypatch.setattr("assistant.channels.inbox.taking.MAX_AT_ONCE", 2)
-    monkeypatch.setattr("assistant.channels.inbox.taking._MOST_TAKEN", 3)
+    monkeypatch.setattr("assistant.channels.inbox.taking.MOST_TAKEN", 3)
+    monkeypatch.setattr("assistant.channels.inbox.lines.MOST_TAKEN", 3)
     for verdict, thing, told in (("reject", "chore", "Rejected"), ("approve", "errand", "Queued")):
         owner.jot(*(f"{thing} number {number}" for number in range(11)))
         owner.run_here()
@@ -220,3 +221,53 @@ def test_one_answer_decides_a_whole_flood_however_many_parts_it_takes(owner, mon
     owner.run_here(TUESDAY)
     inbox = owner.read("Inbox.md")
     assert (inbox.count("chore"), inbox.count("errand"), len(owner.todos())) == (11, 0, 11)
+
+
+def test_a_note_with_only_a_title_is_a_request_unless_it_has_no_name(owner):
+    asking = {"Buy lentils": "", "Müll rausbringen": "\ufeff\r\n", "Sell skis": "---\na: b\n---\n"}
+    asking |= {"Fix the gate": "# Fix the gate\n", "Wash the car": "- [ ] \n%% a template %%\n"}
+    silent = dict.fromkeys(["Untitled", "Unbenannt 2", "2027-01-11", "Neue Notiz", "Inbox"], "")
+    silent |= {"Untitled 1": "# Untitled 1\n", "Shopping": "- [x] milk\n"}
+    for name, text in (asking | silent).items():
+        owner.write(f"Inbox/{name}.md", text)
+    owner.write("Inbox/Away until March.md", "---\nsource: https://example.org\n---\n")
+    owner.run_here()
+    owner.run_here(TUESDAY)
+    assert owner.asked() == ["", *sorted(asking)]
+    assert len(owner.todos()) == len(asking)
+
+
+def test_a_title_gives_way_to_the_body_or_the_spelling_that_follows_it(owner):
+    owner.write("Inbox/Errand.md", "")
+    owner.write("Inbox/Fix the gaet.md", "")
+    owner.run_here()
+    owner.write("Inbox/Errand.md", "todo: buy lentils\n")
+    (owner.vault / "Inbox/Fix the gaet.md").rename(owner.vault / "Inbox/Fix the gate.md")
+    owner.run_here()
+    owner.write("Inbox/Errand.md", "")
+    owner.run_here()
+    assert owner.titles() == ["buy lentils", "fix the gate"]
+
+
+def test_an_embed_belongs_to_the_line_above_unless_that_is_old(owner):
+    for name in ("tap.png", "gate.png", "late.png", "car.png"):
+        owner.write(name, "picture")
+    owner.jot("- todo: fix the tap", "- ![[tap.png]]", "todo: oil the gate")
+    owner.run_here()
+    owner.jot("![gate](gate.png)")
+    owner.run_here("2027-01-11T08:05")
+    owner.edit("Inbox.md", "oil the gate", "oil the old gate")
+    owner.run_here("2027-01-11T08:10")
+    assert owner.titles() == ["fix the tap", "oil the old gate"]
+    assert "tap.png" in owner.read("To-do.md") and "gate.png" in owner.read("To-do.md")
+    assert owner.asked()[-1] == "todo: oil the old gate\n![gate](gate.png)"
+
+    owner.jot("![[late.png]]", "", "![[car.png]]")
+    owner.run_here(TUESDAY)
+    owner.edit("Inbox.md", "\n![[car", "\nWhat is it worth?\n![[car")
+    owner.run_here(TUESDAY)
+    assert [(each["text"], each["state"]) for each in owner.requests()][4:] == [
+        ("![[late.png]]", "done"),
+        ("![[car.png]]", "superseded"),
+        ("What is it worth?\n![[car.png]]", "waiting"),
+    ]

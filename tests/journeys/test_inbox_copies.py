@@ -79,3 +79,26 @@ def test_no_model_writes_what_would_be_taken_for_a_copy(tmp_path):
             require_owners_note(Vault(tmp_path), Paths(), path)
     for path in ("Inbox-ideas.md", "Chapter 2.md"):
         require_owners_note(Vault(tmp_path), Paths(), path)
+
+
+@pytest.mark.parametrize("ancestor", ["", "||||||| merged common ancestors\nnever seen\n"])
+def test_gits_markers_are_no_requests_and_both_sides_are_taken_once(owner, ancestor):
+    header = owner.read("Inbox.md")
+    owner.jot("buy lentils", "fix the gate")
+    owner.run_here()
+    owner.run_here("2027-01-11T10:00")
+    ours, theirs = "fix the gate\nsell skis\nboth\n", "both\nbuy lentils\n- wash the car\n"
+    conflict = f"<<<<<<< HEAD\n{ours}{ancestor}=======\n{theirs}>>>>>>> origin/main\n"
+    owner.write("Inbox.md", (header + conflict).replace("\n", "\r\n"))
+    owner.write("Inbox/Note.md", f"<<<<<<< HEAD\none\n{ancestor}=======\ntwo\n>>>>>>> 1a2b3c4\n")
+    owner.run_here("2027-01-11T11:00")
+    owner.run_here(TUESDAY)
+    asked = ["buy lentils", "fix the gate", "sell skis", "both", "wash the car", "one\ntwo"]
+    assert owner.asked() == asked
+    assert conflict in owner.read("Inbox.md").replace("\r", "")
+    assert "Git could not merge Inbox.md" in owner.read(STATUS)
+
+    owner.write("Inbox.md", f"{header}{ours}- wash the car\n>>>>>>> origin/main\n")
+    owner.run_here(TUESDAY)
+    assert owner.asked() == asked
+    assert "Git could not" not in owner.read(STATUS)

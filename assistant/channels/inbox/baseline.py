@@ -81,16 +81,16 @@ def _note_or_defer(context: Context, path: str) -> None:
 
 def _note(context: Context, path: str, text: str, only: Container[int] | None = None) -> None:
     inbox, jottings = context.settings.paths.inbox, context.ledger.jottings
-    known = Counter(jotting.text for jotting in jottings.present(path))
+    known = Counter(jotting.digest for jotting in jottings.present(path))
     if not _is_inbox(context, path):
-        if (dropped := dropped_note(path, text)) and not known[dropped.identity]:
+        if (dropped := dropped_note(path, text)) and not known[dropped.digest]:
             jottings.forget_note(path)
             jottings.add(path, dropped.identity, None)
         return
     source = split_lines(text)
     for item, jot in lines_of(text):
-        if known[jot.identity]:
-            known[jot.identity] -= 1
+        if known[jot.digest]:
+            known[jot.digest] -= 1
         elif only is None or _fingerprint(source[item.start].encode()) in only:
             if path == inbox:
                 jottings.add(inbox, jot.identity, None)

@@ -1,10 +1,15 @@
 """Telling a dropped file that is new from one that was renamed or shortened."""
 
 from collections.abc import Container
+from dataclasses import replace
 from datetime import datetime
+from pathlib import PurePosixPath
 
-from assistant.channels.inbox.reading import Jot
+from assistant.capture import capture
+from assistant.channels.inbox.reading import Jot, lines_of
 from assistant.context import Context
+from assistant.dates.values import Locale
+from assistant.domain.request import State
 from assistant.ledger.jottings import Jotting
 
 # Sync renames by deleting and creating, and may take a while between the two.
@@ -16,12 +21,15 @@ def is_known(context: Context, path: str, jot: Jot) -> bool:
     jottings = context.ledger.jottings
     twin = jottings.latest_with(jot.identity)
     for old in jottings.present(path):
-        if _is_part(jot, old.text):
+        if jot.is_title:  # emptied by the owner, or by a download
+            return True
+        if old.digest == jot.digest or _is_part(jot, old.text):
             if not twin:
                 jottings.add(path, jot.identity, old.request, "copy")
             return True
     if twin and _has_moved(context, twin):
         jottings.move(twin, "present", path)
+        context.ledger.pastes.move(twin.path, path)
         return True
     return False
 
@@ -42,6 +50,48 @@ def _has_moved(context: Context, twin: Jotting) -> bool:
     return twin.place in ("present", "copy") and not context.vault.signature(twin.path)
 
 
+def retitled(context: Context) -> list[Jotting]:
+    """The notes that held only their title, and have just vanished."""
+    return [
+        old
+        for path in context.ledger.marks.get("inbox:missing") or ()
+        for old in context.ledger.jottings.present(path)
+        if is_its_title(old)
+    ]
+
+
+def is_its_title(jotting: Jotting) -> bool:
+    return jotting.digest == Jot(PurePosixPath(jotting.path).stem).digest
+
+
+def lines_taken(context: Context, earlier: list[Jotting]) -> set[Jot]:
+    """The owner's lines in the note's earlier version, as far as they became requests."""
+    return {
+        line
+        for old in earlier
+        for whole in [context.secrets.redact(old.text)]
+        for words in context.ledger.jottings.words_taken(old.path)
+        for _, line in lines_of(words)
+        if line.identity in whole
+    }
+
+
+def added_lines(context: Context, jot: Jot, earlier: list[Jotting], taken: set[Jot]) -> Jot | None:
+    """What was added to a note long after it was taken, if that can stand alone.
+
+    So it can in a list that no model saw, or as a phrase. A line of prose needs the others.
+    """
+    if jot.foreign or not (taken and earlier[0].request):
+        return None
+    lines = lines_of(context.secrets.redact(jot.words))
+    if not (added := "\n".join(line.words for _, line in lines if line not in taken)):
+        return None
+    record = context.ledger.requests.get(earlier[0].request)
+    is_list = record.state == State.DONE and not record.model
+    is_phrase = capture(added, Locale.of(context.settings, context.clock.now()))
+    return replace(jot, words=added) if is_list or is_phrase else None
+
+
 def forget_deleted(context: Context, existing: Container[str], now: datetime) -> None:
     """Once a note has been gone for a while, the same words in a note are a request again."""
     ledger = context.ledger
@@ -50,6 +100,7 @@ def forget_deleted(context: Context, existing: Container[str], now: datetime) ->
         for path, since in missing.items():
             if now.timestamp() - since > _RENAME_SECONDS:
                 ledger.jottings.forget_note(path)
+                ledger.pastes.forget(path)
         notes = set(ledger.jottings.paths()) - {context.settings.paths.inbox}
         absent = {p: missing.get(p, now.timestamp()) for p in notes if p not in existing}
         ledger.marks.set("inbox:missing", absent or None)

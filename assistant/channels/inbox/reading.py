@@ -1,14 +1,17 @@
 """The inbox note and dropped notes as jottings: the owner's words, and what is foreign in them."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from assistant.applying.copies import copies_to_merge, may_be_copy
 from assistant.capture import heads_list
 from assistant.context import Context
+from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter
-from assistant.vault.blocks import read_blocks
+from assistant.vault.blocks import read_blocks, without_comments
+from assistant.vault.git_conflicts import find_conflicts
 from assistant.vault.inbox import Item, parse_inbox
 from assistant.vault.lines import split_lines
 from assistant.vault.links import is_clipping
@@ -21,6 +24,11 @@ MAX_INBOX_BYTES = 2 * 1024 * 1024
 _MOST_LINES = 250_000
 # So few letters off the very end of the note are a mended typo.
 _BACKSPACES = 2
+_UNNAMED = re.compile(
+    r"[\W\d]*(?:untitled|unbenannt|ohne titel|sans titre|sin título|senza titolo|naamloos|inbox"
+    r"|(?:new |neue |quick )?(?:note|notiz)|new (?:text )?(?:file|document)|readme)?[\W\d]*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +36,21 @@ class Jot:
     words: str
     foreign: str = ""
     title: str = ""
+    is_title: bool = False
+    """The note holds nothing, and its name is the words."""
 
     @property
     def identity(self) -> str:
         """What the ledger knows it by. Spacing is no part of it."""
         return " ".join(f"{self.words} {self.foreign}".split())
+
+    @property
+    def digest(self) -> str:
+        return digest(self.identity)
+
+    @property
+    def subject(self) -> str:
+        return "" if _UNNAMED.fullmatch(self.title) or not self.words else self.title
 
     @property
     def matter(self) -> tuple[Matter, ...]:
@@ -73,23 +91,35 @@ def lines_of(text: str) -> list[tuple[Item, Jot]]:
 
 
 def dropped_note(path: str, text: str) -> Jot | None:
-    """None while it holds no words."""
+    """None if it asks nothing."""
     try:
         properties, body = read_properties(text)
     except BrokenProperties as error:
         raise AssistantError(f"{path}: {error}") from None
-    body, title = body.replace("\r\n", "\n").strip(), PurePosixPath(path).stem
-    if not body:
-        return None
+    lines = split_lines(body.replace("\r\n", "\n"))
+    hidden = find_conflicts(lines).hidden
+    body = "".join(line for number, line in enumerate(lines) if number not in hidden).strip()
+    title = PurePosixPath(path).stem
     if is_clipping(path, properties):
         source = properties.get("source") or properties.get("url") or "the web"
-        return Jot("", f"Clipped from {source}\n\n{body}", title)
+        return Jot("", f"Clipped from {source}\n\n{body or title}", title, is_title=not body)
     jots = [jot for _, jot in lines_of(body)]
     if len(jots) == 1:  # without its bullet or heading, so that a phrase works here too
         return Jot(jots[0].words, jots[0].foreign, title)
-    if not jots:  # a heading may be all that was jotted; ticked boxes and comments ask nothing
-        first, *others = read_blocks(split_lines(body))
-        return Jot(first.text, "", title) if first.level and first.text and not others else None
+    if not jots:
+        return _title_only(body, title, properties.get("title"))
     own = [line for line in body.split("\n") if not line.startswith(">")]
     quoted = [line[1:].strip() for line in body.split("\n") if line.startswith(">")]
     return Jot("\n".join(own).strip(), "\n".join(quoted), title)
+
+
+def _title_only(body: str, name: str, stated: object) -> Jot | None:
+    """A heading, or the note's name, may be all that was jotted. Ticked boxes ask nothing."""
+    blocks = read_blocks(split_lines(without_comments(body)))
+    worded = [block for block in blocks if any(map(str.isalnum, block.text))]
+    if len(worded) > 1 or (worded and not worded[0].level):
+        return None
+    for words in (worded and worded[0].text, name, stated):
+        if isinstance(words, str) and not _UNNAMED.fullmatch(words):
+            return Jot(words, title=name, is_title=not worded or words == name)
+    return None

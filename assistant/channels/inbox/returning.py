@@ -8,10 +8,12 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 from uuid import uuid4
 
+from assistant.channels.inbox.page import Page
 from assistant.channels.inbox.reading import Jot
 from assistant.domain.wording import shorten
 from assistant.ledger import Ledger
 from assistant.ledger.jottings import Jotting
+from assistant.ledger.notices import NoticeKind
 from assistant.vault.revisions import revision
 
 # Lines that were jotted further apart than this never stood in the note together.
@@ -23,16 +25,17 @@ _HABIT = timedelta(days=3)
 def returned_lines(
     ledger: Ledger,
     path: str,
-    jots: list[Jot],
+    page: Page,
     known: list[Jotting | None],
     vanished: list[Jotting],
     now: datetime,
 ) -> dict[int, Jotting]:
-    """Those that sync brought back, by their position among the jots.
+    """Those that sync brought back, by their position among the jots. The owner is told of them.
 
     `known` has, for each jot, the jotting that stood in the note at the last reading, if one did.
     `vanished` are the jottings that stood there then, and no longer do.
     """
+    jots = page.jots
     texts = {jot.identity for jot, present in zip(jots, known, strict=True) if not present}
     absent = {text: ledger.jottings.absent(path, text) for text in texts}
     old = {
@@ -43,46 +46,66 @@ def returned_lines(
     numbers = {jotting.seq for jotting in old.values()}
     newest = _newest_from(_with_continued(jots, known, vanished))
     # A stale version of the note takes newer lines away, or has its old ones above them.
-    end = len(jots) if vanished else max((n for n, line in enumerate(known) if line), default=-1)
+    last_known = max((n for n, line in enumerate(known) if line), default=-1)
+    end = len(jots) if vanished else last_known
     together = {n: jotting for n, jotting in old.items() if _has_neighbour(jotting, numbers)}
-    surely = {
+    recent = {n for n, jotting in old.items() if _is_recent(ledger, jotting, now)}
+    returned = {
         position: jotting
         for position, jotting in old.items()
-        if jotting.place == "copy"
+        if (jotting.place == "copy" and position in recent)
         or (position in together and position < end)
+        or (position in recent and page.items[position].is_contested)
         # Back above a line that was written after it, so it was not typed there again.
-        or (jotting.place == "swept" and newest[position + 1] > jotting.seq)
+        or (position in recent and jotting.place == "swept" and newest[position + 1] > jotting.seq)
     }
-    appended = {n: line for n, line in together.items() if n not in surely}
-    if len(appended) < len(together):  # some came by sync, so recent others will have too
-        return surely | {n: line for n, line in appended.items() if _is_recent(ledger, line, now)}
-    return surely | _unless_typed_again(ledger, appended, now)
+    appended = {n: line for n, line in together.items() if n in recent and n not in returned}
+    # If some came by sync, the others will have too.
+    returned |= appended if together.keys() & returned else _unless_meant(ledger, appended)
+    asked = {n: line for n, line in returned.items() if line.request and line.place != "copy"}
+    if asked:
+        is_plain = all(n in recent and n in together and n < last_known for n in asked)
+        _tell(ledger, [asked[n] for n in sorted(asked)], "news" if is_plain else "trouble", now)
+    return returned
 
 
-def _unless_typed_again(
-    ledger: Ledger, appended: dict[int, Jotting], now: datetime
-) -> dict[int, Jotting]:
-    """Old neighbours at the very end may be sync's work or the owner's, so the owner is told.
+def news_in_copy(ledger: Ledger, jots: list[Jot], now: datetime) -> list[Jotting | None]:
+    """For each line of a conflict copy, the jotting that it is, or None if it is new.
+
+    A line of long ago that now stands below a younger one was typed again.
+    """
+    lines = [ledger.jottings.latest_with(jot.identity) for jot in jots]
+    youngest = 0
+    for position, line in enumerate(lines):
+        if line and line.seq < youngest and not _may_return(ledger, line, now):
+            lines[position] = None
+        youngest = max(youngest, line.seq if line else 0)
+    return lines
+
+
+def _may_return(ledger: Ledger, line: Jotting, now: datetime) -> bool:
+    return line.place not in ("swept", "gone") or _is_recent(ledger, line, now)
+
+
+def _unless_meant(ledger: Ledger, appended: dict[int, Jotting]) -> dict[int, Jotting]:
+    """Old neighbours at the very end may be sync's work or the owner's.
 
     Sync keeps their order, and an owner who was told and writes them once more means it.
     """
-    told = ledger.marks.get("inbox:doubted") or []
-    doubted = {
-        position: line
-        for position, line in appended.items()
-        if _is_recent(ledger, line, now) and line.seq not in told
-    }
+    told = set(ledger.marks.get("inbox:doubted") or ())
+    doubted = {position: line for position, line in appended.items() if line.seq not in told}
     numbers = [line.seq for line in doubted.values()]
-    if not doubted or numbers != sorted(numbers):
-        return {}
-    ledger.marks.set("inbox:doubted", numbers)
-    first = shorten(doubted[min(doubted)].text, 60)
+    return doubted if numbers == sorted(numbers) else {}
+
+
+def _tell(ledger: Ledger, lines: list[Jotting], kind: NoticeKind, now: datetime) -> None:
+    """No sign is sure, and a line that the owner typed again must not vanish without a word."""
+    ledger.marks.set("inbox:doubted", [line.seq for line in lines])
     text = (
-        f"Old inbox lines are back, from “{first}” on. Sync can do that, so they were not run"
-        " again. If you meant them, write them once more."
+        f"Old inbox lines are back, from “{shorten(lines[0].text, 60)}” on. Sync can do that, so"
+        " they were not run again. If you meant them, write them once more at the end."
     )
-    ledger.notices.add(f"returned-{uuid4().hex}", "trouble", text, now)
-    return doubted
+    ledger.notices.add(f"returned-{uuid4().hex}", kind, text, now)
 
 
 def _is_recent(ledger: Ledger, jotting: Jotting, now: datetime) -> bool:

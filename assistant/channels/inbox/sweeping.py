@@ -6,19 +6,21 @@ from datetime import datetime
 from uuid import uuid4
 
 from assistant.applying.writer import Writer
-from assistant.channels.inbox.reading import lines_of, read_note
+from assistant.channels.inbox.page import Page
+from assistant.channels.inbox.reading import read_note
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.duty import Duty
 from assistant.ledger.jottings import Jotting
+from assistant.ledger.pastes import INBOX
 from assistant.vault.inbox import remove_items
 from assistant.vault.lines import split_lines
 from assistant.vault.store import NoteChanged, UnreadableNote, check_properties
 
 # A failed line stays, where the owner can correct it.
 _FINISHED = (State.DONE, State.CANCELLED, State.SUPERSEDED)
-# The log has the owner's words, but not the comments and quotes among them.
+# The log has the owner's words, but not the comments, quotes and pasted mails among them.
 _UNLOGGED = re.compile(r"%%|<!--|^[ \t*+-]*>", re.MULTILINE)
 _UNDER_WAY = "inbox:sweeping"
 
@@ -83,18 +85,23 @@ class Sweep(Duty):
             return
         # Before the mark is set: a failure after it would start turn upon turn.
         check_properties(self._path, text)
-        lines, source = lines_of(text), split_lines(text)
+        jottings, source = self.ledger.jottings.present(self._path), split_lines(text)
+        page = Page(self.context, INBOX, text, [jotting.digest for jotting in jottings])
         present: dict[str, list[Jotting]] = {}
-        for jotting in reversed(self.ledger.jottings.present(self._path)):
-            present.setdefault(jotting.text, []).append(jotting)
-        if not all(present.get(jot.identity) for _, jot in lines):
+        for jotting in reversed(jottings):
+            present.setdefault(jotting.digest, []).append(jotting)
+        if not all(jot.digest in present for jot in page.jots):
             return  # not taken yet
+        if any(item.is_contested for item in page.items):
+            return  # it would resolve the conflict behind git's back
+        pasted = {paste.start for paste in page.pastes}
         swept = [
             (item, jotting)
-            for item, jot in lines[:-1]
-            if present[jot.identity]
-            and self._is_finished(jotting := present[jot.identity].pop())
+            for item, jot in zip(page.items[:-1], page.jots, strict=False)
+            if present[jot.digest]
+            and self._is_finished(jotting := present[jot.digest].pop())
             and not _UNLOGGED.search("".join(source[item.start : item.end]))
+            and item.end - 1 not in pasted
         ]
         if swept:
             writer = Writer(self.context, None, uuid4().hex, self.context.clock.now())

@@ -1,5 +1,6 @@
 """Reading the inbox notes once they have been quiet for the settle time."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from assistant.applying.copies import may_be_copy
@@ -9,7 +10,6 @@ from assistant.channels.inbox.reading import (
     dropped_note,
     inbox_notes,
     is_cut_off,
-    lines_of,
     read_note,
 )
 from assistant.channels.inbox.recordings import dropped_recordings
@@ -24,6 +24,7 @@ from assistant.vault.settling import Settling
 from assistant.vault.store import check_properties
 
 _LONGEST_DOWNLOAD_SECONDS = 600
+_TITLES_UNREAD = "inbox:titles-unread"
 
 
 class Inbox(Duty):
@@ -58,6 +59,8 @@ class Inbox(Duty):
 
     def _notice_changes(self, now: datetime) -> None:
         notes = [*inbox_notes(self.context), *dropped_recordings(self.context)]
+        if self.ledger.marks.get(_TITLES_UNREAD):
+            self._pass_over_old_titles(inbox_notes(self.context))
         self._settling.notice(notes, self.vault)
         forget_deleted(self.context, set(notes), now)
         for path in self.ledger.faults.names_in("inbox"):
@@ -77,36 +80,46 @@ class Inbox(Duty):
                     self.ledger.faults.report(f"inbox:{path}", str(error), now)
                     self._settling.forget(path)  # so that the next look tries it again
                 except AssistantError as error:
-                    self.ledger.faults.report(f"inbox:{path}", str(error), now)
+                    self.ledger.faults.report(f"inbox:{path}", str(error), now, needs_owner=True)
             taking.finish()
         self._settling.done(paths)
 
     def _take(self, path: str, taking: Taking) -> None:
         if names_recording(path):
             if not self._settling.has_missed(path, self.vault):
-                taking.dropped_recording(path, self._written(path))
+                taking.dropped_recording(path)
             return
         text = read_note(self.vault, path)
+        is_dropped = path != self._note and not may_be_copy(path, self._note)
         if path == self._note:
             self._notice_emptying(text, taking)
-        # An empty note is a download that has only begun, and a changed one will be read again.
-        if not text or self._settling.has_missed(path, self.vault):
+        # An empty inbox is a download that has only begun, and a changed note will be read again.
+        if not (text or is_dropped) or self._settling.has_missed(path, self.vault):
             return
-        written = self._written(path)
         catch_up(self.context, path, text)
-        if path == self._note:
+        if is_dropped:
+            taking.dropped_note(path, text)
+        elif path != self._note:
+            taking.conflict_copy(path, text)
+        else:
             finish_sweep(self.context)
-            if not is_cut_off(text, self.ledger.marks.get("inbox:text") or ""):
-                taking.inbox(path, [jot for _, jot in lines_of(text)], written)
-                self.ledger.marks.set("inbox:text", text)
+            blanked = self.context.secrets.redact(text)
+            if not is_cut_off(blanked, self.ledger.marks.get("inbox:text") or ""):
+                taking.inbox(text)
+                self.ledger.marks.set("inbox:text", blanked)
             check_properties(path, text)  # only now: the lines below them can still be read
-        elif may_be_copy(path, self._note):
-            taking.conflict_copy(self._note, [jot for _, jot in lines_of(text)], written)
-        elif jot := dropped_note(path, text):
-            taking.dropped_note(path, jot, written)
 
-    def _written(self, path: str) -> datetime:
-        return self.context.clock.written_at(self.vault.saved_at(path))
+    def _pass_over_old_titles(self, notes: list[str]) -> None:
+        """Format 1 ignored a note with only a title, so one that is there may be years old."""
+        jottings = self.ledger.jottings
+        with self.ledger.transaction():
+            for path in notes:
+                if is_under(path, self._folder) and not jottings.present(path):
+                    with suppress(AssistantError):
+                        jot = dropped_note(path, read_note(self.vault, path))
+                        if jot and jot.is_title:
+                            jottings.add(path, jot.identity, None)
+            self.ledger.marks.set(_TITLES_UNREAD, None)
 
     def _notice_emptying(self, text: str, taking: Taking) -> None:
         """An inbox that stayed empty, and then begins otherwise, was cleared by the owner."""
@@ -114,5 +127,9 @@ class Inbox(Duty):
         since = marks.get("inbox:empty") or now
         marks.set("inbox:empty", None if text else since)
         opening = (marks.get("inbox:text") or "").strip().partition("\n")[0]
-        if text and now - since > _LONGEST_DOWNLOAD_SECONDS and opening not in text:
-            taking.inbox(self._note, [], taking.now)
+        if (
+            text
+            and now - since > _LONGEST_DOWNLOAD_SECONDS
+            and opening not in self.context.secrets.redact(text)
+        ):
+            taking.inbox("")

@@ -16,6 +16,8 @@ _FILES = {
     "video_note": "video/mp4",
 }
 _CARDS = ("location", "venue", "contact", "poll")
+# The apps cut a text of over 4,096 characters, at the latest from here on.
+_CUT_AT = 2000
 # Telegram teaches people to write "/status".
 _SLASH = re.compile(r"\A/(status|cancel|retry|undo|approve|reject|snooze)(?:@\w+)?(?!\S)", re.I)
 
@@ -31,10 +33,14 @@ def grouped(messages: Iterable[JsonObject]) -> list[list[JsonObject]]:
 
 
 def _continues(last: JsonObject, message: JsonObject) -> bool:
-    """An album comes as one message to a photo, and a forward's comment just ahead of it."""
+    """An album comes as one message to a photo, a forward's comment just ahead of it, and a long
+    paste in parts."""
     if (album := message.get("media_group_id")) and album == last.get("media_group_id"):
         return True
-    return _is_foreign(message) and 0 <= message.get("date", 0) - last.get("date", 0) <= 1
+    was_cut = len(last.get("text", "")) > _CUT_AT
+    return (_is_foreign(message) or was_cut) and 0 <= message.get("date", 0) - last.get(
+        "date", 0
+    ) <= 1
 
 
 def add_message(arrival: Arrival, message: JsonObject) -> None:

@@ -20,7 +20,7 @@ def search_notes(run: Run, query: Words, open_foreign: bool = False) -> str:
             return is_open_to_models(run, hit.request)
         return hit.path != run.settings.paths.inbox and not is_private(run, hit.path)
 
-    hits = Search(run.home, run.settings, run.ledger).find(query, _HITS, may_see)
+    hits = Search(run.home, run.settings, run.ledger, run.redact).find(query, _HITS, may_see)
     if not hits:
         return "Nothing found. Try other words, or the other language."
     run.open_notes()

@@ -7,8 +7,8 @@ CREATE TABLE attempts (
         started MOMENT NOT NULL,
         ending TEXT
     );
-INSERT INTO "attempts" VALUES(1,'d8kx',1,1.79965080071652793877e+09,'finished');
-INSERT INTO "attempts" VALUES(2,'t8s9',1,1.79965080071652793877e+09,'finished');
+INSERT INTO "attempts" VALUES(1,'c4fe',1,1.79965080063751196861e+09,'finished');
+INSERT INTO "attempts" VALUES(2,'n8k3',1,1.79965080063751196861e+09,'finished');
 CREATE TABLE calendars (name TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO "calendars" VALUES('personal',2);
 CREATE TABLE effects (
@@ -22,56 +22,56 @@ CREATE TABLE effects (
         receipt TEXT,
         PRIMARY KEY (request, number)
     );
-INSERT INTO "effects" VALUES('n5tj',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('u83c',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (u83c).md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('m9u8',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (m9u8).md","events":["m9u8-1@vault-assistant"],"restored":[]}');
-INSERT INTO "effects" VALUES('u4gu',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('n5w4',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('t8s9',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('d8kx',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (d8kx).md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('f75y',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"],"restored":["Grüße"]}');
-INSERT INTO "effects" VALUES('f75y',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
-INSERT INTO "effects" VALUES('f75y',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',19,1,'dropped','{"kind":"put_back","labels":["Grüße"]}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',20,1,'dropped','{"kind":"show_status"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',21,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',22,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',23,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',24,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',25,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',26,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',27,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',28,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',29,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',30,1,'dropped','{"kind":"show_history"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',31,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',32,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',33,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',34,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',35,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',36,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',37,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',38,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',39,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',40,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',41,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',42,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('f75y',43,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('t6hd',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('h4yk',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (h4yk).md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('d3ka',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (d3ka).md","events":["d3ka-1@vault-assistant"],"restored":[]}');
+INSERT INTO "effects" VALUES('t29u',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('u4ke',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('n8k3',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('c4fe',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (c4fe).md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('b6ej',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"],"restored":["Grüße"]}');
+INSERT INTO "effects" VALUES('b6ej',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',19,1,'dropped','{"kind":"put_back","labels":["Grüße"]}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',20,1,'dropped','{"kind":"show_status"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',21,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',22,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',23,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',24,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',25,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',26,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',27,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',28,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',29,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',30,1,'dropped','{"kind":"show_history"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',31,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',32,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',33,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',34,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',35,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',36,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',37,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',38,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',39,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',40,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',41,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',42,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('b6ej',43,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
 CREATE TABLE events (
         path TEXT PRIMARY KEY,
         calendar TEXT NOT NULL,
@@ -84,8 +84,8 @@ CREATE TABLE events (
         remind_at MOMENT,
         event TEXT NOT NULL
     , likeness TEXT NOT NULL DEFAULT '');
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (u83c).md','personal','u83c-1@vault-assistant','116 1798615363591813622 1798615363591813622 Europe/Berlin None',0,739995,739995,1799650799.12627,1799940600,'{"uid": "u83c-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','a42b2d0c7f216f36cd17');
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (m9u8).md','personal','m9u8-1@vault-assistant','153 1798615363594825049 1798615363596621652 Europe/Berlin None',0,NULL,NULL,1.79965080177068901057e+09,NULL,'{"uid": "m9u8-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','18e4f7e6ec44be61b2b9');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (h4yk).md','personal','h4yk-1@vault-assistant','116 1798615588822953953 1798615588826244322 Europe/Berlin None',0,739995,739995,1799650799.12847,1799940600,'{"uid": "h4yk-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','a42b2d0c7f216f36cd17');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (d3ka).md','personal','d3ka-1@vault-assistant','153 1798615588830463294 1798615588837432391 Europe/Berlin None',0,NULL,NULL,1.79965080208594107626e+09,NULL,'{"uid": "d3ka-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','18e4f7e6ec44be61b2b9');
 CREATE TABLE faults (
         key TEXT PRIMARY KEY,
         since MOMENT NOT NULL,
@@ -103,34 +103,34 @@ CREATE TABLE items (
         state TEXT NOT NULL,
         UNIQUE (kind, key)
     );
-INSERT INTO "items" VALUES(1,'todo','^va-n5tj-1','- [ ] renew passport ⏫ 📅 2027-03-31 ^va-n5tj-1','n5tj','high','','present');
-INSERT INTO "items" VALUES(2,'calendars','personal/collect the parcel (u83c).md','---
+INSERT INTO "items" VALUES(1,'todo','^va-t6hd-1','- [ ] renew passport ⏫ 📅 2027-03-31 ^va-t6hd-1','t6hd','high','','present');
+INSERT INTO "items" VALUES(2,'calendars','personal/collect the parcel (h4yk).md','---
 title: collect the parcel
 start: 2027-01-14T16:30:00
 remind: true
-uid: u83c-1@vault-assistant
-request: u83c
+uid: h4yk-1@vault-assistant
+request: h4yk
 ---
-','u83c','','116 1798615363591813622 1798615363591813622','present');
-INSERT INTO "items" VALUES(3,'calendars','personal/Bins (m9u8).md','---
+','h4yk','','116 1798615588822953953 1798615588826244322','present');
+INSERT INTO "items" VALUES(3,'calendars','personal/Bins (d3ka).md','---
 title: Bins
 start: 2027-01-12T07:30:00
 timezone: Europe/Berlin
 repeat: FREQ=WEEKLY;INTERVAL=2;BYDAY=TU
-uid: m9u8-1@vault-assistant
-request: m9u8
+uid: d3ka-1@vault-assistant
+request: d3ka
 ---
-','m9u8','','153 1798615363594825049 1798615363596621652','present');
+','d3ka','','153 1798615588830463294 1798615588837432391','present');
 INSERT INTO "items" VALUES(4,'routines','Todo water the plants.md','---
 schedule: every Friday 17:00
 paused: false
 ---
 todo: water the plants
-','n5w4','','74 1798615363654919904 1798615363656621654','present');
-INSERT INTO "items" VALUES(5,'memory','ec21554ac190560fcbd1','no flights under 800 km (2027-01-11, inbox u4gu)','u4gu','','','present');
-INSERT INTO "items" VALUES(6,'reports','2027-01-11 E-readers (d8kx).md','---
-request: d8kx
-date: 2027-01-11T08:00:10
+','u4ke','','74 1798615588915210756 1798615588916628467','present');
+INSERT INTO "items" VALUES(5,'memory','ec21554ac190560fcbd1','no flights under 800 km (2027-01-11, inbox t29u)','t29u','','','present');
+INSERT INTO "items" VALUES(6,'reports','2027-01-11 E-readers (c4fe).md','---
+request: c4fe
+date: 2027-01-11T08:00:11
 model: scripted
 cost: 0.0006
 ---
@@ -145,7 +145,7 @@ Take the second.
 - It is light.
 - It is cheap.
 - It reads EPUB.
-','d8kx','','240 1798615373977359173 1798615373984621966','present');
+','c4fe','','240 1798615599743162457 1798615599752628795','present');
 CREATE TABLE jottings (
         seq INTEGER PRIMARY KEY,
         path TEXT NOT NULL,
@@ -154,29 +154,30 @@ CREATE TABLE jottings (
         place TEXT NOT NULL,
         text TEXT NOT NULL
     );
-INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','n5tj','present','todo: renew passport by 31 March !high');
-INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','u83c','present','remind me Thursday 16:30 to collect the parcel');
-INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','m9u8','present','calendar: Bins every second Tuesday 07:30');
-INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','u4gu','present','remember: no flights under 800 km');
-INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','n5w4','present','routine: every Friday 17:00: todo: water the plants');
-INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','d8kx','present','Compare three e-readers');
-INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','t8s9','present','Which day suits Anna?');
+INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','t6hd','present','todo: renew passport by 31 March !high');
+INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','h4yk','present','remind me Thursday 16:30 to collect the parcel');
+INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','d3ka','present','calendar: Bins every second Tuesday 07:30');
+INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','t29u','present','remember: no flights under 800 km');
+INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','u4ke','present','routine: every Friday 17:00: todo: water the plants');
+INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','c4fe','present','Compare three e-readers');
+INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','n8k3','present','Which day suits Anna?');
 CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
     ;
-INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.764576, "until": 1799564400.764576}');
-INSERT INTO "marks" VALUES('duties','["Vault", "Private folders", "To-do list", "Vanished items", "Event notes", "Inbox", "Routines", "Watches", "Rules", "Delivery", "History", "Workers", "Reminders", "Pings", "Digest", "Calendar feeds", "Inbox sweep", "Conflict copies", "Skills and instructions", "Search index", "Tidying the home", "Today note", "Status note"]');
-INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798615364654854554 1798615364654854554", "7943 1798615364658614164 1798615364659122207"]');
+INSERT INTO "marks" VALUES('blanked','["OPENAI_API_KEY 93dfd2cc"]');
+INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.680172, "until": 1799564400.680172}');
+INSERT INTO "marks" VALUES('duties','["Vault", "Blanking secrets", "Private folders", "To-do list", "Vanished items", "Event notes", "Inbox", "Routines", "Watches", "Rules", "Delivery", "History", "Workers", "Reminders", "Pings", "Digest", "Calendar feeds", "Inbox sweep", "Conflict copies", "Skills and instructions", "Search index", "Tidying the home", "Today note", "Status note"]');
+INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798615590173285863 1798615590174997834", "7943 1798615590183170809 1798615590188628506"]');
 INSERT INTO "marks" VALUES('history:recorded','[5, "d5974192c961c3b73569"]');
 INSERT INTO "marks" VALUES('homes','{"name": "raspberrypi 0a1b2c", "status": "e3b0c44298fc1c149afb", "since": 0, "stands_back": false}');
 INSERT INTO "marks" VALUES('inbox:places','["Inbox", "Inbox.md", "To-do.md"]');
-INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650801.636461]');
+INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650801.893554]');
 INSERT INTO "marks" VALUES('inbox:text','"> [!info]- Status\n> ![[Assistant/Status]]\n\n> [!tip]- What to write\n> One request per line. It is taken once you stop typing.\n>\n> `todo: renew passport by 31 March !high`\n> `remind me Thursday 16:30 to collect the parcel`\n> `event: Dentist on Friday at 9`\n> Or anything else, in your own words.\n\ntodo: renew passport by 31 March !high\nremind me Thursday 16:30 to collect the parcel\ncalendar: Bins every second Tuesday 07:30\nremember: no flights under 800 km\nroutine: every Friday 17:00: todo: water the plants\nCompare three e-readers\nWhich day suits Anna?\n"');
 INSERT INTO "marks" VALUES('initialised','true');
 INSERT INTO "marks" VALUES('lookalikes','{"Inbox.md": [], "To-do.md": []}');
-INSERT INTO "marks" VALUES('status','["326f7b42797c74fa2dac", 1799650810.910429]');
+INSERT INTO "marks" VALUES('status','["1ac8848726287dc3ff53", 1799650811.342207]');
 INSERT INTO "marks" VALUES('todo:older-copies','[]');
-INSERT INTO "marks" VALUES('todo:ours','"5c24a6f52d949eda1cb7"');
-INSERT INTO "marks" VALUES('todo:seen','"5c24a6f52d949eda1cb7"');
+INSERT INTO "marks" VALUES('todo:ours','"142c5375b71ccd1cb55d"');
+INSERT INTO "marks" VALUES('todo:seen','"142c5375b71ccd1cb55d"');
 INSERT INTO "marks" VALUES('todo:ticked','{}');
 INSERT INTO "marks" VALUES('vanished:looked','20817.0');
 INSERT INTO "marks" VALUES('vanished:writes','{"todo": 5, "calendars": 5, "routines": 5, "watches": 0, "memory": 5, "skills": 0, "reports": 6}');
@@ -208,11 +209,18 @@ CREATE TABLE occurrences (
         PRIMARY KEY (item, due)
     ) WITHOUT ROWID;
 CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (m9u8).md','m9u8');
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (u83c).md','u83c');
-INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (d8kx).md','d8kx');
-INSERT INTO "origins" VALUES('^va-n5tj-1','n5tj');
-INSERT INTO "origins" VALUES('task:renew passport','n5tj');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (d3ka).md','d3ka');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (h4yk).md','h4yk');
+INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (c4fe).md','c4fe');
+INSERT INTO "origins" VALUES('^va-t6hd-1','t6hd');
+INSERT INTO "origins" VALUES('task:renew passport','t6hd');
+CREATE TABLE pastes (
+        seq INTEGER PRIMARY KEY,
+        note TEXT NOT NULL,
+        request TEXT,
+        stands FLAG NOT NULL DEFAULT 0,
+        text TEXT NOT NULL
+    );
 CREATE TABLE places (key TEXT PRIMARY KEY, setting TEXT NOT NULL, path TEXT NOT NULL);
 INSERT INTO "places" VALUES('inbox','Inbox.md','Inbox.md');
 INSERT INTO "places" VALUES('inbox_folder','Inbox','Inbox');
@@ -268,20 +276,20 @@ CREATE TABLE requests (
         heard TEXT NOT NULL DEFAULT '[]', or_written MOMENT,
         UNIQUE (channel, key)
     );
-INSERT INTO "requests" VALUES(1,'n5tj','inbox','133a76e9183b49bfbd0430ffcbc803b2',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'n5tj','done',NULL,NULL,1,1799650800.40286,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]',NULL);
-INSERT INTO "requests" VALUES(2,'u83c','inbox','9958ad09f85a4caebef9de6bb8c2437c',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'u83c','done',NULL,NULL,1,1799650800.40286,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]',NULL);
-INSERT INTO "requests" VALUES(3,'m9u8','inbox','6364a21c3f3649869c387691ac6bbcdc',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'m9u8','done',NULL,NULL,1,1799650800.40286,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]',NULL);
-INSERT INTO "requests" VALUES(4,'u4gu','inbox','eb14f10479124e428e948f9bbb401ea5',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'u4gu','done',NULL,NULL,1,1799650800.40286,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]',NULL);
-INSERT INTO "requests" VALUES(5,'n5w4','inbox','fffd4c5ee76d4615b031f471fa835a23',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'n5w4','done',NULL,NULL,1,1799650800.40286,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]',NULL);
-INSERT INTO "requests" VALUES(6,'d8kx','inbox','f738a727bcaa48ed833be2c1ae30ce14',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'d8kx','done',NULL,NULL,1,1.79965081082320904736e+09,0,'','','Assistant/Reports/2027-01-11 E-readers (d8kx).md','scripted','','null','Compare three e-readers','# E-readers
+INSERT INTO "requests" VALUES(1,'t6hd','inbox','a784ad91bb4442e197c6281d367511c3',1.79965080012214803696e+09,1799650800.12752,NULL,'t6hd','done',NULL,NULL,1,1.79965080027106499676e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]',NULL);
+INSERT INTO "requests" VALUES(2,'h4yk','inbox','a761e58335af4440ba2c046f32aec87f',1.79965080012214803696e+09,1.79965080012847208979e+09,NULL,'h4yk','done',NULL,NULL,1,1.79965080027106499676e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]',NULL);
+INSERT INTO "requests" VALUES(3,'d3ka','inbox','a5b70f1c26ca421dbab9d315bbf3a146',1.79965080012214803696e+09,1.79965080013286495203e+09,NULL,'d3ka','done',NULL,NULL,1,1.79965080027106499676e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]',NULL);
+INSERT INTO "requests" VALUES(4,'t29u','inbox','5db894236ffe48b78408becae877b694',1.79965080012214803696e+09,1.79965080013328909873e+09,NULL,'t29u','done',NULL,NULL,1,1.79965080027106499676e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]',NULL);
+INSERT INTO "requests" VALUES(5,'u4ke','inbox','7dac5ee96228407281a3637d9af1cc50',1.79965080012214803696e+09,1.79965080013368606574e+09,NULL,'u4ke','done',NULL,NULL,1,1.79965080027106499676e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]',NULL);
+INSERT INTO "requests" VALUES(6,'c4fe','inbox','fecfbdea7c1d43509025bc07640f3a7e',1.79965080012214803696e+09,1.79965080013399100298e+09,NULL,'c4fe','done',NULL,NULL,1,1.79965081121798110008e+09,0,'','','Assistant/Reports/2027-01-11 E-readers (c4fe).md','scripted','','null','Compare three e-readers','# E-readers
 
 Take the second.
 
 - It is light.
 - It is cheap.
 - It reads EPUB.','[]',NULL,18,'[]',NULL);
-INSERT INTO "requests" VALUES(7,'t8s9','inbox','2df6e99daf5449968814718fc0850b81',1.79965080012504601483e+09,1.79965080012626600265e+09,NULL,'t8s9','waiting','answer',NULL,1,1.7996508107152409553e+09,0,'Question: Tuesday or Friday? Answer with “t8s9: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,16,'[]',NULL);
-INSERT INTO "requests" VALUES(8,'f75y','mail','every-effect',1799650800,1799650800,NULL,'f75y','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]',NULL);
+INSERT INTO "requests" VALUES(7,'n8k3','inbox','93d0c0f40a004d56a21805ba6f00e422',1.79965080012214803696e+09,1.79965080013458895687e+09,NULL,'n8k3','waiting','answer',NULL,1,1.79965081105761408805e+09,0,'Question: Tuesday or Friday? Answer with “n8k3: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,16,'[]',NULL);
+INSERT INTO "requests" VALUES(8,'b6ej','mail','every-effect',1799650800,1799650800,NULL,'b6ej','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]',NULL);
 CREATE TABLE routines (
         path TEXT PRIMARY KEY,
         state TEXT NOT NULL,
@@ -294,8 +302,8 @@ CREATE TABLE routines (
         ran_until MOMENT NOT NULL,
         last_run TEXT
     );
-INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080015346598624e+09,NULL);
-INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1799650800.40286,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080014228701586e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080027106499676e+09,NULL);
 CREATE TABLE spend (
         seq INTEGER PRIMARY KEY,
         request TEXT NOT NULL,
@@ -308,8 +316,8 @@ CREATE TABLE spend (
         priced FLAG NOT NULL,
         state TEXT NOT NULL
     );
-INSERT INTO "spend" VALUES(1,'d8kx',1,1.79965080087523102755e+09,'scripted',0.0006,100,20,1,'settled');
-INSERT INTO "spend" VALUES(2,'t8s9',1,1.7996508008636329174e+09,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(1,'n8k3',1,1.79965080081727409359e+09,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(2,'c4fe',1,1.79965080089513206488e+09,'scripted',0.0006,100,20,1,'settled');
 CREATE TABLE task_lines (
         line TEXT PRIMARY KEY,
         ref TEXT NOT NULL,
@@ -317,7 +325,7 @@ CREATE TABLE task_lines (
         shared FLAG NOT NULL,
         since MOMENT NOT NULL
     ) WITHOUT ROWID;
-INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-n5tj-1','va-n5tj-1',1,0,1799650800.40286);
+INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-t6hd-1','va-t6hd-1',1,0,1.79965080027106499676e+09);
 CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE ticks (
         seq INTEGER PRIMARY KEY,
@@ -337,12 +345,12 @@ CREATE TABLE writes (
         before BLOB,
         UNIQUE (key, path)
     );
-INSERT INTO "writes" VALUES(1,'n5tj','n5tj-1','To-do.md',1799650800.40286,'written','5c24a6f52d949eda1cb7','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-n5tj-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "5c24a6f52d949eda"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
-INSERT INTO "writes" VALUES(2,'u83c','u83c-1','Assistant/Calendars/personal/collect the parcel (u83c).md',1799650800.40286,'written','6d54927015c6e8690e3a','[]',1,NULL);
-INSERT INTO "writes" VALUES(3,'m9u8','m9u8-1','Assistant/Calendars/personal/Bins (m9u8).md',1799650800.40286,'written','d0cf87a3e2010082313a','[]',1,NULL);
-INSERT INTO "writes" VALUES(4,'u4gu','u4gu-1','Assistant/Memory.md',1799650800.40286,'written','02ec7a7fdd1d58a4e0b1','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox u4gu)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "02ec7a7fdd1d58a4"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
-INSERT INTO "writes" VALUES(5,'n5w4','n5w4-1','Assistant/Routines/Todo water the plants.md',1799650800.40286,'written','913ae79963c35543c24b','[]',1,NULL);
-INSERT INTO "writes" VALUES(6,'d8kx','d8kx-1','Assistant/Reports/2027-01-11 E-readers (d8kx).md',1.79965081082320904736e+09,'written','25f75c62c3226396059c','[]',1,NULL);
+INSERT INTO "writes" VALUES(1,'t6hd','t6hd-1','To-do.md',1.79965080027106499676e+09,'written','142c5375b71ccd1cb55d','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-t6hd-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "142c5375b71ccd1c"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
+INSERT INTO "writes" VALUES(2,'h4yk','h4yk-1','Assistant/Calendars/personal/collect the parcel (h4yk).md',1.79965080027106499676e+09,'written','83a4b37c571d935034ef','[]',1,NULL);
+INSERT INTO "writes" VALUES(3,'d3ka','d3ka-1','Assistant/Calendars/personal/Bins (d3ka).md',1.79965080027106499676e+09,'written','b38bca17bf862129228f','[]',1,NULL);
+INSERT INTO "writes" VALUES(4,'t29u','t29u-1','Assistant/Memory.md',1.79965080027106499676e+09,'written','716eadde8edcbd1ace7b','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox t29u)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "716eadde8edcbd1a"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
+INSERT INTO "writes" VALUES(5,'u4ke','u4ke-1','Assistant/Routines/Todo water the plants.md',1.79965080027106499676e+09,'written','913ae79963c35543c24b','[]',1,NULL);
+INSERT INTO "writes" VALUES(6,'c4fe','c4fe-1','Assistant/Reports/2027-01-11 E-readers (c4fe).md',1.79965081121798110008e+09,'written','0332c7e2f804de908f64','[]',1,NULL);
 CREATE INDEX requests_by_state ON requests (state, changed);
 CREATE INDEX requests_in_delivery ON requests (seq) WHERE ending IS NOT NULL;
 CREATE INDEX requests_by_thread ON requests (thread);
@@ -366,5 +374,6 @@ CREATE INDEX notices_by_state ON notices (state, at);
 CREATE INDEX notices_by_time ON notices (at);
 CREATE INDEX events_by_likeness ON events (likeness);
 CREATE INDEX items_not_present ON items (state) WHERE state != 'present';
+CREATE INDEX pastes_by_note ON pastes (note);
 COMMIT;
 PRAGMA user_version = 2;

@@ -1,0 +1,52 @@
+"""Keeping our secrets out of the ledger's file, while its readers see what was written.
+
+The ledger mirrors notes, and an owner can type a key into any of them. Blanking it for good would
+make the mirror differ from the note, and an undo would write the blank. So a secret is stored as a
+seal, its name and a few bits of its hash, which only a process that holds the secret can open.
+"""
+
+import re
+
+from assistant.config.secrets import Secrets, is_plain_word, spellings
+from assistant.domain.digest import digest
+
+_OPENING = "<<~"
+_SEAL = re.compile(rf"{_OPENING}\w+ [0-9a-f]{{8}}>>")
+
+
+class Sealed(str):
+    """Text that has been through `Seals.close`."""
+
+
+class Seals:
+    def __init__(self, secrets: Secrets) -> None:
+        self._all = {
+            spelling: f"{_OPENING}{name} {digest(spelling, 8)}>>"
+            for name, value in secrets.blanked.items()
+            for spelling in spellings(value)
+        }
+        self._distinct = {each: seal for each, seal in self._all.items() if not is_plain_word(each)}
+        self._values = {seal: each for each, seal in self._all.items()}
+        self.names = sorted(seal.strip("<~>") for seal in self._values)
+
+    def close(self, text: str, *, is_prose: bool = False) -> Sealed:
+        """A seal that comes from outside is broken, or a model could have it opened."""
+        if _OPENING in text:
+            text = _SEAL.sub(lambda seal: seal[0].replace("~", " "), text)
+        return Sealed(self.add_to(text, is_prose=is_prose))
+
+    def add_to(self, text: str, *, is_prose: bool) -> str:
+        """A password that is a plain word is sealed only in prose, as it may be one of our own."""
+        for value, seal in (self._all if is_prose else self._distinct).items():
+            text = text.replace(value, seal)
+        return text
+
+    def open(self, text: str) -> str:
+        if _OPENING not in text:
+            return text
+        return _SEAL.sub(lambda seal: self._values.get(seal[0], seal[0]), text)
+
+
+def is_sealed(text: str) -> bool:
+    """Whether it holds a secret that has been changed or removed since."""
+    return _SEAL.search(text) is not None
