@@ -27,13 +27,11 @@ class Whose(Protocol):
     def home(self) -> Home: ...
 
 
-def is_private(whose: Whose | Settings, path: str) -> bool:
+def is_private(whose: Whose, path: str) -> bool:
     """By its folder, by the one that it came from, or by its `private` property.
 
     A conflict copy is as private as its original, and a link as what it leads to.
     """
-    if isinstance(whose, Settings):
-        return bool(Entries(whose).covering(path)) or _says_private(Vault(whose.vault), path)
     vault, names = Vault(whose.settings.vault), {path}
     with suppress(AssistantError):
         names.add(real_path(vault, path))

@@ -14,7 +14,7 @@ from assistant.config.home import Home
 from assistant.config.settings import Settings
 from assistant.domain.wording import storable
 from assistant.vault.likeness import Content, Samples, sample_of
-from assistant.vault.places import folded
+from assistant.vault.places import folded, is_digest
 from assistant.vault.private_folders import Entries, says_private
 from assistant.vault.private_places import Place, Places, State
 from assistant.vault.store import Vault
@@ -120,15 +120,15 @@ class _Look:
                 self._copies.add(path)
 
     def _may_have_come(self, path: str) -> bool:
-        """The assistant's own notes quote others, and are never taken for them."""
-        if path.endswith("/") or f"{path}/" in self._ours:
-            return False
-        if path.startswith(f"{self._settings.paths.log}/"):
+        """The assistant's own notes quote others, and are not taken for them because of that."""
+        if path.endswith("/"):
             return False
         if self._is_new_or_copy(path):
-            return True
+            return not is_digest(self._settings.paths, path)
         old = self._old[path]
-        if old.state != "public" or not self._gone:
+        if old.state != "public" or not self._gone or f"{path}/" in self._ours:
+            return False
+        if is_digest(self._settings.paths, path):
             return False
         is_changed = old.signature != self._found[path]
         return is_changed or (self._has_lost_files and self._is_recent(old.since))

@@ -47,6 +47,26 @@ def test_the_researcher_has_its_own_model_and_knows_only_the_brief(desk, site):
     assert desk.spent == pytest.approx(2 * 0.0006 + 3 * 0.0002)
 
 
+INSURANCE = (
+    "Policy 4471-0815-99 with the Eule, claim KX7-PQ42-ZZ9B of 2026-03-04. Ask ida@example.org or "
+    "call +49 (30) 555 0142. Die Wärmepumpe ist seit dem Umzug viel zu laut. Hotline 0800 1112223."
+)
+
+
+@pytest.mark.parametrize("way", ["read", "linked", "memory"])
+def test_a_query_carries_no_identifier_or_sentence_from_a_note(desk, site, way):
+    desk.write("Assistant/Memory.md" if way == "memory" else "Insurance.md", f"- {INSURANCE}\n")
+    refused = ["policy 4471 0815 99", "kx7pq42zz9b", "IDA@example.org", "030 5550142 wer"]
+    refused.append('"wärmepumpe ist seit dem Umzug"')
+    allowed = ["Eule Wärmepumpe laut", "storm 2026-03-04", "08001112223 costs"]
+    searches = sum((call("web_search", query=query) for query in refused + allowed), say(""))
+    desk.model.on("Noise", searches, say("Nothing."))
+    reading = [call("read_note", name="Insurance")] if way == "read" else []
+    link = "[[Insurance]]" if way == "linked" else "my policy"
+    desk.ask(f"Check {link} and 0800 1112223", *reading, research("Noise"), say("No."))
+    assert sorted(site.queries) == sorted(allowed)
+
+
 def test_only_addresses_that_arrived_are_fetched(desk, site):
     given, forwarded, linked, composed = (
         site.page(f"/{name}", name, '<a href="/linked">More</a> text', listed=False)

@@ -14,6 +14,7 @@ from assistant.web.searching import search
 from assistant.worker.context.fence import fenced
 from assistant.worker.research.briefing import arrived
 from assistant.worker.research.dossier import Dossier
+from assistant.worker.research.queries import QueryCheck
 from assistant.worker.run import Run
 from assistant.worker.tool import Refusal, Tool, Words
 
@@ -33,6 +34,7 @@ class Browser:
         self._dossier = dossier
         self._findings = dossier.findings
         self._pages: dict[str, Page] = {}
+        self._queries = QueryCheck(run)
         self.known = ChainMap(dossier.found, addresses_in(arrived(run)))
         """What may be fetched, by key."""
 
@@ -41,6 +43,7 @@ class Browser:
         if self._dossier.searches >= MAX_SEARCHES:
             raise Refusal("No searches are left. Use what you have.")
         self._dossier.searches += 1
+        self._queries.require_harmless(query)
         server, brave_key = self._run.settings.web.search_url, self._run.keys.get("BRAVE_API_KEY")
         try:
             hits = await search(query, server, brave_key or "")
