@@ -15,7 +15,9 @@ _ERRAND = rf"(?:{'|'.join(sorted(cues.VERBS))})\b"
 
 _LABELS_AS_TYPED = (
     rf"(?:\*\*|__)({_LABELS})(?::(?:\*\*|__)|(?:\*\*|__):?)",
-    rf"({_LABELS}|remember|find)(?: ?：| [-–—=>]>?|[-–—] |[,;.…] (?!please|bitte|thanks|danke))",
+    # "Remember, …" is a memory and "remember to …" is not, so most labels need some mark.
+    rf"({_LABELS}|remember|merke? dir|find)"
+    r"(?: ?：| [-–—=>]>?|[-–—] |[,;.…] (?!please|bitte|thanks|danke))",
     # "Todo list", "to do the dishes" and "task force" are words.
     r"(?:#|add (?:an? )?)?(?:new )?(to-?do)s? (?!(?:lists?|liste|apps?|items?|for|from)\b)",
     rf"(?:add (?:an? )?)?(?:new )?(to do|task) (?={_ERRAND})",

@@ -3,6 +3,7 @@
 import re
 
 from assistant.capture.jots import is_jot
+from assistant.capture.labels import with_colon
 from assistant.capture.outline import MAX_ENTRIES
 from assistant.capture.phrases import capture, follow_up
 from assistant.capture.rule import Unclear
@@ -10,10 +11,6 @@ from assistant.capture.todos import jotted_todos
 from assistant.dates.values import Locale
 from assistant.domain.effect import Effect
 
-_LABELS = "to[- ]?do|task|event|appointment|reminder|aufgabe|termin|erinnerung"
-# "Remember, …" is a memory and "remember to …" is not, so these need their pause.
-_PAUSED_LABELS = "remember|calendar|kalender|merke? dir"
-_LABEL = re.compile(rf"^(?:({_LABELS}|{_PAUSED_LABELS})[,.;]|(to-?do)) (?!list)", re.IGNORECASE)
 _SHORTENED = "".join(
     rf"(?<!\b{word}\.)" for word in ("dr", "mr", "mrs", "ms", "st", "prof", "nr", "ca", "bzw")
 )
@@ -67,9 +64,5 @@ def is_mere_title(words: str) -> bool:
 
 
 def _clauses(words: str) -> list[str]:
-    pieces = (_JOINING.sub("", piece.strip()) for piece in _BREAK.split(_with_colon(words.strip())))
-    return [_with_colon(piece) for piece in pieces if piece]
-
-
-def _with_colon(words: str) -> str:
-    return _LABEL.sub(lambda label: f"{label[1] or label[2]}: ", words)
+    pieces = (_JOINING.sub("", piece.strip()) for piece in _BREAK.split(with_colon(words.strip())))
+    return [piece for piece in pieces if piece]

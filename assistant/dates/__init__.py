@@ -2,6 +2,8 @@
 
 Words become tagged `tokens` by the `vocabulary`. The `parser` matches them against the `grammar`,
 `locate` decides which words are the date and which the title, and `resolve` does the arithmetic.
+`belonging` and `hours` hold the result against the `cues` in the other words, and `writing`
+against what is known of when they were written.
 """
 
 from assistant.dates.deadlines import Due, find_due, read_due

@@ -82,6 +82,6 @@ def _which_day(offset: int, locale: Locale) -> WhichDay:
     today = locale.now.date()
     later = today + timedelta(offset)
     days = {later - timedelta(1): True, later: False} if offset else {today: False}
-    names = " or ".join(f"{'today, ' * (day == today)}{show_time(day, today)}" for day in days)
+    names = " or ".join(f"{show_time(day, today)}{' (today)' * (day == today)}" for day in days)
     question = f"You wrote this at {locale.now:%H:%M}. Does “{_WORDS[offset]}” mean {names}?"
     return WhichDay(question, days)

@@ -52,7 +52,7 @@ def test_a_day_answers_the_question_about_tomorrow_without_a_model(owner, telegr
     owner.jot("remind me tomorrow at 9 to call Ben")
     owner.run_here("2027-01-11T00:20")
     [asker] = owner.requests()
-    assert "mean today, Mon 11 Jan or Tue 12 Jan?" in owner.read("Assistant/Status.md")
+    assert "mean Mon 11 Jan (today) or Tue 12 Jan?" in owner.read("Assistant/Status.md")
     owner.jot(f"{asker['id']}: {answer}")
     owner.run_here("2027-01-11T10:00")
     assert telegram.texts == rings
