@@ -1,13 +1,12 @@
 """Snoozing a reminder that has rung."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from assistant.capture.rule import ANY, Phrase, alone
 from assistant.dates import Purpose, find_when
-from assistant.dates.values import Doubt, Locale
+from assistant.dates.values import Doubt, Locale, WhichDay
 from assistant.domain.request import ID_PATTERN
 from assistant.schedule.effects.snoozing import Snooze
 
@@ -35,11 +34,15 @@ def _until(words: str, locale: Locale) -> datetime:
     at = "um" if words.startswith(("bis ", "auf ")) else "at"
     with_hour = re.sub(r"(?<!\S)\d\d?$", rf"{at} \g<0>", point)
     for phrase in (point, with_hour) if point != words else (f"in {words}", words):
-        with suppress(Doubt):
+        try:
             title, when = find_when(f"it {phrase}", Purpose.REMINDER, locale)
-            if title == "it" and isinstance(when.start, datetime) and not when.rule:
-                zone = ZoneInfo(when.zone) if when.zone else locale.now.tzinfo
-                return when.start.replace(tzinfo=zone)
+        except WhichDay:
+            raise
+        except Doubt:
+            continue
+        if title == "it" and isinstance(when.start, datetime) and not when.rule:
+            zone = ZoneInfo(when.zone) if when.zone else locale.now.tzinfo
+            return when.start.replace(tzinfo=zone)
     raise Doubt(
         "It is not clear how long to snooze. Write “snooze 20 min” or “snooze until 15:00”."
     )

@@ -48,10 +48,8 @@ def find_due(words: str, locale: Locale) -> Due:
         if _promises_date(line.tokens) and not only_a_time:
             raise Doubt(_UNREAD)
         return Due(words)
-    if joins_another_date(line, span):
-        return Due(words)
     first = line.tokens[span.start]
-    if not first.has("by", "every") and any(_may_be_past(each, locale) for each in span.readings):
+    if joins_another_date(line, span) or any(_may_be_past(r, first, locale) for r in span.readings):
         return Due(words)
     try:
         day, repeat = counted(span.readings, _resolve, locale)
@@ -101,15 +99,17 @@ def _is_announced(inside: list[Token], parts: Parts) -> bool:
     return spelled_out or not parts.keys().isdisjoint({"day_word", "weekday", "ahead"})
 
 
-def _may_be_past(parts: Parts, locale: Locale) -> bool:
+def _may_be_past(parts: Parts, first: Token, locale: Locale) -> bool:
     """On 13 January, "file minutes 12 January" speaks of yesterday and not of next year."""
+    if first.has("by") or repeats(parts):
+        return False
     today = locale.now.date()
     try:
         days = (find_day(in_date_order(parts, locale.date_order), today) - today).days
     except (Doubt, OverflowError, ValueError):
         return False
-    is_far = days > 270 and parts.keys().isdisjoint(_FIXES_THE_YEAR)
-    return not repeats(parts) and (days < 0 or is_far)
+    is_far = days > (305 if first.has("on") else 270)
+    return days < 0 or (is_far and parts.keys().isdisjoint(_FIXES_THE_YEAR))
 
 
 def _promises_date(tokens: list[Token]) -> bool:

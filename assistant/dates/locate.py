@@ -65,6 +65,8 @@ def find_when_before(link: re.Pattern[str], words: str, locale: Locale) -> tuple
             title = words[found.end() :]
             if _date_goes_on(found[0].strip().lower(), title, line, span):
                 return None
+            if joins_another_date(Line(title[:WINDOW], locale), None):
+                raise Doubt(_TWO_DATES)
             if found[0].rstrip().lower().endswith(("that", "dass")):
                 return title, _resolved(span.readings, title, Purpose.REMINDER, locale)
             return _completed(span.readings, title, locale)
@@ -95,8 +97,6 @@ def _date_goes_on(link: str, title: str, line: Line, span: Span) -> bool:
 def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, When]:
     """A time that ends the title completes a day before it: "tomorrow to call Ben at 5"."""
     line = Line(title[-WINDOW:], locale)
-    if joins_another_date(line, None):
-        raise Doubt(_TWO_DATES)
     has_day, has_time = any(map(_has_day, readings)), any(map(_has_time, readings))
     closing = line.closing()
     for span in [*line.dates(), closing] if closing and closing.start else line.dates():

@@ -1,6 +1,6 @@
 """Counts a date from when its words were written, where that leaves only one day."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import date, time, timedelta
 from typing import TypeVar
@@ -44,8 +44,10 @@ def counted(readings: list[Parts], read: Callable[[Parts, Locale], T], locale: L
     return result
 
 
-def day_named(words: str, locale: Locale) -> date | None:
+def day_chosen(words: str, days: Collection[date], locale: Locale) -> date | None:
     """The day of an answer such as "today" or "on Monday", which on a Monday is today too."""
+    if len(days) == 1 and words.lower().strip(".! ") in ("yes", "ja"):
+        return min(days)
     span = Line(words, locale).closing() if len(words) <= WINDOW else None
     if span is None or span.start or not all(each.keys() <= DAY_SLOTS for each in span.readings):
         return None

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from assistant.capture import Unclear, capture, follow_up
 from assistant.capture.speech import capture_speech
 from assistant.dates.values import Locale
-from assistant.dates.writing import day_named
+from assistant.dates.writing import day_chosen
 from assistant.delivery.gate import commit, commit_ruled
 from assistant.dispatch.completion import todos_for_jot
 from assistant.dispatch.hearing import unheard
@@ -100,14 +100,12 @@ class Triage(Duty):
 
     def _with_day_answered(self, answer: Record, locale: Locale) -> tuple[Effect, ...] | None:
         """The effects of a request about which a rule asked "today?", if this is the answer."""
-        earlier = self.ledger.requests.thread_before(answer)
-        for asker in (each for each in earlier if each.awaits == "answer"):
+        _, words = follow_up(answer.text) or ("", answer.text)
+        for asker in self.ledger.requests.thread_before(answer):
             then = self._locale(asker)
-            question = self._rule(asker, then)
+            question = self._rule(asker, then) if asker.awaits == "answer" else None
             days = question.days if isinstance(question, Unclear) else None
-            addressed = follow_up(answer.text)
-            day = day_named(addressed[1] if addressed else answer.text, locale)
-            if days and day in days:
+            if days and (day := day_chosen(words, days, locale)) and day in days:
                 ruled = self._rule(asker, replace(then, up_late=days[day]))
                 return ruled if isinstance(ruled, tuple) else None
         return None

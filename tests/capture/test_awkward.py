@@ -94,6 +94,7 @@ def test_a_reminder_does_not_ring_on_a_date_that_is_not_its_own(words):
         ("todo: ask the bank about the loan today", "ask the bank about the loan", "01-11", None),
         ("todo: replace broken bulb tomorrow", "replace broken bulb", "01-12", None),
         ("todo: I must call Ahmed tomorrow", "I must call Ahmed", "01-12", None),
+        ("todo: renew the lease on 1 November", "renew the lease", "11-01", None),
         ("todo: pay for parking weekly", "pay for parking", "01-11", "every week"),
         ("todo: set the table every day", "set the table", "01-11", "every day"),
         ("todo: Müll jeden Freitag leeren", "Müll leeren", "01-15", "every week on Friday"),
@@ -150,6 +151,7 @@ HANDED_ON = {
         remind me tomorrow to call Ben and on Friday to pay the rent
         remind me tomorrow at 9 to call Ben, at 5 to call Anna
         remind me to call Ben Monday and pay rent Friday
+        remind me tomorrow that Ben comes and on Friday to pay
         remind me in 10 minutes to stir and in 20 to serve
         erinnere mich morgen an den Müll und am Freitag an die Miete
         event: Dentist Monday 9:00 and Barber Friday 10:00

@@ -7,6 +7,7 @@ import pytest
 
 from assistant.capture import capture, jotted_todos
 from assistant.clock import Clock
+from assistant.dates.writing import day_chosen
 from assistant.effects.todos import AddTodo
 from tests.capture.support import BERLIN, effect, locale, stamp
 
@@ -111,3 +112,18 @@ def test_in_the_small_hours_tomorrow_is_a_question(words, starts):
 def test_other_words_and_hours_are_no_question(now, phrase, start):
     added = effect(f"remind me {phrase} to call", now=f"2027-01-11 {now}")
     assert stamp(added.start) == f"2027-01-{start}"
+
+
+@pytest.mark.parametrize(
+    ("answer", "day"),
+    [("Today.", 11), ("heute", 11), ("Monday", 11), ("yes", 11), ("tomorrow", 12), ("no", None)],
+)
+def test_the_day_that_an_answer_names(answer, day):
+    morning = locale("2027-01-11 07:00")
+    chosen = day_chosen(answer, [morning.now.date()], morning)
+    assert (chosen and chosen.day) == day
+
+
+def test_a_snooze_and_a_todo_ask_about_tomorrow_too():
+    for words in ("snooze until tomorrow", "todo: buy milk tomorrow"):
+        assert len(capture(words, locale("2027-01-11 00:20")).days) == 2
