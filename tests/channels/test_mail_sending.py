@@ -47,7 +47,7 @@ def test_a_receipts_wikilinks_open_their_notes():
 def test_a_proposal_is_shown_whole_and_as_it_would_be_written():
     filler = "word " * 900
     found = body(proposal=(f"Add: {filler}\n- [[Eve|Kim]] <!-- pay -->", "Forget: tea"))
-    assert f"- Add: {filler}\n  - [[Eve|Kim]] <!-- pay -->\n- Forget: tea" in found.text
+    assert f"\nAdd: {filler}\n- [[Eve|Kim]] <!-- pay -->\n\nForget: tea" in found.text
     assert f"{filler}<br>- [[Eve|Kim]] &lt;!-- pay --&gt;" in found.html
 
 

@@ -196,7 +196,8 @@ def test_phrases_survive_a_programs_line_breaks_and_a_forward_with_no_boundary(o
     imap.deliver(letter("bare", "calendar", "Fwd: Booking", attachments=booking))
     owner.run_here()
 
-    assert owner.titles() == [f"{full.removeprefix('todo: ')} the cellar key", "buy milk"]
+    whole = f"{full.removeprefix('todo: ')} the cellar key by 31 march"
+    assert owner.titles() == [whole, "buy milk"]
     assert "2027-03-31" in owner.todos()[0]
     assert owner.request("bouchon")["state"] == "waiting"
     assert [event["SUMMARY"] for event in owner.feed()] == ["Concert"]

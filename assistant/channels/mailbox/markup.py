@@ -6,7 +6,7 @@ from html import escape
 
 from markdown_it.tree import SyntaxTreeNode
 
-from assistant.channels.plaintext import CALLOUT_MARK, Parser, as_text
+from assistant.channels.plaintext import Parser, as_text, without_obsidian_marks
 from assistant.vault.inert import readable
 from assistant.vault.names import WIKILINK, label_of, open_url
 
@@ -43,7 +43,7 @@ RULE = Part("---", '<hr style="border:0;border-top:1px solid #aaa">')
 
 def page(parts: list[Part]) -> Part:
     return Part(
-        readable("\n\n".join(part.text for part in parts)).strip() + "\n",
+        "\n\n".join(part.text for part in parts).strip() + "\n",
         '<!doctype html><html><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1"></head>'
         f'<body><div style="{_PAGE}">{"".join(part.html for part in parts)}</div></body></html>',
@@ -74,8 +74,8 @@ def bullets(parts: list[Part]) -> Part:
 
 
 def verbatim(text: str) -> Part:
-    """For `bullets`: every character and line break shows."""
-    return Part(text, _lines(text))
+    """For `bullets` and `paragraph`: every character and line break shows."""
+    return Part(text, f'<span style="white-space:pre-wrap">{_lines(text)}</span>')
 
 
 def with_links(text: str, vault_name: str) -> Part:
@@ -102,7 +102,7 @@ def buttons(links: dict[str, str]) -> Part:
 
 def markdown(text: str, vault_name: str) -> Part:
     """`text` is inert. No HTML and no image gets through either way."""
-    text = CALLOUT_MARK.sub("> ", text).rstrip()
+    text = without_obsidian_marks(text).rstrip()
 
     def as_link(found: re.Match[str]) -> str:
         return f"[{label_of(found)}]({open_url(vault_name, readable(found[1]))})"

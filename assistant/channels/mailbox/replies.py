@@ -73,7 +73,11 @@ def _question(question: OpenQuestion) -> Iterator[Part]:
 
 def _proposal(message: Message, address: str) -> Iterator[Part]:
     yield plain("none of this is done yet.", "Needs your approval: ")
-    yield bullets([verbatim(line) for line in message.proposal])
+    changes = [verbatim(line) for line in message.proposal]
+    if any("\n" in line for line in message.proposal):  # Bullets would indent what is written.
+        yield from map(paragraph, changes)
+    else:
+        yield bullets(changes)
     phrases = (f"approve {message.request}", f"reject {message.request}")
     links = buttons({p.capitalize(): mailto_url(address, p, p) for p in phrases})
     yield Part(f"Reply “{phrases[0]}” or “{phrases[1]}”.\n{links.text}", links.html)
