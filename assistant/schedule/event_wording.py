@@ -12,8 +12,8 @@ from calendars import Event
 def summary(event: Event, title: str, written: datetime) -> str:
     """When it is, for the owner to check at a glance."""
     own = str(event.start.tzinfo) if isinstance(event.start, datetime) else "UTC"
-    # Files give times in UTC, where nobody lives.
-    place = written.tzinfo if own == "UTC" else ZoneInfo(own)
+    # Files give times in UTC or by an offset, where nobody lives.
+    place = written.tzinfo if own.startswith(("UTC", "Etc/")) else ZoneInfo(own)
     zone, today = "" if str(place) == str(written.tzinfo) else f" ({place})", written.date()
 
     def local(moment: date) -> date:

@@ -47,21 +47,22 @@ def read_entry(component: Component, zones: Zones) -> Entry:
         start,
         end,
         rules=tuple(dict.fromkeys(filter(None, rules))),
-        added=tuple(read_time(item, zones) for item in added if "/" not in item.value),
+        added=tuple(read_time(item, zones, first) for item in added if "/" not in item.value),
         periods=tuple(_period(item, zones) for item in added if "/" in item.value),
         removed=tuple(read_time(item, zones) for item in _items(component, "EXDATE")),
         doubts=zones.doubts_about(first) if isinstance(start, datetime) else (),
     )
 
 
-def read_time(written: Property, zones: Zones) -> date:
+def read_time(written: Property, zones: Zones, start: Property | None = None) -> date:
+    """A time that names no zone is in that of its entry's `start`."""
     when = from_stamp(written.value)
     check_year(when)
     if not isinstance(when, datetime):
         return when
     if when.tzinfo:
         return when.astimezone(zones.declared or zone("UTC"))
-    name = written.parameters.get("TZID")
+    name = written.parameters.get("TZID") or (start and start.parameters.get("TZID"))
     return when.replace(tzinfo=zones.named(name or ""))
 
 
@@ -98,7 +99,7 @@ def modified_of(component: Component) -> datetime | None:
 
 def _end(component: Component, start: date, zones: Zones) -> date:
     if (written := component.first("DTEND")) and written.value.strip():
-        return read_time(written, zones)
+        return read_time(written, zones, component.first("DTSTART"))
     if duration := component.text("DURATION"):
         length = _duration(duration)
         return (as_datetime(start, zones.home) if length.seconds else start) + length

@@ -16,6 +16,7 @@ from calendars.rule import read_rule
 
 _KNOWN_YEARS = range(1970, 2100)
 _MAX_CHANGES = 2000
+_FIXED = [f"Etc/GMT{hours:+}" for hours in range(-14, 13)]
 
 
 _Change = tuple[datetime, timedelta, timedelta]
@@ -45,7 +46,7 @@ class FileZone(tzinfo):
         """An IANA zone whose clocks agree with this one's from `year` on."""
         if year not in self._twins:
             offsets = {wall: self.utcoffset(wall) for wall in self._probes(year)}.items()
-            candidates = filter(None, [preferred, *map(named_zone, WINDOWS_NAMES)])
+            candidates = filter(None, [preferred, *map(named_zone, [*_FIXED, *WINDOWS_NAMES])])
             agreeing = (z for z in candidates if all(z.utcoffset(t) == o for t, o in offsets))
             self._twins[year] = next(agreeing, None)
         return self._twins[year]

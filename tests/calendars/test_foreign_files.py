@@ -54,6 +54,16 @@ def test_a_zone_needs_no_earlier_offset():
     assert in_utc("DTSTART;TZID=Custom:20270201T120000", eastern) == ("17:00 16:00", [])
 
 
+def test_an_end_without_a_zone_is_in_that_of_the_start():
+    times = "DTSTART;TZID=Asia/Tokyo:20270201T120000 DTEND:20270201T130000 RDATE:20270202T120000"
+    [event] = read_events(calendar(entry(times)), HOME).events
+    assert [when.astimezone(UTC).hour for when in (event.start, event.end, *event.also)] == [
+        3,
+        4,
+        3,
+    ]
+
+
 def test_floating_times_are_in_the_calendars_offset():
     assert in_utc("DTSTART:20270201T120000", "X-WR-TIMEZONE:UTC+05:30") == ("06:30 06:30", [])
 
