@@ -6,8 +6,8 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.vault.tasks import task_key
-from assistant.vault.todo_index import task_added
-from assistant.vault.todo_list import parse_tasks
+from assistant.vault.todo_index import lines_added
+from assistant.vault.todo_note import TodoNote, read_todo_note
 
 _SEEN, _OURS, _TICKED = "todo:seen", "todo:ours", "todo:ticked"
 
@@ -15,13 +15,16 @@ _SEEN, _OURS, _TICKED = "todo:seen", "todo:ours", "todo:ticked"
 def note_our_write(context: Context, before: str, after: str, now: datetime) -> None:
     observe(context, before, now)
     ledger, goals, version = context.ledger, context.settings.paths.goals, digest(after)
-    if added := task_added(before, after):
-        new = [added]
+    if added := lines_added(before, after):
+        new = _lines(TodoNote("\n".join(added), goals))
         ledger.marks.set(_SEEN, version)  # It has no new tick, so nothing is left to observe.
     else:
-        old = {task.raw for task in parse_tasks(before, goals)}
-        new = [task for task in parse_tasks(after, goals) if task.raw not in old]
-    ledger.task_history.note_ours({task.raw: task.ref for task in new}, now)
+        old = _lines(read_todo_note(before, goals))
+        new = {k: ref for k, ref in _lines(read_todo_note(after, goals)).items() if k not in old}
+    tasks = {line: ref for line, ref in new.items() if ref}
+    ledger.task_history.note_ours(tasks or new, now)
+    if tasks and len(tasks) < len(new):  # Whoever gets a new task gets its details with it.
+        ledger.task_history.note_owners(dict.fromkeys(new.keys() - tasks, ""), now)
     ledger.marks.set(_OURS, version)
 
 
@@ -34,7 +37,8 @@ def observe(context: Context, text: str | None, now: datetime) -> None:
     ledger = context.ledger
     if not text or ledger.marks.get(_SEEN) == digest(text):
         return
-    tasks = parse_tasks(text, context.settings.paths.goals)
+    note = read_todo_note(text, context.settings.paths.goals)
+    tasks = note.tasks.values()
     # Counted, because each round of a recurring task leaves one more ticked line.
     ticked = [(digest(task_key(task.description), 8), task) for task in tasks if task.done]
     counts = Counter(key for key, _ in ticked)
@@ -45,6 +49,12 @@ def observe(context: Context, text: str | None, now: datetime) -> None:
             for key in new.elements():
                 ledger.task_history.add_tick(words[key], now)
         if not is_our_latest(context, text):
-            ledger.task_history.note_owners({task.raw: task.ref for task in tasks}, now)
+            ledger.task_history.note_owners(_lines(note), now)
         ledger.marks.set(_TICKED, {**counts})
         ledger.marks.set(_SEEN, digest(text))
+
+
+def _lines(note: TodoNote) -> dict[str, str]:
+    """Each with its task's ref. The text between the tasks has none."""
+    refs = {task.raw: task.ref for task in note.tasks.values()}
+    return dict.fromkeys(note.prose().values(), "") | refs

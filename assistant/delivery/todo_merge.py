@@ -4,6 +4,7 @@ Sync keeps no common ancestor. What stands in for it is the ledger's memory of e
 wrote it, when, and whether it has been in a version that the owner saved.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -11,10 +12,11 @@ from operator import attrgetter
 
 from assistant.ledger.task_history import KnownLine
 from assistant.vault import todo_list
-from assistant.vault.lines import join_lines, replace_line, without_ending
+from assistant.vault.lines import indent_of, join_lines, replace_line, splice, without_ending
+from assistant.vault.properties import properties_end
 from assistant.vault.task_fields import read_tail
 from assistant.vault.tasks import Task
-from assistant.vault.todo_note import TodoNote
+from assistant.vault.todo_note import TodoNote, section_priority
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Merge:
         text = self._with_news(text, other)
         if self.copy_is_owners:
             text = self._with_moves(self._without_deleted(text, other), other)
-        return text
+        return self._with_prose(text, other)
 
     def _with_news(self, text: str, other: TodoNote) -> str:
         listed = self._tasks(text)
@@ -38,7 +40,7 @@ class Merge:
         news = {
             index: task
             for index, task in other.tasks.items()
-            if task.raw not in in_list and not self._is_outdated(task)
+            if task.raw not in in_list and not self._is_outdated(task.raw)
         }
         twins = self._pair(news, [task for task in listed if task.raw not in in_copy])
         had = self._had_with(listed, other.tasks.values())
@@ -70,9 +72,9 @@ class Merge:
             return twin.block_id == other.block_id
         return twin.likeness == other.likeness or twin.raw in self.known or other.raw in self.known
 
-    def _is_outdated(self, task: Task) -> bool:
+    def _is_outdated(self, raw: str) -> bool:
         """A line that was once on the list, and that the other side has changed or deleted."""
-        line = self.known.get(task.raw)
+        line = self.known.get(raw)
         return line is not None and (line.shared or self.copy_is_owners)
 
     def _merge_twins(self, text: str, twin: Task, other: Task) -> str:
@@ -113,10 +115,36 @@ class Merge:
                 text = todo_list.move_task(text, task, wanted[task.raw])
         return text
 
+    def _with_prose(self, text: str, other: TodoNote) -> str:
+        """New text goes below what it followed in the copy. New details go only to their task."""
+        note, prose = TodoNote(text, self.goals), other.prose()
+        places = {words: index for index, words in note.prose().items()}
+        places |= {
+            name: i for i, block in enumerate(note.blocks) if (name := section_priority(block))
+        }
+        places |= {name: i for i, task in note.tasks.items() for name in (task.ref, task.raw)}
+        new: dict[int, list[str]] = defaultdict(list)
+        below, gap, is_orphan = properties_end(note.lines), False, False
+        for index, block in enumerate(other.blocks):
+            task, words = other.tasks.get(index), prose.get(index, "")
+            names = (task.raw, task.ref) if task else (words or section_priority(block),)
+            place = next((places[name] for name in names if name in places), None)
+            is_detail = indent_of(block.text) > 1
+            if block.kind != "blank" and not is_detail:
+                is_orphan = bool(task) and place is None
+            if place is not None:
+                below = below if is_detail else note.end_of(place)
+            elif words and not is_orphan and not self._is_outdated(words):
+                new[below] += [""] * gap + words.split("\n")
+            gap = block.kind == "blank"
+        for at in sorted(new, reverse=True):
+            text = splice(text, at, at, new[at])
+        return text
+
     def _had_with(self, tasks: list[Task], ours: Iterable[Task]) -> set[str]:
         """What a device with these tasks must have had too. In doubt it had not."""
         lines = sorted(self.known.values(), key=lambda line: line.since, reverse=True)
-        first = {line.ref: line for line in lines}
+        first = {line.ref: line for line in lines if line.ref}
         # Without a block id, a task of ours that looks the same may have been typed again.
         arrived = [
             line.since

@@ -11,6 +11,7 @@ from assistant.ledger.database import Database
 @dataclass(frozen=True, slots=True)
 class KnownLine:
     ref: str
+    """Empty for a line that is no task."""
     ours: bool
     """We wrote it."""
     shared: bool

@@ -22,8 +22,8 @@ class TodoIndex:
     def __init__(self, text: str, goals_note: str) -> None:
         self.text, self.goals_note = text, goals_note
         self.block_ids: set[str | None] = set()
-        self.latest: tuple[str, Task] | None = None
-        """The text before the last addition, and the task that was added."""
+        self.latest: tuple[str, Sequence[str]] | None = None
+        """The text before the last addition, and the lines that were added."""
         self._open: dict[Likeness, list[Task]] = {}
         self._styles: Counter[Style] = Counter()
         note = read_todo_note(text, goals_note)
@@ -52,7 +52,7 @@ class TodoIndex:
         if at is None or not task or any(map(_COMMENT_OR_FENCE.search, lines)):
             return add_task(self.text, lines, priority)
         new = "".join(line + line_ending(self.text) for line in lines)
-        self.latest = self.text, task
+        self.latest = self.text, lines
         self.text = "".join([self.text[:at], new, self.text[at:]])
         self._ends = {key: end + len(new) * (end >= at) for key, end in self._ends.items()}
         self._enter(task)
@@ -76,7 +76,7 @@ def index_of(text: str, goals_note: str) -> TodoIndex:
     return _kept[0]
 
 
-def task_added(before: str, after: str) -> Task | None:
-    """The one new task, if `TodoIndex.add` has just made the one text from the other."""
+def lines_added(before: str, after: str) -> Sequence[str] | None:
+    """Those of the one new task, if `TodoIndex.add` has just made the one text from the other."""
     latest = _kept[0].latest if _kept and _kept[0].text == after else None
     return latest[1] if latest and latest[0] == before else None

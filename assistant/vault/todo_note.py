@@ -8,6 +8,7 @@ from typing import NamedTuple
 from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import Block, children_end, read_blocks
 from assistant.vault.lines import indent_of, split_lines, without_ending
+from assistant.vault.properties import properties_end
 from assistant.vault.tasks import GOALS_NOTE, Priority, Task, read_task
 
 _SECTION_NAMES: dict[Priority, str] = {
@@ -58,6 +59,18 @@ class TodoNote:
             self.margin_of(index),
         )
         return [without_ending(line).removeprefix(margin) for line in lines]
+
+    def prose(self) -> dict[int, str]:
+        """The blocks between the tasks, details included, by index and without line endings."""
+        properties = properties_end(self.lines)
+        return {
+            index: "\n".join(map(without_ending, self.lines[block.start : block.end]))
+            for index, block in enumerate(self.blocks)
+            if index not in self.tasks
+            and block.kind not in ("blank", "unclosed")
+            and block.start >= properties
+            and not section_priority(block)
+        }
 
     def parts(self) -> Iterator[range]:
         """The blocks from each heading to the next, and those above the first."""

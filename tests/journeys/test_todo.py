@@ -64,6 +64,26 @@ def test_a_conflict_keeps_the_owners_edits_and_our_additions(owner, copy, author
     assert owner.read(LIST) == without
 
 
+@pytest.mark.parametrize("copy", [OBSIDIAN, SYNCTHING])
+def test_a_conflict_keeps_the_text_between_the_tasks(owner, copy):
+    owner.write(LIST, "## Medium\nOld remark\n- [ ] Call Tom\n- [ ] Fix the gate\n\n## Low\n")
+    owner.jot("todo: Book the ferry", "  - with the bikes")
+    owner.run_here()
+    phone = owner.read(LIST).replace("Old remark\n", "").replace("with the bikes", "on foot")
+    phone = phone.replace("Tom\n", "Tom\n\t- 0171 555\n") + "\n```\ncode 4711\n```\n"
+    phone = phone.replace("Medium\n", "Medium\nNew remark\n")
+    owner.jot("todo: Fix the gate", "  - new hinges")
+    owner.run_here("2027-01-11T08:30")
+    owner.write(copy, owner.read(LIST) if copy == OBSIDIAN else phone)
+    if copy == OBSIDIAN:
+        owner.write(LIST, phone)
+    owner.run_here("2027-01-11T09:00")
+    merged = owner.read(LIST)
+    if copy == SYNCTHING:  # Text that the copy lacks is never taken out.
+        merged = merged.replace("Old remark\n", "").replace("    - with the bikes\n", "")
+    assert merged == phone.replace("gate\n", "gate\n    - new hinges\n")
+
+
 def test_a_conflict_copy_does_not_bring_back_the_newest_task_once_deleted(owner):
     owner.jot("todo: Buy lentils", "todo: Sell skis")
     owner.run_here()
