@@ -12,7 +12,7 @@ from assistant.domain.digest import digest
 from assistant.schedule.typed_dates import read_date
 from assistant.schedule.typed_properties import read_flag, read_text
 from assistant.vault.blocks import without_comments
-from assistant.vault.inert import inert, inert_line, readable
+from assistant.vault.inert import inert_line, inert_text, readable
 from assistant.vault.properties import as_flag, read_properties, set_property, with_properties
 from calendars import CalendarError, Event
 from calendars.clock import YEARS, day_of
@@ -54,7 +54,7 @@ def event_note(event: Event, **more: object) -> str:
 
 
 def event_body(event: Event) -> str:
-    return f"{inert(event.description).strip()}\n".lstrip("\n")
+    return f"{inert_text(event.description).strip()}\n".lstrip("\n")
 
 
 def spliced(text: str, old: Event, new: Event | None) -> str:

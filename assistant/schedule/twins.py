@@ -5,7 +5,7 @@ from datetime import UTC, timedelta
 
 from assistant.ledger import Ledger
 from assistant.ledger.events import EventRow, plain_words
-from assistant.vault.inert import inert, readable
+from assistant.vault.inert import inert_text, readable
 from assistant.vault.store import Vault
 from calendars import Event
 from calendars.clock import as_datetime, instant
@@ -52,4 +52,5 @@ def _contradicts(old: Event, new: Event) -> bool:
 
 def _says(text: str, part: str) -> bool:
     """`part` is compared as it would come back from a note."""
-    return not part.strip() or f" {plain_words(readable(inert(part)))} " in f" {plain_words(text)} "
+    words = plain_words(readable(inert_text(part)))
+    return not part.strip() or f" {words} " in f" {plain_words(text)} "

@@ -46,6 +46,11 @@ def test_spellings_of_the_same_time(properties):
     assert event.end == datetime(2027, 3, 4, 11, tzinfo=BERLIN)
 
 
+def test_what_only_looks_like_a_comment_stays_in_a_description():
+    event = Event("uid", "Sale", date(2027, 3, 4), description="10%% off, then 20%% off")
+    assert read(event_note(event)).description == event.description
+
+
 def test_comments_stay_out_of_the_feed():
     text = note("start: 2027-03-04") + "Bring the card %%PIN 1234%%<!-- he is dear -->"
     assert read(text).description == "Bring the card"

@@ -24,6 +24,7 @@ from assistant.schedule.event_wording import summary
 from assistant.schedule.event_writing import calendar_folder, create_note, record_edit
 from assistant.schedule.travelling import is_by_the_clock
 from assistant.schedule.twins import completed, twin_of
+from assistant.vault.inert import inert_line, inert_text
 from assistant.vault.lines import append_lines
 from assistant.vault.names import note_name
 from calendars import CalendarError, Event
@@ -77,10 +78,10 @@ class AddEventHandler(Handler[AddEvent]):
         effect = self.effect
         parts = (
             self.show(effect.start),
-            effect.title,
+            inert_line(effect.title),
             effect.repeat,
-            effect.location,
-            effect.details,
+            inert_line(effect.location),
+            inert_text(effect.details),
         )
         return f"Add to the calendar “{self._calendar}”: {', '.join(filter(None, parts))}"
 

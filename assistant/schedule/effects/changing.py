@@ -16,6 +16,7 @@ from assistant.schedule.effects.adding import in_zone
 from assistant.schedule.event_index import index_note
 from assistant.schedule.event_wording import receipt_title, summary
 from assistant.schedule.event_writing import change_note
+from assistant.vault.inert import inert_line
 from calendars import CalendarError, Event
 from calendars.clock import as_datetime, day_of, instant
 from calendars.recurrence import matches
@@ -79,7 +80,7 @@ class ChangeEventHandler(Handler[ChangeEvent]):
         return max(rows, key=lambda row: (not row.gone, row.event.sequence), default=None)
 
     def _shown(self, value: date | str | None) -> str:
-        return self.show(value) if isinstance(value, date) else f"“{value}”"
+        return self.show(value) if isinstance(value, date) else f"“{inert_line(str(value))}”"
 
 
 def changed(event: Event, change: ChangeEvent, home: ZoneInfo) -> Event | None:

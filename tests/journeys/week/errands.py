@@ -26,7 +26,8 @@ def a_price_is_watched_until_it_drops(week):
     yield RUN
     assert f"{url} every hour for “below 120”, with a ping, until Sun 31 Jan" in listed(week.owner)
     yield "Fri 12:00"
-    assert week.site.paths.count("/kettle") > 5 and not week.model.calls_for("Watch: below")
+    assert week.site.paths.count("/kettle") > 5
+    assert len(week.model.calls_for("Watch: below")) == 1  # at the first look
     shop(week.site, 119)
     yield RUN
     assert week.pings("Kettle") == [f"Watch “Kettle”: It is 119 €. {url}"]
