@@ -25,6 +25,7 @@ from assistant.vault.tasks import (
     format_task,
     likeness,
     task_key,
+    task_words,
 )
 from assistant.vault.todo_index import index_of
 from assistant.vault.todo_list import parse_tasks
@@ -58,10 +59,13 @@ class AddTodoHandler(Handler[AddTodo]):
                 start=template("todo", self.paths),
             )
         serves = f", for “{goal.title}”" if goal else ""
-        return Receipt(text=f"To-do added: {self._summary()}{serves}", note=path)
+        return Receipt(text=f"To-do added: {self._summary(self.effect.title)}{serves}", note=path)
 
     def describe(self) -> str:
-        return " / ".join([f"Add the to-do {self._summary()}", *self.effect.details])
+        details = (task_words(detail_words(line)) for line in self.effect.details)
+        return " / ".join(
+            [f"Add the to-do {self._summary(task_words(self.effect.title))}", *details]
+        )
 
     def is_safe_if_tainted(self) -> bool:
         return True
@@ -140,7 +144,8 @@ class AddTodoHandler(Handler[AddTodo]):
             todo.repeat,
             details and "with the new details",
         ]
-        return Receipt(text=f"Already on the list: {self._titled(facts)}", note=self.paths.todo)
+        said = f"Already on the list: {_with_facts(todo.title, facts)}"
+        return Receipt(text=said, note=self.paths.todo)
 
     def _goal(self) -> Goal | None:
         try:
@@ -151,15 +156,16 @@ class AddTodoHandler(Handler[AddTodo]):
             return find_goal(goals, self.effect.goal)
         return goal_for(goals, self.effect.title)
 
-    def _summary(self) -> str:
+    def _summary(self, title: str) -> str:
         todo = self.effect
         facts = [
             todo.priority != "medium" and todo.priority,
             todo.due and f"due {self.show(todo.due)}",
             todo.repeat,
         ]
-        return self._titled(facts)
+        return _with_facts(title, facts)
 
-    def _titled(self, facts: Sequence[object]) -> str:
-        listed = ", ".join(str(fact) for fact in facts if fact)
-        return f"{self.effect.title} ({listed})" if listed else self.effect.title
+
+def _with_facts(title: str, facts: Sequence[object]) -> str:
+    listed = ", ".join(str(fact) for fact in facts if fact)
+    return f"{title} ({listed})" if listed else title

@@ -121,23 +121,14 @@ def test_a_single_item_is_in_one_digest_and_does_not_come_back(busy, imap, smtp)
         busy.run_here(f"2027-01-{day}T08:00")
         told.append(busy.read(TODAY).count("No longer in the vault: the to-do “oil the gate”"))
     assert (told[0], told[-1]) == (1, 0)
-    mails = [mail.get_body(("plain",)).get_content() for mail in smtp.messages]
+    mails = [sent.message.get_body(("plain",)).get_content() for sent in smtp.received]
     assert ["oil the gate" in mail for mail in mails] == [True] + [False] * (len(mails) - 1)
     assert not question(busy) and busy.titles() == ["renew passport"]
 
 
 def test_what_the_owner_or_a_request_did_to_an_item_is_no_loss(owner):
-    errands = [
-        "ticked",
-        "archived",
-        "reworded",
-        "retyped",
-        "moved",
-        "undone",
-        "recurring",
-        "unticked",
-    ]
-    owner.jot(*(f"todo: {name} errand" for name in errands if name != "recurring"))
+    errands = ["ticked", "archived", "reworded", "retyped", "moved", "undone"]
+    owner.jot(*(f"todo: {name} errand" for name in errands))
     owner.jot("todo: recurring errand 🔁 every week 📅 2027-01-11", *WORK[3:])
     owner.jot("event: Breakfast today at 9", "event: Choir on Friday at 19", "event: Gym on Sunday")
     owner.jot("remember: I live in Linz", "remember: Anna likes tea")

@@ -34,7 +34,7 @@ class Lines(Kind):
         new = [item for item in found.values() if item.key not in expected]
         gone = [item for key, item in expected.items() if key not in found and item.maker]
         return as_missing(self._not_reworded(gone, new)) | {
-            key: item._replace(maker=known[key].maker if key in known else self._maker(item))
+            key: item._replace(maker=expected[key].maker if key in expected else self._maker(item))
             for key, item in found.items()
         }
 

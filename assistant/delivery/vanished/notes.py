@@ -81,9 +81,9 @@ class Notes(Kind):
             key = self._key(write.path)
             if write.after_digest == DELETED:
                 expected.pop(key, None)
-            elif key in known:
+            elif key in known and write.state == "written":
                 expected[key] = known[key]._replace(state="present", signature="")
-            elif write.created and write.request:
+            elif key not in known and write.created and write.request:
                 is_lost = write.state == "written" and not self.vault.signature(write.path)
                 text = self._recalled(write) if is_lost else ""
                 expected[key] = Item(self.name, key, text, write.request)
