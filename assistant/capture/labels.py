@@ -15,16 +15,14 @@ _ERRAND = rf"(?:{'|'.join(sorted(cues.VERBS))})\b"
 
 _LABELS_AS_TYPED = (
     rf"(?:\*\*|__)({_LABELS})(?::(?:\*\*|__)|(?:\*\*|__):?)",
-    # "Remember, …" is a memory and "remember to …" is not, so most labels need some mark.
-    rf"({_LABELS}|remember|merke? dir|find)"
-    r"(?: ?：| [-–—=>]>?|[-–—] |[,;.…] (?!please|bitte|thanks|danke))",
+    rf"({_LABELS})(?: ?：| [-–—=>]>?|[-–—] |[,;.…] (?!please|bitte|thanks|danke))",
     # "Todo list", "to do the dishes" and "task force" are words.
-    r"(?:#|add (?:an? )?)?(?:new )?(to-?do)s? (?!(?:lists?|liste|apps?|items?|for|from)\b)",
+    r"(?:#|add (?:an? )?)?(?:new )?(to-?do)s? (?!(?:lists?|liste|apps?|items?|for|from|with)\b)",
     rf"(?:add (?:an? )?)?(?:new )?(to do|task) (?={_ERRAND})",
 )
 _LACKS_COLON = re.compile(
     r"(task(?! force)|aufgabe|remember(?! (?:to|the|my)\b)|merke? dir|routine(?= (?:every|jede))"
-    r"|reminder(?= (?:for|about) )) (?!\d|list)"
+    r"|reminder(?= (?:for|about) )),? (?!\d|list)"
     r"|(event|calendar|appointment|reminder|termin|kalender|erinnerung) ",
     re.IGNORECASE,
 )

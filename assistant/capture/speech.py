@@ -11,6 +11,8 @@ from assistant.capture.todos import jotted_todos
 from assistant.dates.values import Locale
 from assistant.domain.effect import Effect
 
+# "Remember, …" is a memory and "remember to …" is not, so this needs its pause.
+_REMEMBER = re.compile(r"^(remember|merke? dir)[,.;] ", re.IGNORECASE)
 _SHORTENED = "".join(
     rf"(?<!\b{word}\.)" for word in ("dr", "mr", "mrs", "ms", "st", "prof", "nr", "ca", "bzw")
 )
@@ -64,5 +66,9 @@ def is_mere_title(words: str) -> bool:
 
 
 def _clauses(words: str) -> list[str]:
-    pieces = (_JOINING.sub("", piece.strip()) for piece in _BREAK.split(with_colon(words.strip())))
-    return [piece for piece in pieces if piece]
+    pieces = (_JOINING.sub("", piece.strip()) for piece in _BREAK.split(_with_colon(words.strip())))
+    return [_with_colon(piece) for piece in pieces if piece]
+
+
+def _with_colon(words: str) -> str:
+    return with_colon(_REMEMBER.sub(r"\1: ", words))

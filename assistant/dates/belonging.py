@@ -1,7 +1,7 @@
 """Whether a date says when to do a thing, or belongs to a name, a noun or a verb in its words."""
 
 from enum import Enum, auto
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from assistant.dates import cues
 from assistant.dates.line import Line
@@ -140,7 +140,8 @@ class _Around:
         if self.before[:1] in (["get"], ["find"], ["arrange"], ["hire"], ["order"]):
             return self._has_infinitive()
         verb, *said = list(dropwhile(lambda word: word not in cues.REPORTING, self.before)) or [""]
-        is_told = verb in ("tell", "know", "warn") and len(said) > 2 and "about" not in said
+        said = list(takewhile(lambda word: word not in cues.TOPIC, said))
+        is_told = verb in ("tell", "know", "warn") and len(said) > 2
         is_invited = verb == "invite" and len(said) > 1
         return is_told or is_invited or not {"to", "that", ",", ":"}.isdisjoint(said)
 
