@@ -68,9 +68,7 @@ class Secrets:
         return {name: self._values[name] for name in names if name in self._values}
 
     def fingerprints(self) -> tuple[Fingerprint, ...]:
-        """Not of a password that is a plain word: a model must still read that word."""
-        pairs = self.blanked.items()
-        return tuple(Fingerprint.of(*pair) for pair in pairs if not is_plain_word(pair[1]))
+        return tuple(Fingerprint.of(*pair) for pair in self.blanked.items())
 
     def redact(self, text: str) -> str:
         for name, value in self.blanked.items():

@@ -16,7 +16,7 @@ from assistant.domain.digest import digest
 from assistant.domain.request import State
 from assistant.ledger import Ledger
 from assistant.ledger.requests import Record
-from assistant.vault.inert import inert_line
+from assistant.vault.inert import inert_line, readable
 from assistant.vault.lines import BOM
 from assistant.vault.store import UnreadableNote, Vault
 
@@ -63,8 +63,7 @@ def pass_over_if_done(ledger: Ledger, record: Record, now: datetime) -> Record:
     can_return = record.channel != "cli" and not (until and record.written.timestamp() > until)
     if not (can_return and (done := ledger.marks.get(_DONE))):
         return record
-    words = " ".join(map(inert_line, logged_words(record)))
-    if earlier := done.get(_fingerprint(record.channel, words)):
+    if earlier := done.get(_fingerprint(record.channel, logged_words(record))):
         ledger.withdraw(record.id, State.CANCELLED, _reason(record, earlier.pop(0)), now)
         ledger.marks.set(_DONE, done)
     return ledger.requests.get(record.id)
@@ -95,9 +94,11 @@ def read_log(settings: Settings) -> Iterator[Logged]:
         with suppress(UnreadableNote):
             text = (vault.read(path) or "").removeprefix(BOM).replace("\r\n", "\n")
             for channel, id, state, quote, told in _ENTRY.findall(text):
-                words = re.sub(r"(?m)^>", "", quote)
+                words = [line[1:] for line in quote.split("\n")]
                 yield Logged(id, state, _fingerprint(channel, words), told)
 
 
-def _fingerprint(channel: str, words: str) -> str:
-    return digest(" ".join([channel, *words.split()]))
+def _fingerprint(channel: str, lines: list[str]) -> str:
+    """The same whichever way a version of ours escaped the words."""
+    words = " ".join(readable(inert_line(readable(line.strip()))) for line in lines)
+    return digest(" ".join([channel, *words.replace("`", "'").split()]))

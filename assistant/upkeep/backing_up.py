@@ -13,6 +13,7 @@ from assistant.domain.codec import encode
 from assistant.domain.errors import UsageError
 from assistant.extras.consoles.audit import AUDIT_FILE
 from assistant.upkeep import archive
+from assistant.upkeep.blanking import blank_new_secrets
 from assistant.vault.private_places import PRIVATE_PLACES
 from assistant.vault.swap import sync_folder
 
@@ -22,6 +23,7 @@ def back_up(context: Context, target: Path | None, *, with_secrets: bool) -> Pat
     home, now = context.home, context.clock.now()
     file = _new_file(context, target, now)
     context.ledger.check()
+    blank_new_secrets(context, now)
     manifest = archive.Manifest(
         format=archive.FORMAT, made=now.isoformat(timespec="seconds"), attachments=home.attachments
     )

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from assistant.bell import Bell
 from assistant.config.home import Home
 from assistant.config.reading import read_settings
+from assistant.config.secrets import Secrets
 from assistant.config.settings import Settings
 from assistant.delivery.since_backup import note_what_was_done
 from assistant.domain.errors import AssistantError, UsageError
@@ -123,25 +124,20 @@ def _prepare_ledger(
     now: datetime,
 ) -> tuple[int, list[Record], list[str]]:
     """Returns how many requests have ended since, the open ones that it lacks, and the warnings."""
+    secrets = Secrets.read(home.secrets, settings.models)
     witness_of(staged.ledger).touch()  # so that an empty file is not taken for a new ledger
     try:
-        with closing(Ledger(staged.ledger)) as ledger, _if_whole(home.ledger) as present:
+        with closing(Ledger(staged.ledger, secrets)) as ledger, _if_whole(home.ledger) as present:
             ledger.check()
             ledger.files.relocate(manifest.attachments, home.attachments)
             ledger.spend.take_over(home.ledger)  # or the caps could be spent a second time
             without_address = take_over(staged.ledger, home.ledger if present else None)
             moved = (present or ledger).places.followed(vars(settings.paths))
             settings = replace(settings, paths=replace(settings.paths, **moved))
-            warnings, key = [], f"restored-{now.timestamp()}"
-            if without_address:
-                warnings.append(_NEW_ADDRESSES.format(", ".join(without_address)))
-                ledger.notices.add(f"{key}-feeds", "trouble", warnings[-1], now)
-            unfinished = {record.id for record in open_requests(ledger)}
-            unfinished -= {id for id in unfinished if present and present.requests.find(id)}
-            made = datetime.fromisoformat(manifest.made)
-            if doubt_the_forgotten(ledger, settings, made, unfinished):
-                warnings.append(DOUBTED.format(since=" since the backup"))
-                ledger.notices.for_digest(key, warnings[-1], now)
+            warnings = [
+                *_tell_of_addresses(ledger, without_address, now),
+                *_doubt(ledger, present, settings, datetime.fromisoformat(manifest.made), now),
+            ]
             left = report_left_behind(ledger, present, settings, now)
             return note_what_was_done(ledger, settings, now), left, warnings
     except NewerLedger:
@@ -149,6 +145,25 @@ def _prepare_ledger(
         raise archive.BadBackup(file, cause, "Update this one.") from None
     except DamagedLedger:
         raise archive.BadBackup(file, "holds a damaged ledger") from None
+
+
+def _tell_of_addresses(ledger: Ledger, calendars: list[str], now: datetime) -> Iterator[str]:
+    if calendars:
+        text = _NEW_ADDRESSES.format(", ".join(calendars))
+        ledger.notices.add(f"new-addresses-{now.timestamp()}", "trouble", text, now)
+        yield text
+
+
+def _doubt(
+    ledger: Ledger, present: Ledger | None, settings: Settings, made: datetime, now: datetime
+) -> Iterator[str]:
+    """A request that was open at the backup may have read foreign text since."""
+    ids = (record.id for record in open_requests(ledger))
+    unfinished = {id for id in ids if not (present and present.requests.find(id))}
+    if doubt_the_forgotten(ledger, settings, made, unfinished):
+        text = DOUBTED.format(since=" since the backup")
+        ledger.notices.for_digest(f"doubted-{now.timestamp()}", text, now)
+        yield text
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from assistant.vault.names import conflict_original
 from assistant.vault.places import real_path
 from assistant.vault.private_folders import Entries, says_private
 from assistant.vault.private_moves import look
-from assistant.vault.private_places import Places
+from assistant.vault.private_places import Place, Places
 from assistant.vault.store import Vault
 
 NAMES_PRIVATE_NOTES = "Private notes: "
@@ -50,13 +50,19 @@ def _was_private(whose: Whose, vault: Vault, path: str) -> bool:
         file = vault.path(path)
         place = Places(whose.home).at(f"{path}/" if file.is_dir() else path)
         is_plain = file.is_file() and real_path(vault, path) == path
-        if is_plain and not (place and place.signature == vault.signature(path)):
+        if is_plain and not (place and _still_holds(whose.settings, vault, place)):
             place = look(whose.settings, whose.home).get(path)
     except Unavailable:
         return True
     except (AssistantError, OSError):  # No file can have this name.
         return False
     return bool(place and place.state != "public")
+
+
+def _still_holds(settings: Settings, vault: Vault, place: Place) -> bool:
+    """Our own notes change all the time, and no edit makes one pass for a private note."""
+    is_ours = place.state == "public" and place.path in vars(settings.paths).values()
+    return is_ours or place.signature == vault.signature(place.path)
 
 
 def _says_private(vault: Vault, path: str) -> bool:

@@ -101,11 +101,13 @@ class _Look:
         paths = [path for path in self._found if self._may_have_come(path)] if self._private else []
         samples = Samples({path: place.sample for path, place in self._private.items()})
         by_digest = _grouped(self._private.values(), lambda place: place.digest)
-        same, alike = {}, {}
+        names, same, alike = set(map(_name, self._private)), {}, {}
         for path in paths:
             content = self._read(path)
             same[path] = by_digest[content.digest] if content.digest else []
-            alike[path] = samples.found_in(content.text)
+            alike[path] = (
+                samples.found_in(content.text) if self._gone or _name(path) in names else []
+            )
         self._claim(paths, same.__getitem__)
         # A public note that moved along with a private one may share its name or its template.
         left = {_name_and_size(p.path, p.signature) for p in self._vanished("public")}

@@ -62,6 +62,11 @@ def test_all_mistakes_come_together_and_no_value_is_echoed(read):
     assert "very-secret" not in message
 
 
+def test_a_password_that_is_a_plain_word_is_hidden_from_the_model():
+    [fingerprint] = Secrets({"MAIL_PASSWORD": "sunflower"}).fingerprints()
+    assert fingerprint.redact("Log in with sunflower.") == "Log in with [MAIL_PASSWORD]."
+
+
 def test_secrets_come_from_the_environment_first_and_are_blanked(tmp_path, monkeypatch):
     file = tmp_path / "secrets.env"
     file.write_bytes("\ufeffMAIL_PASSWORD='pä$s #word'\r\nTELEGRAM_TOKEN=stored\r\n".encode())
