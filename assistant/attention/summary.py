@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
+from assistant.applying.superseding import took_back
 from assistant.context import Context
 from assistant.domain.background import ROUTINE
 from assistant.domain.effect import Chore, Effect
 from assistant.domain.message import Letter, Receipt
-from assistant.domain.request import State
-from assistant.domain.wording import paragraphs, shorten, show_dollars, show_time
+from assistant.domain.request import PASTED_MAIL, State
+from assistant.domain.wording import paragraphs, shorten, show_count, show_dollars, show_time
 from assistant.effects.changes import NOTHING_CHANGED, had_no_effect
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
@@ -70,11 +71,23 @@ def whole_answer(context: Context, record: Record) -> str | None:
 
 def remarks(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:
     """What code adds to an answer that could pass for more than was done, as plain text."""
+    taken_back = took_back(context.ledger, record.id)
+    said = [*taken_back, *_pasted(context, record)]
     if not record.is_open and had_no_effect(context.ledger, record, rows):
-        return [NOTHING_CHANGED]
+        return said if taken_back else [*said, NOTHING_CHANGED]
     has_chores = any(isinstance(row.effect, Chore) for row in rows)
     chores = context.ledger.requests.chores_of(record) if has_chores else []
-    return [f"{c.id}, which it started, has failed." for c in chores if c.state == State.FAILED]
+    failed = (chore for chore in chores if chore.state == State.FAILED)
+    return [*said, *(f"{chore.id}, which it started, has failed." for chore in failed)]
+
+
+def _pasted(context: Context, record: Record) -> list[str]:
+    """A line of the owner's that arrived together with a pasted mail must not vanish unsaid."""
+    matter = context.ledger.requests.matter(record.id)
+    lines = (line for each in matter if each.name == PASTED_MAIL for line in each.text.split("\n"))
+    count = sum(bool(line.strip()) for line in lines)
+    said = f"Read as a pasted mail, and not as your words: {show_count(count, 'line')}."
+    return [said] if count else []
 
 
 def _told(record: Record, rows: list[EffectRow]) -> list[tuple[Effect, Receipt]]:

@@ -243,10 +243,11 @@ class Requests:
         )
 
     def failed_since(self, moment: datetime, now: datetime, limit: int) -> list[Record]:
-        """Newest first, without those that the owner has followed up."""
+        """Newest first, without those that the owner has followed up since."""
         return self._select(
             f"WHERE {_SINCE} AND state = 'failed' AND NOT EXISTS (SELECT 1 FROM requests AS later"
             " WHERE later.thread = requests.thread AND later.parent = requests.id"
+            " AND (later.revision > requests.revision OR later.state = 'failed')"
             f" AND NOT {IS_QUEUED_CHORE}) ORDER BY changed DESC, seq DESC LIMIT ?",
             *(moment, now + _FAR_AHEAD, limit),
         )

@@ -4,7 +4,7 @@ import pytest
 
 from assistant.config.home import Home
 from assistant.ledger import Ledger
-from tests.journeys.mail_support import answer_to, forward, letter, text_of
+from tests.journeys.mail_support import answer_to, forward, letter, reply, text_of
 from tests.rig.model import call, say
 
 NOTHING = "Nothing was changed."
@@ -154,3 +154,13 @@ def test_a_broken_watch_needs_the_owner_after_its_notice_has_gone(owner):
     [item] = owner.status()["needs_you"]
     assert item.startswith("The watch “Anna” is broken.")
     assert "All well" not in owner.read(STATUS)
+
+
+def test_a_request_that_fails_again_after_a_reply_stays_in_view(owner, model, imap, smtp):
+    model.on("pizza", NO_PIZZA)
+    imap.deliver(letter("pizza", "get me a pizza"))
+    owner.run_here()
+    imap.deliver(reply("again", "retry", answer_to(smtp, "pizza")))
+    owner.run_here("2027-01-11T09:00")
+    [item] = owner.status()["needs_you"]
+    assert "get me a pizza" in item and len(model.calls) == 2

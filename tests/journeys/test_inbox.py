@@ -1,5 +1,9 @@
 """How lines and dropped notes become requests."""
 
+import sqlite3
+from contextlib import closing
+
+from assistant.ledger.schema import MIGRATIONS
 from tests.rig.model import call, say
 from tests.rig.owner import Owner, eventually
 
@@ -271,3 +275,14 @@ def test_an_embed_belongs_to_the_line_above_unless_that_is_old(owner):
         ("![[car.png]]", "superseded"),
         ("What is it worth?\n![[car.png]]", "waiting"),
     ]
+
+
+def test_a_title_that_format_1_ignored_waits_to_be_imported(owner):
+    owner.write("Inbox/Years old.md", "")
+    with closing(sqlite3.connect(owner.home / "ledger.sqlite")) as ledger, ledger:
+        ledger.execute(next(each for each in MIGRATIONS[1].split(";\n") if "titles" in each))
+    owner.run_here()
+    owner.write("Inbox/New.md", "")
+    owner.run_here()
+    assert owner.asked() == ["New"]
+    assert "held 1 request" in owner.read(STATUS)

@@ -1,13 +1,16 @@
 """A mail that the owner pastes among their own words is foreign text, and stays that."""
 
+import random
 from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
+from assistant.channels.inbox.watching import Inbox
 from assistant.channels.pasted import apart_from_paste
 from assistant.channels.telegram.messages import grouped
 from assistant.config.home import Home
+from assistant.context import Context
 from assistant.domain.request import Request
 from assistant.ledger import Ledger
 from tests.rig.model import say
@@ -167,3 +170,22 @@ def test_a_paste_that_telegram_cut_in_two_is_one_request():
     texts = [MAIL + "word " * 800, "away until 1 March", "todo: mine"]
     messages = [{"text": text, "date": 5} for text in texts]
     assert grouped(messages) == [messages[:2], messages[2:]]
+
+
+def test_no_line_of_a_mail_becomes_the_owners_whatever_is_deleted_or_typed(owner):
+    chance, header = random.Random(13), owner.read("Inbox.md")
+    shapes = ["evil {}", "- evil {}", "\tevil {}", "> evil {}", "# evil {}", "- [x] evil {}"]
+    shapes += ["evil", "", "```", "%%", "<!--", "-->", "---", "=======", ">>>>>>> evil", "\u200b"]
+    with closing(Context.open(Home(owner.home))) as context:
+        for trial in range(25):
+            body = [chance.choice(shapes).format(f"{trial} {n}") for n in range(12)]
+            lines, typed = [*HEADER.replace("Trip", f"evil {trial}").splitlines(), *body], []
+            for step in range(8):
+                owner.write("Inbox.md", header + "".join(f"{line}\n" for line in lines + typed))
+                Inbox(context, 0).tend(context.clock.now())
+                if step == 0 or chance.random() < 0.3:
+                    typed.append(f"mine {'abcdefgh'[step] * 9} {trial}")
+                else:
+                    start = chance.randrange(len(lines) + 1)
+                    del lines[start : start + chance.randint(1, 4)]
+    assert [words for words in owner.asked() if "evil" in words] == []
