@@ -44,7 +44,7 @@ _OURS = (
 _FOR_OTHERS = (
     r"\b(?:for|to|with|für|an) (?:my |the |meine[nm]? |das |den )?(?:boss|team|manager|client|"
     r"class|kids|chef|chefin|kunden)\b|\band (?:send|post|hand|print)\b(?! (?:it to )?me)"
-    r"|\b(?:suggest|recommend)\b.* to (?-i:[A-Z])"
+    r"|\b(?:suggest|recommend)\b.{0,80} to (?-i:[A-Z])"
 )
 _NOT_PLAIN = (
     r"\b(?:at|um) (?:\d|noon|night)|\d:\d\d|\d ?[ap]m\b|\bfor \w+ (?:days|weeks|months)\b"
