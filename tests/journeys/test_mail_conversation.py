@@ -2,7 +2,7 @@
 
 import io
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import icalendar
@@ -181,11 +181,10 @@ def test_phrases_need_no_model_and_a_reminder_comes_by_mail(owner, imap, smtp):
 
 
 def test_tomorrow_counts_from_when_the_mail_was_written(owner, imap, smtp):
-    owner.configure(timezone="UTC")
-    now = datetime.now(UTC)
-    imap.deliver(letter("late", "todo: call Kim tomorrow", date=now - timedelta(days=1)))
-    owner.run_once(now=None)
-    assert f"{now:%Y-%m-%d}" in owner.todos()[0]
+    written = datetime(2041, 1, 7, 21, tzinfo=UTC)
+    imap.deliver(letter("late", "todo: call Kim tomorrow", date=written))
+    owner.run_here("2041-01-28T08:00")
+    assert "2041-01-08" in owner.todos()[0]
 
 
 def test_phrases_survive_a_programs_line_breaks_and_a_forward_with_no_boundary(owner, imap, smtp):
@@ -196,7 +195,7 @@ def test_phrases_survive_a_programs_line_breaks_and_a_forward_with_no_boundary(o
     imap.deliver(letter("bare", "calendar", "Fwd: Booking", attachments=booking))
     owner.run_here()
 
-    whole = f"{full.removeprefix('todo: ')} the cellar key by 31 march"
+    whole = f"{full.removeprefix('todo: ')} the cellar key"
     assert owner.titles() == [whole, "buy milk"]
     assert "2027-03-31" in owner.todos()[0]
     assert owner.request("bouchon")["state"] == "waiting"
