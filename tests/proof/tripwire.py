@@ -192,7 +192,7 @@ class _Trap:
 
 
 def _effect_in(frames):
-    if applying := frames.get("_apply"):
+    if applying := frames.get("_apply") or frames.get("Effects.settle"):
         return applying.f_locals["row"].effect.kind
     if (working := frames.get("_work")) and (record := working.f_locals.get("record")):
         return record.chore.kind if record.chore else ""
