@@ -14,6 +14,7 @@ from assistant.config.secrets import Secrets
 from assistant.domain.job import Job
 from assistant.domain.outcome import Outcome, Setback
 from assistant.ledger import Ledger
+from assistant.vault.privacy import is_private
 from assistant.worker.chores import do_chore
 from assistant.worker.claude.bill import settle_cut_off
 from assistant.worker.context.prompt import build_prompt
@@ -24,6 +25,11 @@ from assistant.worker.models import clients
 from assistant.worker.money import prices
 from assistant.worker.run import Run
 from assistant.worker.tools.registry import TOOLS
+
+_PRIVATE_ROUTINE = (
+    "Its note is private, so no model may read it. Make the note public, or word the request as a"
+    " phrase that needs no model."
+)
 
 
 def preload(providers: Sequence[str]) -> None:
@@ -73,6 +79,8 @@ def _work(job: Job, ledger: Ledger, folder: RunFolder) -> Outcome | Setback:
 
 
 def _converse(run: Run, transcript: Transcript, folder: RunFolder) -> Outcome | Setback:
+    if (routine := run.record.thread).endswith(".md") and is_private(run, routine):
+        return Outcome(failure=_PRIVATE_ROUTINE)
     prompt = build_prompt(run)
     folder.save_prompt(prompt)
     return asyncio.run(Conversation(run, prompt, Lineup(run, folder), transcript, folder).finish())

@@ -41,7 +41,9 @@ def explain(error: errors.ModelAPIError, model: Model, secrets: Secrets) -> Trou
     if _is_out_of_credit(error):
         return Trouble("key", f"The account for {name} has no credit {said}. Top it up.")
     # Some servers answer a call that has no key with a 400.
-    if status in (401, 403) or (status == 400 and _ABOUT_A_KEY.search(quote)):
+    if status in (401, 403) or (
+        status == 400 and not key_name(model) and _ABOUT_A_KEY.search(quote)
+    ):
         refused = f"The key for {name}" if key_name(model) else f"The call to {name}"
         return Trouble("key", f"{refused} was refused {said}. {key_advice(model)}")
     if isinstance(error, errors.ModelNotFoundError) or status == 404:

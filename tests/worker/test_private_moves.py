@@ -3,6 +3,7 @@
 import pytest
 
 from assistant.config.reading import settings_from
+from assistant.domain.request import Request
 from assistant.vault.privacy import NAMES_PRIVATE_NOTES
 from assistant.vault.private_moves import look
 from tests.rig.model import call, reacting, say
@@ -38,6 +39,13 @@ def test_a_move_while_the_model_thinks(desk):
 
     desk.ask("Go", call("read_note", name="Birds"), reacting(move), say("."))
     assert desk.last.results[-1] == '{"error":"The owner keeps this private."}'
+
+
+def test_a_private_routine_is_given_to_no_model(desk):
+    desk.write(path := "Assistant/Routines/Therapy/Prepare.md", "Ask me about MARKER")
+    request = Request(channel="routine", key="one", text="Ask me about MARKER", written=desk.now)
+    outcome = desk.work(desk.ledger.requests.add(request, desk.now, thread=path).id)
+    assert "is private" in outcome.failure and not desk.model.calls
 
 
 def test_a_report_that_was_renamed_into_the_folder(desk):
