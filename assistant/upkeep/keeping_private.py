@@ -21,7 +21,7 @@ def keep_private(home: Home, staged: Home, settings: Settings) -> list[str]:
     if added:
         document = tomlkit.parse(staged.config.read_text(encoding="utf-8-sig"))
         document.setdefault("recall", {})
-        document["recall"]["private_folders"] = [*settings.recall.private_folders, *added]  # type: ignore[index]
+        document["recall"]["private_folders"] = [*settings.recall.private_folders, *added]
         staged.config.write_text(document.as_string(), encoding="utf-8")
     return added
 
