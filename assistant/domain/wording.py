@@ -50,3 +50,8 @@ def spelled_out(text: str) -> str:
     """Spells out, as JSON does, what cannot be seen and what rendered Markdown would hide."""
     shown = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
     return _HIDING.sub(lambda mark: f"\\u{ord(mark[0]):04x}", shown)
+
+
+def quoted(text: str) -> str:
+    """Text that is to be approved. Several lines stand apart, so that each begins as it will."""
+    return f"“\n{text}\n”" if "\n" in text else f"“{text}”"

@@ -3,14 +3,18 @@
 A tainted run can only propose them. They record no origin: what the owner approved is the owner's.
 """
 
+from contextlib import suppress
+
 from assistant.applying.handler import Handler
 from assistant.applying.writer import Writer
 from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
+from assistant.domain.wording import quoted
 from assistant.templates import template
+from assistant.vault.inert import inert_words
 from assistant.vault.instructions import with_instruction
-from assistant.vault.memory import with_fact, with_fact_changed
+from assistant.vault.memory import find_facts, with_fact, with_fact_changed
 from assistant.vault.names import wikilink
 from assistant.vault.skills import skill_note, skill_path
 
@@ -34,7 +38,7 @@ class RememberHandler(Handler[Remember]):
         return Receipt(text=f"{said}: {self.effect.text}", note=self.paths.memory)
 
     def describe(self) -> str:
-        return f"Remember: {self.effect.text}"
+        return f"Remember: {inert_words(self.effect.text)}"
 
 
 class ChangeMemory(Effect):
@@ -50,15 +54,20 @@ class ChangeMemory(Effect):
 class ChangeMemoryHandler(Handler[ChangeMemory]):
     def apply(self, writer: Writer) -> Receipt:
         old, new = self.effect.old, self.effect.new
-        writer.edit(
-            self.paths.memory, lambda text: with_fact_changed(text, old, new, _source(self))
-        )
+        writer.edit(self.paths.memory, self._changed)
         said = f"Memory corrected: {new}" if new else f"Forgotten: {old}"
         return Receipt(text=said, note=self.paths.memory)
 
     def describe(self) -> str:
-        old, new = self.effect.old, self.effect.new
+        old, new = self.effect.old, inert_words(self.effect.new)
         return f"Change the memory “{old}” to “{new}”" if new else f"Forget: {old}"
+
+    def _changed(self, text: str) -> str:
+        """An approval covers the whole memory that was shown, and none that has grown since."""
+        old = self.effect.old
+        if self.record.tainted and str(find_facts(text, old)[0]) != old:
+            raise AssistantError(f"The memory “{old}” has changed meanwhile, and stays.")
+        return with_fact_changed(text, old, self.effect.new, _source(self))
 
 
 def _source(handler: Handler[Remember] | Handler[ChangeMemory]) -> str:
@@ -79,7 +88,7 @@ class AddInstructionHandler(Handler[AddInstruction]):
         return Receipt(text=f"Standing instruction {said}: {words}", note=path)
 
     def describe(self) -> str:
-        return f"Add the standing instruction: {self.effect.text}"
+        return f"Add the standing instruction: {inert_words(self.effect.text)}"
 
 
 class SaveSkill(Effect):
@@ -94,7 +103,7 @@ class SaveSkillHandler(Handler[SaveSkill]):
     def apply(self, writer: Writer) -> Receipt:
         skill = self.effect
         path = skill_path(self.paths.skills, skill.name)
-        note = skill_note(skill.name, skill.description, skill.body)
+        note = self._note()
         if self.context.vault.read(path) is None:
             writer.create(path, note)
         elif skill.replace or writer.has_written(path):
@@ -106,4 +115,10 @@ class SaveSkillHandler(Handler[SaveSkill]):
     def describe(self) -> str:
         skill = self.effect
         verb = "Replace" if skill.replace else "Add"
-        return f"{verb} the skill {skill.name} ({skill.description}): “{skill.body}”"
+        return f"{verb} the skill {skill.name}: {quoted(self._note().rstrip())}"
+
+    def _note(self) -> str:
+        skill, replaced = self.effect, ""
+        with suppress(AssistantError):
+            replaced = self.context.vault.read(skill_path(self.paths.skills, skill.name)) or ""
+        return skill_note(skill.name, skill.description, skill.body, replaced)

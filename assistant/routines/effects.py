@@ -1,13 +1,16 @@
 """Adding or replacing a routine."""
 
+from contextlib import suppress
+
 from assistant.applying.handler import Handler
 from assistant.applying.writer import Writer
 from assistant.attention.summary import next_runs
 from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
+from assistant.domain.wording import quoted
 from assistant.ledger.routines import Routine
-from assistant.routines.notes import NewRoutine, index_note, with_routine
+from assistant.routines.notes import NewRoutine, body_of, index_note, with_routine
 from assistant.vault.names import note_name
 from assistant.vault.places import spelled_as_in
 
@@ -41,7 +44,15 @@ class PutRoutineHandler(Handler[PutRoutine]):
         routine = self.effect
         verb = "Replace" if routine.replace else "Add"
         about = filter(None, [routine.schedule, routine.zone, "paused" if routine.paused else ""])
-        return f"{verb} the routine {routine.name} ({', '.join(about)}): “{routine.request}”"
+        note = with_routine("", routine)
+        if path := self._replaced():
+            with suppress(AssistantError):
+                note = with_routine(self.context.vault.read(path) or "", routine)
+        return f"{verb} the routine {routine.name} ({', '.join(about)}): {quoted(body_of(note))}"
+
+    def _replaced(self) -> str | None:
+        named = (r.path for r in self.ledger.routines.all() if r.name == self.effect.name)
+        return next(named, None) if self.effect.replace else None
 
     def _twin(self, writer: Writer) -> Routine | None:
         """One that does the same at the same times, whatever its name."""
@@ -57,9 +68,8 @@ class PutRoutineHandler(Handler[PutRoutine]):
 
     def _path(self, writer: Writer) -> str:
         """A new routine whose name is taken stands beside the other."""
-        named = [r.path for r in self.ledger.routines.all() if r.name == self.effect.name]
-        if self.effect.replace and named:
-            return named[0]
+        if replaced := self._replaced():
+            return replaced
         stem = f"{self.paths.routines}/{note_name(self.effect.name)}"
         path = spelled_as_in(self.context.vault, f"{stem}.md")
         text = self.context.vault.read(path)

@@ -14,7 +14,8 @@ from assistant.domain.value import Value
 from assistant.ledger.routines import Routine
 from assistant.schedule.typed_properties import read_flag, read_text
 from assistant.vault.blocks import without_comments
-from assistant.vault.inert import inert, readable
+from assistant.vault.inert import readable
+from assistant.vault.keeping import inert_but, live_parts_in
 from assistant.vault.properties import read_properties, set_property
 from calendars import CalendarError, Event
 
@@ -35,13 +36,20 @@ def with_routine(text: str, routine: NewRoutine) -> str:
     """Other properties stay, and so does a body that says the same."""
     title = text.removesuffix(_without_title(text))
     text = text.removeprefix(title)
-    body = read_properties(text)[1]
-    if _request(body) != routine.request.strip():
-        text = f"{text.removesuffix(body)}{inert(routine.request.strip())}\n"
     values = {"schedule": routine.schedule, "timezone": routine.zone, "paused": routine.paused}
     for key, value in (values | dict.fromkeys(_REPLACED)).items():
         text = set_property(text, key, value)
-    return title + text
+    # The body comes last, so that a request which starts with --- gives no properties.
+    body = read_properties(text)[1]
+    return title + text.removesuffix(body) + _body(body, routine.request.strip())
+
+
+def _body(old: str, request: str) -> str:
+    return old if _request(old) == request else f"{inert_but(live_parts_in(old), request)}\n"
+
+
+def body_of(text: str) -> str:
+    return read_properties(_without_title(text))[1].strip()
 
 
 def index_note(

@@ -5,77 +5,96 @@ code that runs. The owner's bytes must stay, so such an edit is refused rather t
 """
 
 import re
+from collections.abc import Callable, Set
 from contextlib import suppress
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from assistant.domain.errors import AssistantError
 from assistant.vault.blocks import read_blocks
 from assistant.vault.bullets import read_jotting
-from assistant.vault.inert import inert
-from assistant.vault.lines import NEWLINE, line_ending, shared_start, split_lines
+from assistant.vault.keeping import inert_but, parts_in
+from assistant.vault.lines import BOM, NEWLINE, line_ending, split_lines
 from assistant.vault.properties import properties_end
 
-# Not inert, yet safe to have as neighbours: checkboxes, local embeds and closed comments.
-_TOLERATED = re.compile(
-    r"(?<=[-*+.)] )\[.\](?= |$)|!(?=\[\[[^\[\]\n]+\]\])|%%[\w ,.:;?'-]*%%", re.MULTILINE
-)
-_LEFT_OPEN = re.compile(r"<%(?!.*%>)|<(script|style|svg)\b(?!.*</\1)", re.DOTALL | re.IGNORECASE)
+_OPENER_OR_CLOSER = re.compile(r"<%|%>|</?(?:script|style|svg|code|pre|textarea)\b", re.IGNORECASE)
 _IMAGE_BY_REFERENCE = re.compile(r"!\[[^\[\]]*\](?!\()")
+_DEFINITION = re.compile(r"\[(?!\^)[^\[\]]*+\]:[\s>]*+<?https?:\S*", re.IGNORECASE)
+
+
+def worded(text: str, old: str, new: str, own: Set[str], disarm: Callable[[str], str] = str) -> str:
+    """`new` as it may take the place of `old`, with the parts in `own` left as they are."""
+    if not old:
+        return inert_but(own, new, disarm).strip("\n")
+    before, after = _around(text, *_find(text, old))
+    whole = inert_but(own, before + new + after, disarm)
+    if not (whole.startswith(before) and whole[len(before) :].endswith(after)):
+        raise _would_come_alive()
+    return whole[len(before) : len(whole) - len(after)]
+
+
+def worded_alone(old: str, new: str) -> str:
+    """Where the note is not at hand, only what `old` holds is known to be the owner's."""
+    return inert_but(parts_in(old), new) if old else worded("", "", new, set())
 
 
 def edited(text: str, old: str, new: str) -> str:
-    """Replaces the one occurrence of `old`. Without `old`, appends."""
-    if not old:
-        return _appended(text, new)
-    old, new = (NEWLINE.sub(line_ending(text), part) for part in (old, new))
-    start = text.find(old)
+    return replaced(text, old, worded_alone(old, new))
+
+
+def replaced(text: str, old: str, words: str) -> str:
+    """Puts exactly these words in place of the one occurrence of `old`. Without `old`, appends.
+
+    They have been `worded`, so whatever is live in them is the owner's.
+    """
+    return _spliced(text, *_find(text, old), words) if old else _appended(text, words)
+
+
+def _find(text: str, old: str) -> tuple[int, int]:
+    old = NEWLINE.sub(line_ending(text), old)
+    start, length = text.find(old), len(old)
+    # A model does not see the zero-width spaces that format 1 wrote.
+    if start < 0 and "\u200b" in text:
+        found = list(re.finditer("\u200b?".join(map(re.escape, old)), text))
+        start, length = (found[0].start(), len(found[0][0])) if len(found) == 1 else (-1, 0)
     if start < 0:
         raise AssistantError("The note does not hold the text to replace.", fix="Quote it exactly.")
     if text.find(old, start + 1) >= 0:
         raise AssistantError(
             "The text to replace is there more than once.", fix="Quote more of it."
         )
-    head, tail = _shared_ends(old, new)
-    words = inert(new[head : len(new) - tail])
-    return _spliced(text, start + head, start + len(old) - tail, words)
+    return start, start + length
 
 
-def _appended(text: str, new: str) -> str:
+def _appended(text: str, words: str) -> str:
     """A list item joins the list that ends the note. Anything else starts a paragraph."""
-    last, end = "".join(split_lines(text)[-1:]), len(text)
-    opening = "\n" if last and not last.endswith(("\r", "\n")) else ""
-    words = inert(new).strip("\n") + "\n"
-    if not last.strip() or (read_jotting(last).listed and read_jotting(new).listed):
+    last, ending = "".join(split_lines(text)[-1:]), line_ending(text)
+    text += ending if last and not last.endswith(("\r", "\n")) else ""
+    if not last.strip() or (read_jotting(last).listed and read_jotting(words).listed):
         with suppress(AssistantError):
-            return _spliced(text, end, end, opening + words)
-    return _spliced(text, end, end, f"{opening}\n{words}", apart=len(opening) + 1)
+            return _spliced(text, len(text), len(text), f"{words}\n")
+    text += ending
+    return _spliced(text, len(text), len(text), f"{words}\n")
 
 
-def _shared_ends(old: str, new: str) -> tuple[int, int]:
-    """What the model only quoted is the owner's, and stays as it is."""
-    if new.startswith(old):
-        return len(old), 0
-    tail = shared_start(old[::-1], new[::-1])
-    return shared_start(old[: len(old) - tail], new[: len(new) - tail]), tail
-
-
-def _spliced(text: str, start: int, end: int, words: str, apart: int = 0) -> str:
-    """`apart` is the number of line breaks that set the words off from what precedes them."""
-    ending = line_ending(text)
-    words = words.replace("\n", ending)
-    after = text[:start] + words + text[end:]
-    if _properties(after) != _properties(text):
+def _spliced(text: str, start: int, end: int, words: str) -> str:
+    result = text[:start] + words.replace("\n", line_ending(text)) + text[end:]
+    if text.strip() and _properties(result) != _properties(text):
         raise AssistantError("A note's properties are not edited.", fix="Change its text only.")
-    was = "" if start == len(text) else _paragraphs(text, start, end)
-    now = _paragraphs(after, start + apart * len(ending), start + len(words))
-    gained = len(_TOLERATED.findall(after)) > len(_TOLERATED.findall(text))
-    feeds_image = "]:" in now and _IMAGE_BY_REFERENCE.search(text)
-    if gained or feeds_image or _is_open(text, start) or _is_live(was) or _is_live(now):
-        raise AssistantError(
-            "The edit touches or would form HTML, an image, a comment or code that a plugin runs.",
-            fix="Put the text in a paragraph of its own.",
-        )
-    return after
+    before, after = _around(text, start, end)
+    own = parts_in(before + text[start:end] + after) | parts_in(words)
+    now = before + words + after
+    is_defined = set(_DEFINITION.findall(now)) - set(_DEFINITION.findall(text))
+    feeds_image = is_defined and _IMAGE_BY_REFERENCE.search(text)
+    if feeds_image or _is_open(text, start, len(before)) or inert_but(own, now) != now:
+        raise _would_come_alive()
+    return result
+
+
+def _would_come_alive() -> AssistantError:
+    return AssistantError(
+        "The edit would change or form HTML, an image, a comment or code that a plugin runs.",
+        fix="Put the text in a paragraph of its own.",
+    )
 
 
 def _properties(text: str) -> list[str]:
@@ -83,25 +102,25 @@ def _properties(text: str) -> list[str]:
     return [line.rstrip() for line in lines[: properties_end(lines)]]
 
 
-def _paragraphs(text: str, start: int, end: int) -> str:
-    """The runs of lines that the span touches. A blank line inside a fence ends no run."""
-    lines, touched = split_lines(text), []
-    first, last = (len(NEWLINE.findall(text, 0, position)) for position in (start, end))
-    blocks = read_blocks(lines)[bool(properties_end(lines)) :]
-    for blank, group in groupby(blocks, key=lambda block: block.kind == "blank"):
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    """The rest of the paragraphs that the span touches. A blank line inside a fence ends none."""
+    lines, first, last = split_lines(text), start, end
+    offsets = list(accumulate(map(len, lines), initial=int(text.startswith(BOM))))
+    for blank, group in groupby(read_blocks(lines), key=lambda block: block.kind == "blank"):
         run = list(group)
-        if not blank and run[0].start <= last and first < run[-1].end:
-            touched.append("".join(lines[run[0].start : run[-1].end]))
-    return NEWLINE.sub("\n", "\n".join(touched))
+        begins, ends = offsets[run[0].start], offsets[run[-1].end]
+        if not blank and begins <= end and start <= ends:
+            first, last = min(first, begins), max(last, ends)
+    return NEWLINE.sub("\n", text[first:start]), NEWLINE.sub("\n", text[end:last])
 
 
-def _is_open(text: str, position: int) -> bool:
-    """Whether it is inside a template, or inside a fence or comment that never ends."""
+def _is_open(text: str, position: int, near: int) -> bool:
+    """Whether it is inside a fence or comment that never ends, or inside a template or element
+    that began more than `near` characters before it."""
     line = len(NEWLINE.findall(text, 0, position))
     unclosed = any(b.kind == "unclosed" and b.start <= line for b in read_blocks(split_lines(text)))
-    return unclosed or bool(_LEFT_OPEN.search(text, 0, position))
-
-
-def _is_live(paragraphs: str) -> bool:
-    plain = f"Text\n\n{_TOLERATED.sub('', paragraphs)}"
-    return inert(plain) != plain
+    earlier = NEWLINE.sub("\n", text[:position])
+    latest = {}
+    for mark in _OPENER_OR_CLOSER.findall(re.sub("`[^`\n%]+`", "", earlier[: len(earlier) - near])):
+        latest[mark.strip("</>").lower()] = mark
+    return unclosed or any(not mark.startswith(("</", "%")) for mark in latest.values())

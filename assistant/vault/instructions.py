@@ -3,7 +3,7 @@
 import re
 
 from assistant.vault.blocks import without_comments
-from assistant.vault.inert import inert_line
+from assistant.vault.inert import inert_words
 from assistant.vault.lines import append_lines, split_lines
 from assistant.vault.properties import read_properties
 
@@ -19,5 +19,5 @@ def read_instructions(text: str) -> str:
 
 
 def with_instruction(text: str, words: str) -> str:
-    line = f"- {inert_line(words)}"
+    line = f"- {inert_words(words)}"
     return text if line in map(str.strip, split_lines(text)) else append_lines(text, [line])

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from assistant.domain.errors import AssistantError
-from assistant.vault.inert import inert, inert_line
+from assistant.vault.inert import inert_line
+from assistant.vault.keeping import inert_but, live_parts_in
 from assistant.vault.properties import read_properties, with_properties
 from assistant.vault.store import Vault
 
@@ -25,9 +26,10 @@ def skill_path(folder: str, name: str) -> str:
     return f"{folder}/{name}/SKILL.md"
 
 
-def skill_note(name: str, description: str, body: str) -> str:
+def skill_note(name: str, description: str, body: str, replaced: str = "") -> str:
+    """What the owner wrote into the note that it replaces may stay live."""
     properties = {"name": name, "description": inert_line(description)}
-    return with_properties(properties, f"{inert(body).strip()}\n")
+    return with_properties(properties, f"{inert_but(live_parts_in(replaced), body).strip()}\n")
 
 
 def read_skills(vault: Vault, folder: str) -> tuple[list[Skill], dict[str, str]]:

@@ -46,7 +46,7 @@ class PutWatchHandler(Handler[PutWatch]):
         watch = self._watch()
         properties = {
             "watch": watch.address,
-            "condition": inert_line(watch.condition),
+            "condition": watch.condition,
             "every": show_pace(watch.minutes),
             "ping": watch.ping,
             "until": self._until(),
@@ -66,14 +66,15 @@ class PutWatchHandler(Handler[PutWatch]):
         effect = self.effect
         return Watch(
             address=effect.ref,
-            condition=effect.condition,
+            condition=inert_line(effect.condition),
             minutes=pace(effect.minutes),
             ping=effect.ping,
             keep=effect.keep,
         )
 
     def _until(self) -> date:
-        return self.effect.until or self.now.date() + LIFE
+        """Not counted from today, since a proposal has named the day."""
+        return self.effect.until or self.record.received.astimezone(self.now.tzinfo).date() + LIFE
 
 
 class WatchMet(Effect):

@@ -13,6 +13,7 @@ from assistant.web.addresses import addresses_in
 from assistant.web.disarming import Disarmer
 from assistant.worker.findings import reached_nothing, so_far, sources
 from assistant.worker.links.staged import as_text, disarmed, is_misaddressed
+from assistant.worker.note_changes import Rehearsal, removals_last, without_half_moves
 from assistant.worker.run import Run
 
 _REASON_CHARACTERS = 400
@@ -32,11 +33,13 @@ def conclude(
     pieces = [long_reason, text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
     caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
     shortfall, has_failed = _shortfall(run, refused)
-    problem = " ".join(filter(None, [disarm(shortfall), caveat or "".join(caps[:1])]))
+    effects, stays = without_half_moves(run, _kept(run), was_cut_short=bool(caveat or has_failed))
+    effects = Rehearsal(run, effects).finals(effects)
+    problem = " ".join(filter(None, [disarm(shortfall), caveat or "".join(caps[:1]), stays]))
     next_step = f"Write “{run.record.id}: …” to say more, or “retry {run.record.id}”."
     return Outcome(
         text=paragraphs(disarm(paragraphs(*pieces)), sources(research)),
-        effects=tuple(disarmed(e, disarm) for e in _kept(run) if e not in unlinked),
+        effects=tuple(disarmed(e, disarm) for e in removals_last(effects) if e not in unlinked),
         tainted=progress.tainted,
         model=model,
         caveat="" if has_failed else problem,

@@ -53,6 +53,7 @@ def open_note(run: Run, path: str) -> str:
     if text is None:
         raise AssistantError(f"{path} is not a note.")
     run.open_notes()
+    run.progress.opened.add(path)
     if is_foreign(run, path, text):
         run.taint()
     return text

@@ -47,6 +47,10 @@ class Progress(BaseModel):
     """The model's reason."""
     tainted: bool = False
     opened_notes: bool = False
+    opened: set[str] = Field(default_factory=set)
+    """The paths of the notes that were shown whole."""
+    unplaced: list[str] = Field(default_factory=list)
+    """Texts that the model wanted to put into a note, and could not."""
     groups: list[str] = Field(default_factory=list)
     """The groups of tools that were loaded."""
     calls: list[str] = Field(default_factory=list)

@@ -9,8 +9,9 @@ from assistant.domain.effect import Effect
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Receipt
 from assistant.domain.value import Value
+from assistant.domain.wording import quoted
 from assistant.improve.review.scope import behaviour_notes, current_text
-from assistant.vault.editing import edited
+from assistant.vault.editing import edited, worded_alone
 from assistant.vault.names import wikilink
 
 
@@ -97,8 +98,7 @@ def _done(edit: Edit) -> str:
 
 
 def _to_do(edit: Edit) -> str:
+    old, new = quoted(edit.old), quoted(worded_alone(edit.old, edit.new))
     if edit.old and edit.new:
-        return f"In {edit.note}, replace {_quoted(edit.old)} with {_quoted(edit.new)}"
-    if edit.new:
-        return f"Add to {edit.note}: {_quoted(edit.new)}"
-    return f"Remove from {edit.note}: {_quoted(edit.old)}"
+        return f"In {edit.note}, replace {old} with {new}"
+    return f"Add to {edit.note}: {new}" if edit.new else f"Remove from {edit.note}: {old}"

@@ -6,12 +6,15 @@ from typing import Any
 
 from assistant.domain.effect import Effect
 from assistant.domain.value import Value
+from assistant.effects.editing import CreateNote, EditNote
 from assistant.effects.reports import Draft
 from assistant.web.addresses import key
 
 
 def disarmed(effect: Effect, disarm: Callable[[str], str]) -> Effect:
     """Every text in it, however deep, but for the fields that it wants verbatim."""
+    if isinstance(effect, CreateNote | EditNote) and effect.final:
+        return effect
     changed: Effect = _disarmed(effect, disarm)
     return changed
 

@@ -1,21 +1,24 @@
 """Reading, creating and editing notes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from assistant.domain.errors import AssistantError
 from assistant.effects.editing import CreateNote, EditNote
 from assistant.effects.goals import AddGoals
 from assistant.ledger.requests import Record
-from assistant.vault.editing import edited
-from assistant.vault.inert import inert
 from assistant.vault.links import resolve
 from assistant.vault.names import note_name
 from assistant.vault.places import require_owners_note, spelled_as_in
 from assistant.worker.context.fence import clip, fenced
 from assistant.worker.context.results import reference
+from assistant.worker.context.standing import read_goals
+from assistant.worker.note_changes import Rehearsal
 from assistant.worker.reading import (
     NOTE_BYTES,
     is_open_to_models,
     open_note,
     parts_of,
-    read_for_model,
     report_of,
     require_public,
 )
@@ -51,12 +54,10 @@ def _answer(run: Run, record: Record) -> str:
 
 def create_note(run: Run, name: Words, body: Words) -> str:
     """Create a note that the owner asked for by name, such as Projects/Conventions."""
-    path = _new_path(run, name)
-    require_owners_note(run.vault, run.settings.paths, path)
-    require_public(run, path)
-    if _as_staged(run, path) is not None:
-        raise Refusal("This note exists. Use edit_note, or another name.")
-    return f"{run.stage(CreateNote(path=path, body=body))} Its path is {path}."
+    with _placing(run, body):
+        path = _new_path(run, name)
+        require_public(run, path)
+        return f"{_stage(run, CreateNote(path=path, body=body))} Its path is {path}."
 
 
 def _new_path(run: Run, name: str) -> str:
@@ -73,28 +74,32 @@ def _new_path(run: Run, name: str) -> str:
 
 def edit_note(run: Run, name: Words, old: str = "", new: str = "") -> str:
     """Replace the text `old`, which the note must hold exactly once. Without `old`, append."""
-    created = (effect.path for effect in run.progress.effects if isinstance(effect, CreateNote))
-    path = next((p for p in created if name in (p, p[:-3])), None) or resolve(run.vault, name)
-    if not path:
-        raise Refusal("The vault has no such note.")
-    if old == new or len(old) > MAX_REPLACED_CHARACTERS:
-        raise Refusal(f"Give a change, to at most {MAX_REPLACED_CHARACTERS:,} characters.")
-    require_owners_note(run.vault, run.settings.paths, path)
-    effect = EditNote(path=path, old=old, new=new)
-    if effect not in run.progress.effects:
-        edited(_as_staged(run, path) or "", old, new)
+    with _placing(run, new):
+        created = (e.path for e in run.progress.effects if isinstance(e, CreateNote))
+        path = next((p for p in created if name in (p, p[:-3])), None) or resolve(run.vault, name)
+        if not path:
+            raise Refusal("The vault has no such note.")
+        if old == new or len(old) > MAX_REPLACED_CHARACTERS:
+            raise Refusal(f"Give a change, to at most {MAX_REPLACED_CHARACTERS:,} characters.")
+        return _stage(run, EditNote(path=path, old=old, new=new))
+
+
+@contextmanager
+def _placing(run: Run, text: str) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, AssistantError):
+        run.progress.unplaced.append(text)
+        raise
+
+
+def _stage(run: Run, effect: CreateNote | EditNote) -> str:
+    require_owners_note(run.vault, run.settings.paths, effect.path)
+    if effect not in (staged := run.progress.effects):
+        rehearsal = Rehearsal(run, [*staged, effect])
+        rehearsal.finals(staged)
+        rehearsal.final(effect)
     return run.stage(effect)
-
-
-def _as_staged(run: Run, path: str) -> str | None:
-    """The note as this run's earlier calls will leave it. The model is not shown the text."""
-    text = read_for_model(run, path)
-    for effect in run.progress.effects:
-        if isinstance(effect, CreateNote) and effect.path == path:
-            text = f"{inert(effect.body)}\n"
-        elif isinstance(effect, EditNote) and effect.path == path:
-            text = edited(text or "", effect.old, effect.new)
-    return text
 
 
 def add_goals(run: Run, goals: list[Words]) -> str:
@@ -102,12 +107,15 @@ def add_goals(run: Run, goals: list[Words]) -> str:
     if not goals:
         raise Refusal("Give at least one goal.")
     titles = dict.fromkeys(" ".join(goal.split()) for goal in goals)
-    return run.stage(AddGoals(goals=tuple(titles)))
+    told = run.stage(AddGoals(goals=tuple(titles)))
+    known = {goal.title.casefold() for goal in read_goals(run)}
+    is_known = known.issuperset(map(str.casefold, titles))
+    return "This is there already, so nothing is added." if is_known else told
 
 
 TOOLS = (
     Tool(read_note, is_harmless=True),
-    Tool(add_goals, group="memory", is_harmless=True),
-    Tool(create_note, group="notes", is_harmless=True),
-    Tool(edit_note, group="notes", is_harmless=True),
+    Tool(add_goals, group="memory", is_harmless=True, is_change=True),
+    Tool(create_note, group="notes", is_harmless=True, is_change=True),
+    Tool(edit_note, group="notes", is_harmless=True, is_change=True),
 )
