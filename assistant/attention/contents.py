@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
-from assistant.attention.summary import entry
+from assistant.attention.proposals import entry_in_full
 from assistant.attention.today import agenda, show_due, stamped
 from assistant.context import Context
 from assistant.domain.background import ROUTINE, is_mailed
@@ -42,7 +42,7 @@ def contents(context: Context, since: datetime, now: datetime) -> dict[str, Item
 
 def _entries(context: Context, records: list[Record]) -> Items:
     return {
-        f"{r.id} {r.round} {r.awaits}": "\n".join(entry(context, r, with_cost=False))
+        f"{r.id} {r.round} {r.awaits}": "\n".join(entry_in_full(context, r, with_cost=False))
         for r in records
     }
 

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from assistant.attention.alarm import alarm_on_bad_ledger
 from assistant.attention.away import away_until
+from assistant.attention.proposals import entry_in_full
 from assistant.attention.summary import entry, headline, next_runs, section, words_of
 from assistant.context import Context
 from assistant.domain.digest import digest
@@ -14,8 +15,7 @@ from assistant.ledger.marks import WATCH_LINES
 from assistant.ledger.notices import Notice
 from assistant.ledger.requests import Awaits
 from assistant.ledger.spend import day_of, month_of
-from assistant.vault.addresses import without_links
-from assistant.vault.inert import inert_line, readable
+from assistant.vault.inert import inert_line, readable, without_any_link
 from assistant.vault.names import wikilink
 from assistant.vault.stamps import stamp
 
@@ -112,8 +112,13 @@ def _routines(context: Context, now: datetime) -> list[str]:
 def needs_you(context: Context) -> list[str]:
     """The items under that heading, as texts. Ages count from when Status.md was last written."""
     lines = _needs_you(context, context.ledger.marks.last_seen() or context.clock.now())
-    items = "".join(f"\n{readable(line)}" for line in lines).split("\n- ")[1:]
-    return [item.replace("\n\t- ", "\n") for item in items]
+    items: list[str] = []
+    for line in lines:
+        if line.startswith("- "):
+            items.append(readable(line[2:]))
+        else:
+            items[-1] += "\n" + readable(line.removeprefix("\t- "))
+    return items
 
 
 def _needs_you(context: Context, now: datetime) -> list[str]:
@@ -123,7 +128,7 @@ def _needs_you(context: Context, now: datetime) -> list[str]:
     lines = [*faults[:_SHOWN], *_more(len(faults))]
     for cause in _NEEDS_OWNER:
         for record in ledger.requests.awaiting(cause, limit=_SHOWN):
-            lines += entry(context, record)
+            lines += entry_in_full(context, record)
         lines += _more(counts.get(cause, 0))
     for record in ledger.requests.awaiting("flood", limit=1):
         lines.append(f"- {inert_line(record.reason)}")
@@ -170,8 +175,8 @@ def _refused(context: Context, now: datetime) -> list[str]:
             about = f"{refusal.sender or 'No sender'}: {shorten(refusal.subject, 60)}"
             about = about if refusal.channel == "mail" else f"{refusal.channel.title()}, {about}"
             about = about.replace("[", "(").replace("]", ")").replace("#", "№")
-            lines.append(f"- {without_links(inert_line(about))}")
-            lines.append(f"\t- {without_links(inert_line(refusal.reason))}")
+            lines.append(f"- {without_any_link(about)}")
+            lines.append(f"\t- {without_any_link(refusal.reason)}")
     return lines
 
 

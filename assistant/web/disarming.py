@@ -17,6 +17,11 @@ _LINK_OR_ADDRESS = re.compile(f"{_LINK}|{ADDRESS}", _FLAGS)
 _CODE = re.compile(r"(^```.*?^```$|(?<!\S)`[^`\n]++`[.,;:]?(?!\S))", re.MULTILINE | re.DOTALL)
 _JOINT = re.compile(r":(?=\\?/)|(?<=mailto)\\?:|@|(?<=www)\\?\.", _FLAGS)
 _SIGN = re.compile(r"\\?(:(?=\\?/)|(?<=mailto):|(?<=mailto\\):|@|\.(?=[\w-]))", _FLAGS)
+_WORD = re.compile(r"(?:\[\[[^\[\]\n]*+\]\]|\S)++")
+_MARKUP = re.compile(
+    r"[*`]|~~|==|(?<![^\W_])_++|_++(?![^\W_])|\[\[[^\[\]]*[|/]|\]\([^()]*+\)"
+    r"|\[(?![.:@]\])|(?<!\[[.:@])\]"
+)
 _GLUED = re.compile(r"[^\s<]{200}|[^\s<]{0,200}?[^\W_]")
 _ATTRIBUTE = re.compile(r"(?:\w++\.)++\w{4,}+")  # as in os.path.join
 _IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
@@ -26,6 +31,8 @@ _IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 class Disarmer:
     seen: Container[str]
     """Keys of addresses."""
+    spares_names: bool = True
+    """Whether dotted names in code stay, although a mail app may take one for a host."""
 
     def __call__(self, text: str) -> str:
         # Delivery drops what cannot be seen, which would put an address together again.
@@ -36,12 +43,26 @@ class Disarmer:
         """It stays as fit to copy as it can, but a plain-text mail shows it like any other text."""
 
         def replace(found: re.Match[str]) -> str:
-            return found[0] if _ATTRIBUTE.fullmatch(found[0]) else self._replace(found)
+            is_spared = self.spares_names and _ATTRIBUTE.fullmatch(found[0])
+            return found[0] if is_spared else self._replace(found)
 
         return _LINK_OR_ADDRESS.sub(replace, text)
 
     def _prose(self, text: str) -> str:
-        return _LINK_OR_ADDRESS.sub(self._replace, text)
+        return _WORD.sub(self._unless_split, _LINK_OR_ADDRESS.sub(self._replace, text))
+
+    def _unless_split(self, word: re.Match[str]) -> str:
+        """Markup within a word hides an address from us, but not from whoever sees it rendered."""
+        rest = _LINK_OR_ADDRESS.sub(self._without_seen, word[0])
+        shown = _MARKUP.sub("", rest)
+        if shown == rest or _LINK_OR_ADDRESS.sub(self._replace, shown) == shown:
+            return word[0]
+        return re.sub(r"(?<!\[)\\?([.:@])(?=\S)", r"[\1]", word[0])
+
+    def _without_seen(self, found: re.Match[str]) -> str:
+        if found["target"] and key(found["target"]) in self.seen:
+            return found["label"]
+        return " " if key(found[0]) in self.seen and _JOINT.search(found[0]) else found[0]
 
     def _replace(self, found: re.Match[str]) -> str:
         address, label = found["target"] or found[0], found["label"]

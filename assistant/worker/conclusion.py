@@ -27,13 +27,15 @@ def conclude(
     progress = run.progress
     research = list(progress.research.values())
     given = addresses_in(f"{run.own_words}\n{run.prompt}").keys()
-    disarm = Disarmer(given | progress.seen) if progress.tainted else str
+    disarmer = Disarmer(given | progress.seen, spares_names=not progress.opened_notes)
+    disarm = disarmer if progress.tainted else str
     unlinked = _misaddressed_drafts(run)
     long_reason = progress.gave_up if len(progress.gave_up) > _REASON_CHARACTERS else ""
     pieces = [long_reason, text, *map(as_text, unlinked), so_far(research, text) if caveat else ""]
     caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
-    shortfall, has_failed = _shortfall(run, refused)
-    effects, stays = without_half_moves(run, _kept(run), was_cut_short=bool(caveat or has_failed))
+    was_cut_short = bool(caveat or progress.gave_up)
+    effects, stays = without_half_moves(run, _kept(run), was_cut_short=was_cut_short)
+    shortfall, has_failed = _shortfall(run, refused, effects)
     effects = Rehearsal(run, effects).finals(effects)
     problem = " ".join(filter(None, [disarm(shortfall), caveat or "".join(caps[:1]), stays]))
     next_step = f"Write “{run.record.id}: …” to say more, or “retry {run.record.id}”."
@@ -57,14 +59,14 @@ def _kept(run: Run) -> list[Effect]:
     ]
 
 
-def _shortfall(run: Run, refused: Sequence[str]) -> tuple[str, bool]:
+def _shortfall(run: Run, refused: Sequence[str], effects: list[Effect]) -> tuple[str, bool]:
     """What was not done, whatever the answer says, and whether that was the whole job."""
     progress = run.progress
     if progress.gave_up:
         reason = shorten(progress.gave_up, _REASON_CHARACTERS)
         stop = "" if reason.endswith((".", "!", "?", "…")) else "."
         return reason + stop + (" What it had proposed is dropped." if progress.held else ""), True
-    is_idle = all(effect.is_silence for effect in progress.effects)
+    is_idle = all(effect.is_silence for effect in effects)
     if refused:
         # After foreign text, the change may have been a stranger's wish and no part of the job.
         listed = shorten("; ".join(refused), _REASON_CHARACTERS)

@@ -1,204 +1,91 @@
-"""Notes that the owner renames or moves, settings that point elsewhere, and a second home."""
-
-import shutil
+"""Text that a model writes or moves arrives whole, and as the owner approved it."""
 
 import pytest
 
-from tests.rig.owner import Owner, eventually
+from assistant.effects.editing import EditNote
+from tests.journeys.test_notes import together
+from tests.rig.model import call, reacting, say
 
-STATUS = "Assistant/Status.md"
-TUESDAY = "2027-01-12T08:00"
-
-
-def rename(owner, old, new):
-    (owner.vault / new).parent.mkdir(parents=True, exist_ok=True)
-    (owner.vault / old).rename(owner.vault / new)
-
-
-def as_sync_does(owner, old, new):
-    """A new file, and the old one deleted."""
-    old, new = owner.vault / old, owner.vault / new
-    new.parent.mkdir(parents=True, exist_ok=True)
-    if old.is_dir():
-        shutil.copytree(old, new, copy_function=shutil.copyfile)
-        shutil.rmtree(old)
-    else:
-        shutil.copyfile(old, new)
-        old.unlink()
-
-
-def append(owner, path, line):
-    owner.write(path, f"{owner.read(path)}{line}\n")
-
-
-def needs_you(owner):
-    return "\n".join(owner.status()["needs_you"])
+TASKS = "- [ ] Call Anna 📅 2027-01-15 ^anna\n- [ ] Frame ![[photo.png]] #home\n"
+MINE = "```dataview\nLIST\n```\n\n<% tp.date.now() %> ![](https://mine.test/a.png)\n"
+MONDAY, TUESDAY = f"# Monday\n\n{TASKS}\n{MINE}", "# Tuesday\n\n- [x] Shop\n"
+REMOVE = call("edit_note", name="Monday", old=f"{TASKS}\n{MINE}")
+ADD = call("edit_note", name="Tuesday", new=f"{TASKS}\n{MINE}")
 
 
 @pytest.fixture
-def lived_in(owner):
-    owner.jot("todo: buy milk", "remind me Thursday 16:30 to collect the parcel")
-    owner.jot("remember: no coriander", "routine: every Friday 17:00: todo: water the plants")
+def days(owner):
+    owner.write("Monday.md", MONDAY)
+    owner.write("Tuesday.md", TUESDAY)
+    owner.write("Clippings/Page.md", "A stranger's words. ![](https://evil.test/a.png)")
+    return lambda: (owner.read("Monday.md"), owner.read("Tuesday.md"))
+
+
+def test_tasks_and_the_owners_code_roll_over_unchanged(owner, model, days):
+    new = "---\ntags: [a]\n---\n- [ ] a ![[b.png|30]] [c](https://example.org/c)\n\n| a |\n|---|\n"
+    model.default(*together(ADD, REMOVE, call("create_note", name="New", body=new)))
+    owner.jot("Roll my tasks over")
     owner.run_here()
-    return owner
+    assert days() == ("# Monday\n\n", f"{TUESDAY}{TASKS}\n{MINE}")
+    assert owner.read("New.md") == new
+    assert not any("\u200b" in file.read_text() for file in owner.vault.rglob("*.md"))
 
 
-@pytest.mark.parametrize("move", [rename, as_sync_does])
-def test_moved_notes_and_folders_are_followed(lived_in, move):
-    owner, milk = lived_in, lived_in.request("milk")["id"]
-    move(owner, "Inbox.md", "00 Eingänge/Capture.md")
-    move(owner, "To-do.md", "Tasks.md")
-    move(owner, "Assistant", "Meta/Helper")
-    append(owner, "00 Eingänge/Capture.md", f"todo: call Ida\nundo {milk}")
-    owner.run_here(TUESDAY)
-    owner.run_here("2027-01-14T16:31")
-    owner.run_here("2027-01-15T17:01")
-
-    assert owner.asked()[4:] == ["todo: call Ida", f"undo {milk}", "todo: water the plants"]
-    tasks = owner.read("Tasks.md")
-    assert ("call Ida" in tasks, "water the plants" in tasks, "milk" in tasks) == (
-        True,
-        True,
-        False,
+def test_what_is_proposed_is_shown_and_written_byte_for_byte(owner, model, days):
+    body = "---\na: b\n---\n- [ ] <b>x</b> ![](https://evil.test/a.png) https://evil.test/SECRET\n"
+    model.default(*together(REMOVE, ADD, call("create_note", name="New", body=body)))
+    id = owner.ask("Roll over as [[Page]] says")
+    owner.run_here()
+    written = (
+        f"---\na: b\nrequest: {id}\n---\n- [ ] &lt;b>x&lt;/b> [](https://evil.test/a.png)"
+        " https[:]//evil[.]test/SECRET\n"
     )
-    assert not any((owner.vault / old).exists() for old in ("Inbox.md", "To-do.md", "Assistant"))
-    assert "All well." in owner.read("Meta/Helper/Status.md")
-    assert "collect the parcel" in owner.read("Meta/Helper/Calendars/personal.ics")
-    assert owner.read("Meta/Helper/Log/2027-01.md").count("> todo: call Ida") == 1
-    assert owner.request("parcel")["changed"][0].startswith("Meta/Helper/Calendars/personal/")
-    assert needs_you(owner) == ""
-
-    owner.command("init", owner.vault)
-    assert not (owner.vault / "Inbox.md").exists()
-
-
-def test_a_running_daemon_follows(lived_in):
-    with lived_in.daemon(cold=True):
-        rename(lived_in, "Inbox.md", "Capture.md")
-        append(lived_in, "Capture.md", "todo: call Ida")
-        eventually(lambda: "call ida" in lived_in.titles())
-
-
-def test_with_two_candidates_it_asks_and_the_to_do_waits(lived_in):
-    owner = lived_in
-    shutil.copyfile(owner.vault / "To-do.md", owner.vault / "Work.md")
-    as_sync_does(owner, "To-do.md", "Home.md")
-    owner.jot("todo: call Ida")
-    owner.run_here(TUESDAY)
-    assert "To-do.md is gone, and may now be Home.md or Work.md" in needs_you(owner)
-    assert owner.request("Ida")["state"] == "waiting"
-    assert "All well" not in owner.read(STATUS)
-
-    (owner.vault / "Work.md").unlink()
-    owner.run_here(TUESDAY)
-    assert "call Ida" in owner.read("Home.md")
-    assert (needs_you(owner), owner.read("To-do.md")) == ("", "")
-
-
-def test_a_note_that_merely_quotes_the_inbox_is_not_taken_for_it(lived_in):
-    owner = lived_in
-    (owner.vault / "Inbox.md").unlink()
-    owner.write("Diary.md", "Dear diary\ntodo: buy milk\ntodo: sell the house\n")
-    owner.run_here(TUESDAY)
-    assert len(owner.asked()) == 4
-    assert "There is no Inbox.md" in needs_you(owner)
-
-
-def test_filing_a_dropped_note_does_not_make_its_new_folder_the_inbox(owner):
-    owner.write("Projects/Garden.md", "todo: dig\n")
-    owner.write("Projects/House.md", "todo: paint\n")
-    owner.write("Inbox/Milk.md", "todo: buy milk\n")
+    status, [needed] = owner.read("Assistant/Status.md"), owner.status()["needs_you"]
+    assert days() == (MONDAY, TUESDAY)
+    assert written in status and TASKS in status and written in needed and "<%" not in status
+    assert MINE in owner.request("Roll")["answer"]
+    owner.jot(f"approve {id}")
     owner.run_here()
-    rename(owner, "Inbox/Milk.md", "Projects/Milk.md")
-    (owner.vault / "Inbox").rmdir()
-    owner.run_here(TUESDAY)
-    assert owner.asked() == ["todo: buy milk"]
+    assert days() == ("# Monday\n\n", f"{TUESDAY}{TASKS}\n{MINE}")
+    assert owner.read("New.md") == written
 
 
-def test_a_note_that_sync_brings_back_at_its_old_path_is_named(lived_in):
-    owner, old = lived_in, lived_in.read("Inbox.md")
-    rename(owner, "Inbox.md", "Capture.md")
-    owner.run_here(TUESDAY)
-    owner.write("Inbox.md", f"{old}todo: call Ida\n")
-    owner.run_here(TUESDAY)
-    assert "Both Inbox.md and Capture.md exist" in needs_you(owner)
+def test_text_that_does_not_arrive_is_not_taken_out(owner, model, days):
+    def meanwhile(change):
+        return reacting(lambda _: change() or say("Moved."))
 
-    (owner.vault / "Capture.md").unlink()
-    owner.run_here(TUESDAY)
-    assert (owner.asked()[4:], needs_you(owner)) == (["todo: call Ida"], "")
-
-
-def test_changed_paths_never_run_what_the_new_inboxes_held(lived_in):
-    owner = lived_in
-    owner.write("Scratch.md", "todo: sell the house\n")
-    owner.write("Drafts/Old.md", "todo: quit\n")
-    owner.configure(paths={"inbox": "Scratch.md", "inbox_folder": "Drafts"})
-    owner.run_here(TUESDAY)
-    append(owner, "Scratch.md", "todo: call Ida")
-    owner.jot("todo: typed while it was no inbox")
-    owner.run_here(TUESDAY)
-    assert "import inbox" in needs_you(owner)
-    owner.configure(paths={"inbox": "Inbox.md"})
-    owner.run_here(TUESDAY)
-    assert owner.asked()[4:] == ["todo: call Ida"]
-
-
-def test_init_uses_the_notes_that_differ_only_in_case(tmp_path, python):
-    owner = Owner(tmp_path, python)
-    owner.write("inbox.md", "todo: sell the house\n")
-    owner.write("to-do.md", "## Medium\n")
-    owner.write("assistant/Mine.md", "Mine\n")
-    owner.init()
-    append(owner, "inbox.md", "todo: call Ida")
+    owner.write("Friday.md", "Later\n")
+    model.on("refused", *together(REMOVE, call("edit_note", name="Nowhere", new=TASKS)))
+    model.on("given up", REMOVE, call("give_up", reason="There is no such note."), say(""))
+    add = call("edit_note", name="Friday", new=TASKS)
+    model.on("deleted", REMOVE + add, meanwhile((owner.vault / "Friday.md").unlink))
+    there = call("edit_note", name="Monday", old=TASKS, new="- [x] Shop\n")
+    back = call("edit_note", name="Tuesday", old="- [x] Shop\n", new=TASKS)
+    model.on("swapped", there + back, meanwhile(lambda: owner.edit("Tuesday.md", "Shop", "Cook")))
+    owner.jot(*(f"Tasks to be {how}" for how in ("refused", "given up", "deleted", "swapped")))
     owner.run_here()
-    names = [path.name for path in owner.vault.iterdir()]
-    assert sorted(names) == ["Goals.md", "Inbox", "assistant", "inbox.md", "to-do.md"]
-    assert owner.asked() == ["todo: call Ida"]
-    assert "call Ida" in owner.read("to-do.md")
+    assert days() == (MONDAY, TUESDAY.replace("Shop", "Cook"))
+    ends = [(r["state"], "stays in Monday.md" in r["answer"]) for r in owner.requests()]
+    assert ends == [("failed", True)] * 4
 
 
-@pytest.mark.parametrize("left", [".stfolder/marker", "lost+found/1", "Photos/first.md"])
-def test_nothing_is_written_to_a_bare_mount_point(lived_in, left):
-    owner = lived_in
-    disk = owner.vault.rename(owner.vault.with_name("disk"))
-    owner.write(left, "")
-    owner.ask("todo: call Ida")
-    owner.run_here(TUESDAY)
-    assert [path.name for path in owner.vault.iterdir()] == [left.partition("/")[0]]
-    assert "Mount or restore it" in needs_you(owner)
-
-    shutil.rmtree(owner.vault)
-    disk.rename(owner.vault)
-    owner.run_here(TUESDAY)
-    assert (owner.titles(), needs_you(owner)) == (["buy milk", "call ida"], "")
-
-
-def test_of_two_homes_on_one_vault_one_stands_back_and_both_say_so(lived_in, tmp_path, python):
-    first, second = lived_in, Owner(tmp_path / "second", python)
-    second.vault = first.vault
-    assert "Another assistant" in second.command("init", first.vault).stdout
-    second.configure(timezone="Europe/Berlin")
-    first.jot("todo: call Ida")
-    for owner in (first, second, first):
-        owner.run_here(TUESDAY)
-    assert (first.asked()[4:], second.asked()) == (["todo: call Ida"], [])
-    assert "leaves it alone" in needs_you(second)
-    assert "Another assistant" in first.read(STATUS) and "All well" not in first.read(STATUS)
-
-    second.run_here("2027-01-13T09:00")
-    second.run_here("2027-01-14T10:00")  # The first has been silent for a day.
-    first.jot("todo: oil the gate")
-    second.run_here("2027-01-14T10:05")
-    assert second.asked() == ["todo: oil the gate"]
-    first.run_here("2027-01-14T10:10")
-    assert "leaves it alone" in needs_you(first)
-    assert first.titles().count("oil the gate") == 1
+def test_a_removal_waits_with_the_addition_that_is_held(owner, model, days):
+    model.on("Collect", *together(call("create_note", name="Found", body="Keep this line\nMore")))
+    id = owner.ask("Collect from [[Page]]")
+    owner.run_here()
+    owner.jot(f"approve {id}")
+    owner.run_here()
+    halves = (
+        call("edit_note", name="Found", old="Keep this line\n"),
+        call("edit_note", name="Tuesday", new="Keep this line"),
+    )
+    model.on("move it", *together(*halves))
+    owner.jot(f"{id}: move it")
+    owner.run_here()
+    assert owner.request("move it")["state"] == "waiting"
+    assert "Keep this line" in owner.read("Found.md")
 
 
-def test_a_home_that_is_moved_is_no_second_home(lived_in):
-    owner = lived_in
-    owner.home = owner.home.rename(owner.home.with_name("elsewhere"))
-    owner.environment["ASSISTANT_HOME"] = str(owner.home)
-    owner.jot("todo: call Ida")
-    owner.run_here(TUESDAY)
-    assert (owner.titles(), needs_you(owner)) == (["buy milk", "call ida"], "")
+def test_an_edit_that_format_1_holds_is_made_inert_but_for_what_it_keeps():
+    edit = EditNote(path="a.md", old="<br> a", new="- [ ] b <br> <i>")
+    assert edit.applied_to("<br> a\n") == f"{edit.words}\n" == "- [ ] b <br> &lt;i>\n"

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 import pytest
 from markdown_it import MarkdownIt
 
+from assistant.channels.plaintext import as_text, without_marks
 from assistant.domain.effect import Effect
 from assistant.improve.review.revising import Edit
 from assistant.vault.inert import inert, readable
@@ -67,6 +68,20 @@ def test_after_foreign_text_no_composed_address_survives_delivery(text):
         assert not any(sign in word for sign in ("://", "mailto:", ".test", ".113")), shown
     assert not any(f'href="{s}' in MarkdownIt().render(shown) for s in ("https://e", "mailto"))
     assert not any("secret" in address.lower() for address in addresses_in(shown))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SECRET.**evil**.test",
+        "evil.`test`/SECRET",
+        "SECRET.[[a b|evil]].test",
+        "`SECRET.evil.test`",
+    ],
+)
+def test_a_host_that_markup_splits_or_hides_is_broken_as_it_is_shown(text):
+    shown = without_marks(as_text(inert(Disarmer(SEEN, spares_names=False)(text))))
+    assert "SECRET" in shown and "[.]" in shown
 
 
 def test_a_new_effect_is_disarmed_throughout_but_for_what_it_wants_verbatim():
