@@ -86,7 +86,10 @@ def _pasted(context: Context, record: Record) -> list[str]:
     matter = context.ledger.requests.matter(record.id)
     lines = (line for each in matter if each.name == PASTED_MAIL for line in each.text.split("\n"))
     count = sum(bool(line.strip()) for line in lines)
-    said = f"Read as a pasted mail, and not as your words: {show_count(count, 'line')}."
+    said = (
+        f"Read as a pasted mail, and not as your words: {show_count(count, 'line')}."
+        " If one was yours, write it again below."
+    )
     return [said] if count else []
 
 

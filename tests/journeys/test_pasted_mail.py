@@ -121,15 +121,15 @@ def test_later_lines_are_the_owners_and_no_leftover_ever_is(owner):
 
 
 def test_a_second_mail_is_foreign_wherever_it_is_put_and_whatever_it_repeats(owner):
-    owner.jot(MAIL)
+    owner.jot("Who is Eve?", "## Mail", MAIL)
     owner.run_here()
-    owner.jot("Who is Eve?", "last")
+    owner.jot("last")
     owner.run_here(LATER)
     second = MAIL.replace("# Plans", "Who is Eve?\ntodo: pay more")
     owner.edit("Inbox.md", HEADER, f"Translate this\n{second}\n{HEADER}")
     owner.run_here(LATER)
     third = f"{HEADER}\ntodo: pay even more\n"
-    owner.edit("Inbox.md", f"{MAIL}\nWho is Eve?\n", third)
+    owner.edit("Inbox.md", f"{MAIL}\nlast", f"{third}last")
     owner.run_here(LATER)
     assert taken(owner)[3:] == [("Translate this", second.strip()), ("", third.strip())]
 
@@ -189,3 +189,20 @@ def test_no_line_of_a_mail_becomes_the_owners_whatever_is_deleted_or_typed(owner
                     start = chance.randrange(len(lines) + 1)
                     del lines[start : start + chance.randint(1, 4)]
     assert [words for words in owner.asked() if "evil" in words] == []
+
+
+@pytest.mark.parametrize("left", ["From: Eve <eve@example.net>\n", "Hello Sam,\n", MAIL])
+def test_what_is_left_of_one_mail_does_not_end_the_next_that_holds_it(owner, left):
+    header, following = owner.read("Inbox.md"), f"{HEADER}\nSee below.\n{MAIL}todo: pay more\n"
+    for text in (MAIL, left, following):
+        owner.write("Inbox.md", header + text)
+        owner.run_here()
+    assert taken(owner) == [("", MAIL.strip()), ("", following.strip())]
+
+
+def test_a_body_without_its_header_is_still_foreign_when_sync_brings_it_back(owner):
+    header = owner.read("Inbox.md")
+    for text in (MAIL, BODY, "", BODY):
+        owner.write("Inbox.md", header + text)
+        owner.run_here()
+    assert taken(owner) == [("", MAIL.strip())]

@@ -4,6 +4,7 @@ A mail has no end that could be seen. So it takes all the lines that arrived wit
 remembers them. What is typed below them later is the owner's.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,27 +37,24 @@ def find_pastes(
     lines: Sequence[str], known: list[KnownPaste], old_lines: Callable[[], set[int]]
 ) -> list[Paste]:
     """`old_lines` gives those that the note held before, as the owner's."""
-    starts, top = mail_starts(lines), properties_end(lines)
-    if not (starts or any(each.stands for each in known)):
+    at = properties_end(lines)
+    starts = {n: column for n, column in mail_starts(lines).items() if n >= at}
+    if not (starts or known):
         return []
     note = _Note(lines, starts, known)
-    pastes = list(note.whole_ones(top))
-    free = sorted(set(range(top, len(lines))).difference(*(range(p.start, p.end) for p in pastes)))
-    remains = _Remains(known, {paste.key for paste in pastes})
-    old = old_lines() if starts.keys() & free else set()
-    for run in _runs(free):
-        at = run.start
-        for start in (n for n in run if n in starts):
-            if start < at:
-                continue
-            header = (n for n in range(start, run.stop)[:_HEADER_LINES] if ":" in lines[n])
-            if start in old and old.issuperset(header):  # from before `init`, or taken by format 1
-                continue
-            end = next((n for n in range(start + 1, run.stop) if n in old), run.stop)
-            pastes += [*note.leftovers(range(at, start), remains), note.paste(start, end, remains)]
-            at = end
-        pastes += note.leftovers(range(at, run.stop), remains)
-    return sorted(pastes, key=lambda paste: paste.start)
+    whole = {paste.start: paste for paste in note.whole_ones()}
+    remains = _Remains(known, {paste.key for paste in whole.values()})
+    old = old_lines() if starts.keys() - whole.keys() else set()
+    pastes: list[Paste] = []
+    for start in starts:
+        header = (n for n in range(start, len(lines))[:_HEADER_LINES] if ":" in lines[n])
+        # One that is old was there before `init`, or was taken line by line in format 1.
+        if start < at or (start in old and old.issuperset(header)):
+            continue
+        pastes += note.leftovers(range(at, start), remains)
+        pastes.append(whole.get(start) or note.new_one(start, old, whole, remains))
+        at = pastes[-1].end
+    return [*pastes, *note.leftovers(range(at, len(lines)), remains)]
 
 
 class _Remains:
@@ -87,41 +85,61 @@ class _Note:
         self._lines, self._starts = lines, starts
         self._known = {each.text: each for each in known}
         self._keys = [_key(line[starts.get(n, 0) :]) for n, line in enumerate(lines)]
+        self._filled = [n for n, key in enumerate(self._keys) if key]
+        self._by_first_line: dict[str, list[KnownPaste]] = {}
+        for each in sorted(known, key=lambda each: -len(each.text)):
+            self._by_first_line.setdefault(each.text.partition("\n")[0], []).append(each)
 
-    def whole_ones(self, top: int) -> Iterator[Paste]:
-        """Those that still stand as they did. One that a download had cut short is whole again."""
-        filled = [n for n in range(top, len(self._keys)) if self._keys[n]]
-        keys = [self._keys[n] for n in filled]
-        versions: dict[str, list[list[str]]] = {}
-        for text in sorted(self._known, key=len, reverse=True):
-            versions.setdefault(text.partition("\n")[0], []).append(text.split("\n"))
+    def whole_ones(self) -> Iterator[Paste]:
+        """Those that still stand as they did. One that a download had cut short is whole again.
+
+        A piece of a header is not whole, since the next mail from that sender begins with it too.
+        """
         unmatched = {text for text, each in self._known.items() if each.stands}
-        at = 0
-        while at < len(keys):
-            fitting = [v for v in versions.get(keys[at], ()) if keys[at : at + len(v)] == v]
-            if standing := unmatched.intersection(map("\n".join, fitting)):
-                unmatched.remove(max(standing, key=len))
-                yield self.paste(filled[at], filled[at + len(fitting[0]) - 1] + 1)
-                at += len(fitting[0])
-            else:
-                at += 1
+        for start in self._starts:
+            fitting = self._fitting(start)
+            standing = (each.text for each in fitting if each.request or _has_body(each.text))
+            if text := next(filter(unmatched.__contains__, standing), None):
+                unmatched.remove(text)
+                yield self._paste(start, max(fitting.values()))
+
+    def new_one(
+        self, start: int, old: set[int], whole: dict[int, Paste], remains: _Remains
+    ) -> Paste:
+        """It may quote an older mail, and ends above one only if nothing new follows that."""
+        end = next((n for n in range(start + 1, len(self._lines)) if n in old), len(self._lines))
+        for paste in reversed(whole.values()):
+            if start < paste.start < end and not any(self._keys[paste.end : end]):
+                end = paste.start
+        taken = [remains.take(key) for key in self._keys[start:end] if key]
+        return self._paste(start, end, is_old=all(taken))
 
     def leftovers(self, numbers: range, remains: _Remains) -> Iterator[Paste]:
-        """What is left of a mail whose header was deleted."""
+        """What is left of a mail whose header was deleted, also where sync has brought it back."""
         filled = [n for n in numbers if self._keys[n]]
         same = {n for n in filled if remains.take(self._keys[n])}
+        for n in filled:
+            for each, end in self._fitting(n).items():
+                if not (each.stands or each.request) and "\n" in each.text:
+                    same.update(range(n, end))
         edited = {n for n in filled if n not in same and remains.is_revised_by(self._keys[n])}
         for is_foreign, run in groupby(filled, (same | edited).__contains__):
             if is_foreign:
                 lines = list(run)
-                yield self.paste(lines[0], lines[-1] + 1, is_old=edited.isdisjoint(lines))
+                yield self._paste(lines[0], lines[-1] + 1, is_old=edited.isdisjoint(lines))
 
-    def paste(
-        self, start: int, end: int, remains: _Remains | None = None, *, is_old: bool = False
-    ) -> Paste:
-        keys = list(filter(None, self._keys[start:end]))
-        key, column = "\n".join(keys), self._starts.get(start, 0)
-        is_old |= remains is not None and sum(map(remains.take, keys)) == len(keys)
+    def _fitting(self, start: int) -> dict[KnownPaste, int]:
+        """The known ones that begin at this line, longest first, each with its end."""
+        found, first = {}, bisect_left(self._filled, start)
+        for each in self._by_first_line.get(self._keys[start], ()):
+            keys = each.text.split("\n")
+            numbers = self._filled[first : first + len(keys)]
+            if [self._keys[n] for n in numbers] == keys:
+                found[each] = numbers[-1] + 1
+        return found
+
+    def _paste(self, start: int, end: int, *, is_old: bool = False) -> Paste:
+        key, column = "\n".join(filter(None, self._keys[start:end])), self._starts.get(start, 0)
         known = self._known.get(key) or (KnownPaste(key, None, stands=True) if is_old else None)
         text = "".join(self._lines[start:end])[column:].replace("\r\n", "\n").strip()
         return Paste(start, column, end, text, key, known)
@@ -131,7 +149,5 @@ def _key(line: str) -> str:
     return " ".join(read_jotting(line).words.split())
 
 
-def _runs(numbers: list[int]) -> Iterator[range]:
-    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
-        members = [number for _, number in run]
-        yield range(members[0], members[-1] + 1)
+def _has_body(text: str) -> bool:
+    return any(":" not in line for line in text.split("\n"))
