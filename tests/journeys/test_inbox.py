@@ -14,7 +14,7 @@ TUESDAY = "2027-01-12T08:00"
 def test_three_jots_become_ranked_todos_without_a_ping(owner, model, telegram):
     owner.write("Goals.md", "## Get the finances in order\n")
     model.on("bike light", call("add_todo", title="Bike light", priority="low"), say("Added."))
-    model.on("landlord", say("Added!"))
+    model.on("landlord", call("add_todo", title="Call landlord"), say(""))
     tax = call("add_todo", title="Tax return", priority="high", due="2027-01-31", goal="finances")
     model.on("tax return", tax, say("Added."))
     owner.jot("bike light", "call landlord", "tax return by the 31st")
