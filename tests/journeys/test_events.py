@@ -222,3 +222,17 @@ def test_a_model_imports_into_a_named_calendar_once_the_owner_approves(owner, mo
     owner.jot(f"approve {owner.request('club.ics')['id']}")
     owner.run_once()
     assert starts(owner, "Match", "club") == ["2027-02-01T10:00"]
+
+
+def test_a_model_is_told_of_a_duplicate_a_missing_file_and_an_unknown_zone(owner, model, site):
+    busy = ics("UID:1 SUMMARY:Merger DTSTART;TZID=Atlantis:20270112T120000")
+    owner.configure(calendar={"busy_urls": [site.serve("/a.ics", busy.encode(), "text/calendar")]})
+    owner.write(f"{FOLDER}/Barber.md", "---\nstart: 2027-01-13T10:00\n---\n")
+    again = call("add_event", title="barber", start="2027-01-13T10:00")
+    slots = call("free_slots", first="2027-01-12")
+    model.on("Sort out", again + call("import_events") + slots, say(""))
+    owner.jot("Sort out my week")
+    owner.run_once()
+    added, imported, free = model.calls[-1].results
+    assert "there already" in added and "No .ics file" in imported and "zones cannot" in free
+    assert starts(owner, "Barber") == ["2027-01-13T09:00"] and len(owner.feed()) == 1
