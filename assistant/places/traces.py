@@ -98,7 +98,7 @@ def _lines(vault: Vault, path: str, most: int | None) -> list[int]:
     with suppress(AssistantError):
         text = vault.read(path) or ""
     lines = islice(filter(None, map(trim, split_lines(text))), most)
-    marks = (id[1] if (id := _BLOCK_ID.search(line)) else _LINK.sub("", line) for line in lines)
+    marks = (tag[1] if (tag := _BLOCK_ID.search(line)) else _LINK.sub("", line) for line in lines)
     return [zlib.crc32(mark.encode()) for mark in marks]
 
 
