@@ -62,7 +62,7 @@ def with_fact(text: str, words: str, source: str) -> str:
     line = inert_words(words)
     if any(_plain(fact.words) == _plain(line) for fact in read_facts(text)):
         return text
-    end = _general_end(text)
+    end = general_end(text)
     return splice(text, end, end, [f"- {line} ({source})"])
 
 
@@ -75,7 +75,7 @@ def with_fact_changed(text: str, old: str, new: str, source: str) -> str:
     return replace_line(text, first.line, line) if new else text
 
 
-def _general_end(text: str) -> int:
+def general_end(text: str) -> int:
     """The line before the owner's first section, whose heading would misname a new fact."""
     blocks = read_blocks(lines := split_lines(text))
     first = next((b.start for b in blocks if b.kind == "heading" and b.level > 1), None)

@@ -189,6 +189,7 @@ def test_a_namesake_hides_no_loss_and_nothing_comes_back_twice(owner):
     owner.write(LIST, "## Medium\n- [x] buy milk\n- [ ] pay rent 📅 2027-02-01\n")
     owner.jot("todo: buy milk", "todo: pay rent by 1 March", "todo: call Tom", "todo: pack")
     owner.jot("todo: socks")
+    owner.write("Daily/Monday.md", "- [ ] pack\n")
     owner.run_here()
     owner.edit(LIST, "- [ ] socks", "\t- [ ] socks")
     owner.run_here()
@@ -199,6 +200,27 @@ def test_a_namesake_hides_no_loss_and_nothing_comes_back_twice(owner):
     assert sorted(title.rstrip(".") for title in owner.titles()) == [
         *("buy milk", "buy milk", "call tom", "pack", "pay rent", "pay rent", "socks")
     ]
+
+
+def test_a_private_note_is_not_named(busy):
+    dentist = note_of(busy, "Dentist")
+    dentist.write_text(dentist.read_text().replace("---\n", "---\nprivate: true\n", 1))
+    busy.run_here()
+    dentist.unlink()
+    delete(busy, LIST, "gate")
+    busy.run_here()
+    assert question(busy)[1] == "the to-do “oil the gate”, a private event (Fri 15 Jan 09:00)"
+
+
+def test_reports_alone_ask_nothing(owner, model):
+    model.on("Compare", say("# Heat pumps\n\n" + "Ground is steadier. " * 40))
+    owner.jot("Compare heat pumps?", "Compare them once more?")
+    owner.run_once()
+    for report in owner.reports():
+        report.unlink()
+    owner.run_here("2027-01-11T09:00")
+    assert not question(owner)
+    assert "the report “2027-01-11 Heat pumps” and 1 more." in owner.read(TODAY)
 
 
 def test_a_models_work_comes_back_and_what_was_foreign_stays_so(owner, model, site):

@@ -16,7 +16,7 @@ from assistant.ledger.origins import task_items
 from assistant.templates import template
 from assistant.vault.inert import readable
 from assistant.vault.lines import splice, split_lines, without_ending
-from assistant.vault.memory import _general_end, read_facts
+from assistant.vault.memory import general_end, read_facts
 from assistant.vault.tasks import Priority, Task, read_task, task_key
 from assistant.vault.todo_list import add_task
 from assistant.vault.todo_note import TodoNote, read_todo_note
@@ -107,21 +107,27 @@ class Todos(Lines):
         return f"the to-do “{words}”{due}" if task.is_open else None
 
     def marks(self, item: Item) -> set[Hashable]:
-        return {item.key, self._task(item).likeness}
+        return {item.key, (self.place, self._task(item).likeness)}
 
     def marks_in(self, path: str, text: str) -> Iterator[Hashable]:
-        """A finished task without a date may be last year's, and so does not count."""
+        """Words count only in the list, as the note that it was copied from has them too.
+
+        A finished task without a date may be last year's.
+        """
         yield from _BLOCK_ID.findall(text)
         for line in split_lines(text):
-            if (task := self._read(line)) and (task.is_open or task.due):
-                yield task.likeness
+            if task := self._read(line):
+                yield _key(task)
+                if task.is_open or task.due:
+                    yield path, task.likeness
 
     def _items_in(self, text: str, *, is_whole: bool = True) -> Iterator[Item]:
         """Of tasks that share a key, an open one comes last."""
         note = (read_todo_note if is_whole else TodoNote)(text, self.context.settings.paths.goals)
         for index, task in sorted(note.tasks.items(), key=lambda pair: pair[1].is_open):
-            key = f"^{task.block_id}" if task.block_id else digest(repr(task.likeness))
-            yield Item(self.name, key, "\n".join(note.lines_of(index)), section=task.priority)
+            yield Item(
+                self.name, _key(task), "\n".join(note.lines_of(index)), section=task.priority
+            )
 
     def _maker(self, item: Item) -> str | None:
         """The next round of a recurring task has no block id."""
@@ -170,10 +176,11 @@ class Memories(Lines):
         return f"the memory “{shorten(_words(item), 80)}”"
 
     def marks(self, item: Item) -> set[Hashable]:
-        return {item.key}
+        """With its source, since the note that it was copied from has its words too."""
+        return {item.text}
 
     def marks_in(self, path: str, text: str) -> Iterable[Hashable]:
-        return (item.key for item in self._items_in(text))
+        return (item.text for item in self._items_in(text))
 
     def _items_in(self, text: str, *, is_whole: bool = True) -> Iterator[Item]:
         lines = split_lines(text)
@@ -195,8 +202,12 @@ class Memories(Lines):
     def _with(self, text: str, items: list[Item]) -> str:
         """One that stood under a heading keeps that as its first words."""
         lines = (f"{item.section}: {item.text}" if item.section else item.text for item in items)
-        end = _general_end(text)
+        end = general_end(text)
         return splice(text, end, end, [f"- {line}" for line in lines])
+
+
+def _key(task: Task) -> str:
+    return f"^{task.block_id}" if task.block_id else digest(repr(task.likeness))
 
 
 def _words(item: Item) -> str:

@@ -18,6 +18,7 @@ from assistant.schedule.event_notes import event_note, read_event
 from assistant.vault.changes import is_under
 from assistant.vault.names import title_of
 from assistant.vault.privacy import is_private
+from assistant.vault.private_folders import says_private
 from assistant.vault.store import UnreadableNote
 from assistant.watches import state as watch_states
 from assistant.watches.effects import PutWatch, PutWatchHandler
@@ -51,9 +52,7 @@ class Notes(Kind):
         return {key: item for key, item in items.items() if item.text}
 
     def label(self, item: Item, now: datetime) -> str | None:
-        if is_private(self.context, self._path(item)):
-            return f"a private {self.noun}"  # A model may read Status.md.
-        return f"the {self.noun} “{title_of(item.key.removesuffix('/SKILL.md'))}”"
+        return self._named(item, self.noun, title_of(item.key.removesuffix("/SKILL.md")))
 
     def marks(self, item: Item) -> set[Hashable]:
         return self._marks(item.key, item.text, is_another=False)
@@ -88,6 +87,11 @@ class Notes(Kind):
                 text = self._recalled(write) if is_lost else ""
                 expected[key] = Item(self.name, key, text, write.request)
         return expected
+
+    def _named(self, item: Item, noun: str, title: str) -> str:
+        """A model may read Status.md and the log."""
+        is_hidden = says_private(item.text) or is_private(self.context, self._path(item))
+        return f"a private {noun}" if is_hidden else f"the {noun} “{shorten(title, 80)}”"
 
     def _recalled(self, write: OurWrite) -> str:
         """What else the ledger knows of a note that went before it was ever read here."""
@@ -134,7 +138,7 @@ class Events(Notes):
         start = ahead.start
         when = start.astimezone(now.tzinfo) if isinstance(start, datetime) else start
         noun = "reminder" if event.alarm else self.noun
-        return f"the {noun} “{shorten(event.title, 80)}” ({show_time(when, now.date())})"
+        return f"{self._named(item, noun, event.title)} ({show_time(when, now.date())})"
 
     def _recalled(self, write: OurWrite) -> str:
         row = self.ledger.events.at(write.path)
@@ -187,7 +191,7 @@ class Reports(Notes):
     """Clearing them out is ordinary, so only recent ones count, and alone they ask nothing."""
 
     name, noun = "reports", "report"
-    same, own = ("request", ""), ("request", "/")
+    same, own = ("request", ""), ("", "/")
     is_open_work = False
 
     def label(self, item: Item, now: datetime) -> str | None:
