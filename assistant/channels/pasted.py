@@ -43,13 +43,13 @@ def mail_starts(lines: Sequence[str]) -> dict[int, int]:
 def apart_from_paste(request: Request) -> Request:
     """For words that arrived in one piece, so that all from the mail's start on is foreign."""
     lines = split_lines(request.text)
-    for at, column in mail_starts(lines).items():
-        start = sum(map(len, lines[:at])) + column
-        text = "".join(lines)
-        pasted = Matter(name=PASTED_MAIL, text=text[start:].strip())
-        words = text[:start].rstrip().rstrip("_").strip()
-        return replace(request, text=words, matter=(pasted, *request.matter))
-    return request
+    if not (starts := mail_starts(lines)):
+        return request
+    text, at = "".join(lines), min(starts)
+    start = sum(map(len, lines[:at])) + starts[at]
+    pasted = Matter(name=PASTED_MAIL, text=text[start:].strip())
+    words = text[:start].rstrip().rstrip("_").strip()
+    return replace(request, text=words, matter=(pasted, *request.matter))
 
 
 def _starts_mail(lines: list[str]) -> bool:

@@ -81,11 +81,13 @@ def test_a_line_added_to_an_old_dropped_list_is_run_by_itself(owner):
     owner.write("Inbox/List.md", "- buy lentils\n- fix the gate\n")
     owner.run_here()
     owner.edit("To-do.md", "[ ] buy lentils", "[x] buy lentils")
-    for line, now in (("wash the car", TUESDAY), ("sell skis", NEXT_WEEK)):
+    for line, now in (("wash the car", TUESDAY), ("sell skis", TUESDAY), ("pay 104", NEXT_WEEK)):
         owner.write("Inbox/List.md", f"{owner.read('Inbox/List.md')}- {line}\n")
         owner.run_here(now)
-    assert owner.asked()[1:] == ["wash the car", "sell skis"]
-    assert len(owner.todos()) == 4
+    owner.edit("Inbox/List.md", "104", "10")
+    owner.run_here("2027-01-19T08:00")
+    assert owner.asked()[1:] == ["wash the car", "wash the car\nsell skis", "pay 104", "pay 10"]
+    assert len(owner.todos()) == 6
 
 
 def test_another_number_in_a_line_from_before_init_is_a_request(tmp_path):

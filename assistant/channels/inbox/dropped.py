@@ -114,4 +114,6 @@ def _is_part(jot: Jot, whole: str) -> bool:
         if (position := whole.find(words, position)) < 0:
             return False
         position += len(words)
+        if words[-1:].isdigit() and whole[position : position + 1].isdigit():
+            return False  # It is another number.
     return True

@@ -38,6 +38,7 @@ class Page:
         self.without_pastes = "".join(own)
         found = lines_of("".join(self._lines))
         self.items, self.jots = [item for item, _ in found], [jot for _, jot in found]
+        self.has_conflict = any(item.is_contested for item in self.items)
 
     def groups(self) -> Iterator[Group]:
         entries: list[tuple[int, int | Paste]] = [

@@ -92,7 +92,7 @@ class Sweep(Duty):
             present.setdefault(jotting.digest, []).append(jotting)
         if not all(jot.digest in present for jot in page.jots):
             return  # not taken yet
-        if any(item.is_contested for item in page.items):
+        if page.has_conflict:
             return  # it would resolve the conflict behind git's back
         pasted = {paste.start for paste in page.pastes}
         swept = [

@@ -11,7 +11,7 @@ from assistant.channels.inbox import dropped
 from assistant.channels.inbox.asking import Asking, Edit
 from assistant.channels.inbox.lines import MOST_TAKEN, NewLines
 from assistant.channels.inbox.page import Page
-from assistant.channels.inbox.reading import Jot, dropped_note
+from assistant.channels.inbox.reading import Jot, dropped_note, lines_of
 from assistant.channels.inbox.recordings import as_matter, identity_of, is_embedded
 from assistant.channels.inbox.returning import news_in_copy, returned_lines
 from assistant.channels.intake import MAX_AT_ONCE, accept, hold_flood
@@ -56,9 +56,7 @@ class Taking:
             jottings.move(line, "gone")
             jottings.add(path, jot.identity, asking.ask(jot, is_last=False).id)
         self._remember_pastes(INBOX, page)
-        marked = (
-            {path: _IN_CONFLICT.format(path)} if any(i.is_contested for i in page.items) else {}
-        )
+        marked = {path: _IN_CONFLICT.format(path)} if page.has_conflict else {}
         self._ledger.faults.replace("merge", marked, self.now, needs_owner=True)
 
     def conflict_copy(self, path: str, text: str) -> None:
@@ -92,7 +90,9 @@ class Taking:
             jottings.add(path, whole.identity, None)
             return
         replaced = asking.replaceable(edit.request)
-        if not replaced and (added := dropped.added_lines(context, jot, earlier, taken)):
+        if replaced:
+            taken -= {line for _, line in lines_of(replaced.text)}
+        if added := dropped.added_lines(context, jot, earlier, taken):
             jot, pastes = added, [paste for paste in pastes if not paste.known]
         jottings.add(path, whole.identity, asking.ask(jot, pastes, replaced, edit.how).id)
         self._remember_pastes(path, page)
