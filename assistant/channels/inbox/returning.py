@@ -4,17 +4,22 @@ Sync restores a stale version of the note, so its lines return with their old ne
 old place. An owner adds a line at the end.
 """
 
+from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from uuid import uuid4
 
 from assistant.channels.inbox.page import Page
 from assistant.channels.inbox.reading import Jot
+from assistant.context import Context
+from assistant.domain.request import State
 from assistant.domain.wording import shorten
 from assistant.ledger import Ledger
 from assistant.ledger.jottings import Jotting
 from assistant.ledger.notices import NoticeKind
+from assistant.vault.log_pages import block_prefix, log_pages
 from assistant.vault.revisions import revision
+from assistant.vault.store import UnreadableNote
 
 # Lines that were jotted further apart than this never stood in the note together.
 _NEIGHBOURS = 10
@@ -23,7 +28,7 @@ _HABIT = timedelta(days=3)
 
 
 def returned_lines(
-    ledger: Ledger,
+    context: Context,
     path: str,
     page: Page,
     known: list[Jotting | None],
@@ -35,7 +40,7 @@ def returned_lines(
     `known` has, for each jot, the jotting that stood in the note at the last reading, if one did.
     `vanished` are the jottings that stood there then, and no longer do.
     """
-    jots = page.jots
+    ledger, jots = context.ledger, page.jots
     texts = {jot.identity for jot, present in zip(jots, known, strict=True) if not present}
     absent = {text: ledger.jottings.absent(path, text) for text in texts}
     old = {
@@ -50,10 +55,12 @@ def returned_lines(
     end = len(jots) if vanished else last_known
     together = {n: jotting for n, jotting in old.items() if _has_neighbour(jotting, numbers)}
     recent = {n for n, jotting in old.items() if _is_recent(ledger, jotting, now)}
+    is_older_vault = bool(old and vanished) and _has_left_the_log(context, vanished[-1])
     returned = {
         position: jotting
         for position, jotting in old.items()
-        if (jotting.place == "copy" and position in recent)
+        if is_older_vault
+        or (jotting.place == "copy" and position in recent)
         or (position in together and position < end)
         or (position in recent and page.items[position].is_contested)
         # Back above a line that was written after it, so it was not typed there again.
@@ -81,6 +88,17 @@ def news_in_copy(ledger: Ledger, jots: list[Jot], now: datetime) -> list[Jotting
             lines[position] = None
         youngest = max(youngest, line.seq if line else 0)
     return lines
+
+
+def _has_left_the_log(context: Context, line: Jotting) -> bool:
+    """Typing over a line leaves its entry there. An older copy of the vault takes both away."""
+    record = context.ledger.requests.get(line.request) if line.request else None
+    if not record or record.state not in (State.DONE, State.FAILED):
+        return False
+    pages = map(context.vault.read, log_pages(context.settings, record.received))
+    with suppress(UnreadableNote):
+        return not any(block_prefix(record.id) in (page or "") for page in takewhile(bool, pages))
+    return False
 
 
 def _may_return(ledger: Ledger, line: Jotting, now: datetime) -> bool:

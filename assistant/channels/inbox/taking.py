@@ -41,7 +41,7 @@ class Taking:
         present = jottings.present(path)
         page = Page(self.context, INBOX, text, [jotting.digest for jotting in present])
         known, vanished = _match(page.jots, present)
-        returned = returned_lines(self._ledger, path, page, known, vanished, self.now)
+        returned = returned_lines(self.context, path, page, known, vanished, self.now)
         for jotting in returned.values():
             jottings.move(jotting, "present")
         for jotting in vanished:
