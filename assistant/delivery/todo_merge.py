@@ -14,7 +14,7 @@ from assistant.ledger.task_history import KnownLine
 from assistant.vault import todo_list
 from assistant.vault.lines import indent_of, join_lines, replace_line, splice, without_ending
 from assistant.vault.properties import properties_end
-from assistant.vault.task_fields import read_tail
+from assistant.vault.task_fields import read_tail, without_block_id
 from assistant.vault.tasks import Task
 from assistant.vault.todo_note import TodoNote, section_priority
 
@@ -87,6 +87,11 @@ class Merge:
                 return todo_list.move_task(text, other, other.priority)
         elif other.done and twin.is_open and not twin.repeat:
             return todo_list.set_status(text, twin, "done", other.done_on or self.today)
+        elif not (in_copy or in_list) and other.is_open and other.likeness != twin.likeness:
+            # The owner changed it on two devices, and neither wording may be lost.
+            line = without_block_id(other.raw).lstrip(" \t>")
+            if all(task.raw != line for task in self._tasks(text)):
+                return todo_list.add_task(text, [line], other.priority)
         return text
 
     def _without_deleted(self, text: str, other: TodoNote) -> str:

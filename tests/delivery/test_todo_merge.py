@@ -79,3 +79,11 @@ def test_namesakes_with_other_dates_are_other_tasks(shared, added, phone, copy_i
 def test_namesakes_that_were_typed_on_two_devices_both_stay():
     merge = Merge({}, date(2027, 1, 2), "Goals.md", copy_is_owners=False)
     assert merge.run(note([MARCH]), note([APRIL])) == note([MARCH, APRIL])
+
+
+def test_a_task_that_was_reworded_on_two_devices_stays_in_both_wordings():
+    known = {"- [ ] Call Tom ^a": KnownLine("a", True, True, EARLY)}
+    merge = Merge(known, date(2027, 1, 2), "Goals.md", copy_is_owners=False)
+    listed, copy = "- [ ] Call Tom at home ^a", note(["- [ ] Call Tom about the roof ^a"])
+    once = merge.run(note([listed]), copy)
+    assert once == merge.run(once, copy) == note([listed, "- [ ] Call Tom about the roof"])

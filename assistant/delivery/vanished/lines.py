@@ -177,10 +177,10 @@ class Memories(Lines):
 
     def marks(self, item: Item) -> set[Hashable]:
         """With its source, since the note that it was copied from has its words too."""
-        return {item.text}
+        return {item.text, (self.place, item.key)}
 
     def marks_in(self, path: str, text: str) -> Iterable[Hashable]:
-        return (item.text for item in self._items_in(text))
+        return (mark for item in self._items_in(text) for mark in (item.text, (path, item.key)))
 
     def _items_in(self, text: str, *, is_whole: bool = True) -> Iterator[Item]:
         lines = split_lines(text)
