@@ -81,6 +81,8 @@ class Database:
             # A commit must survive a power cut: channels acknowledge right after it.
             self.run("PRAGMA synchronous = FULL")
             self.run("PRAGMA cache_size = -512")
+            # A large transaction would otherwise write the same pages again and again.
+            self.run("PRAGMA cache_spill = OFF")
             self._migrate(file)
             if not witness.exists():
                 witness.touch()

@@ -1,4 +1,4 @@
-"""The comment that ends Status.md and says which home wrote it. Sync carries no hidden file."""
+"""The words that end Status.md and say which home wrote it. Sync carries no hidden file."""
 
 import os
 import re
@@ -6,17 +6,17 @@ import re
 from assistant.config.home import Home
 from assistant.domain.digest import digest
 
-_WRITER = re.compile(r"^Last seen .* %%home ([\w.-]+ \w+)%%\s*\Z", re.MULTILINE)
+_WRITER = re.compile(r"^Last seen .* on ([\w.-]+ \(\w+\))\s*\Z", re.MULTILINE)
 
 
 def name_of(home: Home) -> str:
     """The machine and the folder, since a copied home has the same ledger."""
     machine = re.sub(r"[^\w.-]", "-", os.uname().nodename) or "-"
-    return f"{machine} {digest(str(home.root.resolve()), 6)}"
+    return f"{machine} ({digest(str(home.root.resolve()), 6)})"
 
 
 def stamp(home: Home) -> str:
-    return f"%%home {name_of(home)}%%"
+    return f"on {name_of(home)}"
 
 
 def written_by(status: str) -> str | None:

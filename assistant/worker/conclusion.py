@@ -35,7 +35,8 @@ def conclude(
     caps = [f"The research is incomplete. {f.cap}" for f in research if f.cap]
     was_cut_short = bool(caveat or progress.gave_up)
     effects, stays = without_half_moves(run, _kept(run), was_cut_short=was_cut_short)
-    shortfall, has_failed = _shortfall(run, refused, effects)
+    is_idle = not text and all(effect.is_silence for effect in effects)
+    shortfall, has_failed = _shortfall(run, refused, is_idle=is_idle)
     effects = Rehearsal(run, effects).finals(effects)
     problem = " ".join(filter(None, [disarm(shortfall), caveat or "".join(caps[:1]), stays]))
     next_step = f"Write “{run.record.id}: …” to say more, or “retry {run.record.id}”."
@@ -59,18 +60,19 @@ def _kept(run: Run) -> list[Effect]:
     ]
 
 
-def _shortfall(run: Run, refused: Sequence[str], effects: list[Effect]) -> tuple[str, bool]:
-    """What was not done, whatever the answer says, and whether that was the whole job."""
+def _shortfall(run: Run, refused: Sequence[str], *, is_idle: bool) -> tuple[str, bool]:
+    """What was not done, whatever the answer says, and whether the request has failed.
+
+    Words may be the whole job, so code fails only a run that has neither words nor changes.
+    """
     progress = run.progress
     if progress.gave_up:
         reason = shorten(progress.gave_up, _REASON_CHARACTERS)
         stop = "" if reason.endswith((".", "!", "?", "…")) else "."
         return reason + stop + (" What it had proposed is dropped." if progress.held else ""), True
-    is_idle = all(effect.is_silence for effect in effects)
     if refused:
-        # After foreign text, the change may have been a stranger's wish and no part of the job.
         listed = shorten("; ".join(refused), _REASON_CHARACTERS)
-        return f"A change could not be made ({listed}).", is_idle and not progress.tainted
+        return f"A change could not be made ({listed}).", is_idle
     if reached_nothing(list(progress.research.values())):
         return "The research reached no page.", is_idle
     return "", False

@@ -34,7 +34,7 @@ from tests.rig.model import ScriptedModel, call, say
 from tests.rig.owner import Owner
 
 NOW = datetime(2027, 1, 11, 7, tzinfo=UTC)
-STATUS, MACHINE = "Assistant/Status.md", "raspberrypi 0a1b2c"
+STATUS, MACHINE = "Assistant/Status.md", "raspberrypi (0a1b2c)"
 LINES = (
     "todo: renew passport by 31 March !high",
     "remind me Thursday 16:30 to collect the parcel",

@@ -103,8 +103,9 @@ def test_a_reason_is_kept_whole_and_links_nowhere_new(desk):
 @pytest.mark.parametrize(
     ("steps", "fields", "ending"),
     [
-        ([NO_SUCH], {}, "failure"),
-        ([NO_SUCH, call("list_todos")], {}, "failure"),
+        ([NO_SUCH, say("")], {}, "failure"),
+        ([NO_SUCH], {}, "caveat"),
+        ([NO_SUCH, call("list_todos")], {}, "caveat"),
         ([NO_SUCH + MILK], {}, "caveat"),
         ([NO_SUCH], FOREIGN, "caveat"),
         ([NO_SUCH, MILK], {}, None),
@@ -125,11 +126,11 @@ def test_a_remark_before_the_cap_is_no_result(desk):
     assert "per_request" in outcome.failure and outcome.text == "Let me look."
 
 
-def test_research_that_reached_no_page_fails(desk):
+def test_research_that_reached_no_page_says_so(desk):
     with Site() as site:
         desk.settings["web"] = site.settings
         address = f"{site.settings['search_url']}/gone"
         desk.model.on("Read it", call("fetch_page", url=address), say("It is probably fine."))
         outcome = desk.ask(f"sum up {address}", call("research", brief="Read it"), say("Fine."))
-    assert outcome.failure.startswith("The research reached no page.")
+    assert outcome.caveat == "The research reached no page."
     assert outcome.text.startswith("Fine.")
