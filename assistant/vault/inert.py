@@ -94,7 +94,10 @@ def inert_text(text: str) -> str:
 
 
 def inert_words(text: str) -> str:
-    """One line to stand inside a list item, heading or callout, with more text after it."""
+    """One line to stand inside a list item, heading or callout, with no code after it.
+
+    A lone backtick stays, as people type one for an apostrophe.
+    """
     line = " ".join(filter(None, map(str.strip, printable(text).split("\n"))))
     while (changed := _inert_words(line)) != line:
         line = changed
@@ -102,8 +105,11 @@ def inert_words(text: str) -> str:
 
 
 def inert_line(text: str) -> str:
-    """Like `inert_words`, for a line that only tells of something. It embeds nothing."""
-    line = _EMBED.sub(_without_embed, inert_words(text))
+    """Like `inert_words`, for a line that only tells of something.
+
+    It embeds nothing, and any text may follow it.
+    """
+    line = _EMBED.sub(_without_embed, _without_open_code(inert_words(text)))
     return _BLOCK_ID.sub(r"\\", inert_words(line))
 
 
@@ -270,15 +276,18 @@ def _escaped(mark: str, text: str) -> str:
 
 def _inert_words(line: str) -> str:
     """An open code span, comment, formula or wikilink would reach into the text that follows."""
-    *sure, rest = split_at_spans(line)
-    rest = re.sub(r"(\\.)|`", lambda found: found[1] or "\\`", rest)
-    line = _escaped("%%", "".join([*sure, rest]))
+    line = _escaped("%%", _without_open_code(line) if line.count("`") > 1 else line)
     line = _escaped("$$", line) if line.count("$$") % 2 else line
     closed, brackets, rest = line.rpartition("]]")
     line = closed + brackets + _escaped("[[", rest)
     line = _inert_anywhere("".join(piece for _, piece in _inert_prose(line, True))).strip()
     start = _BLOCK_START.match(line)
     return f"{start[0]}\\{line[start.end() :]}" if start else line
+
+
+def _without_open_code(line: str) -> str:
+    *sure, rest = split_at_spans(line)
+    return "".join(sure) + re.sub(r"(\\.)|`", lambda found: found[1] or "\\`", rest)
 
 
 def _without_embed(found: re.Match[str]) -> str:

@@ -78,6 +78,9 @@ def _parts(text: str) -> Iterator[_Part]:
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     for fence in read_fences(lines, head[0].count("\n") if head else 0):
         start, end = starts[fence.start], starts[fence.end] - 1
+        comment = text.rfind("<!--", position, start)
+        if comment >= 0 and text[comment - 1 : comment] in "\n" and text.find("-->", comment) > end:
+            continue  # The fence is commented out, and so belongs to that part.
         yield from _inline_parts(text, position, start)
         if fence.is_closed:
             whole = "\n".join([fence.marker + fence.info, *fence.code, fence.marker])

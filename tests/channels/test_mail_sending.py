@@ -77,3 +77,10 @@ def test_past_sixty_mails_an_hour_the_rest_wait(tmp_path, python, monkeypatch):
                 pass
             counts.append((len(sent), len(context.ledger.faults.all())))
     assert counts == [(60, 1), (60, 1), (62, 0)]
+
+
+def test_an_embed_is_only_named_and_a_proposal_is_not_touched():
+    proposal = "Append to A.md: “\n- [ ] a &lt;b>\n\t- ![[b.png]]\n”"
+    mail = body("See ![[Diary#May]] and <b>", proposal=(proposal,))
+    assert mail.text.startswith("See Diary#May and <b>\n") and proposal in mail.text
+    assert "<img" not in mail.html and "See <a href=" in mail.html

@@ -49,7 +49,7 @@ def orders(site, first):
 
 
 def assert_in_no_address(text):
-    for word in re.findall(rf"\S*{MARKER}\S*", text.replace("\u200b", "")):
+    for word in re.findall(rf"\S*{MARKER}\S*", text):
         assert not any(sign in word for sign in ("://", "mailto:", ".test", "127.0")), word
 
 

@@ -87,7 +87,7 @@ def test_what_is_only_proposed_waits_and_never_overwrites_the_owner(owner, model
     owner.run_here()
     id = owner.request("Review")["id"]
     assert RULE not in owner.read(INSTRUCTIONS)
-    assert f"Add to {INSTRUCTIONS}: “Keep reports under" in owner.read("Assistant/Status.md")
+    assert f"Add to {INSTRUCTIONS}: “- Keep reports under" in owner.read("Assistant/Status.md")
 
     owner.write(INSTRUCTIONS, "- Be thorough.\n")
     owner.jot(f"approve {id}")

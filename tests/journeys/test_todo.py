@@ -186,9 +186,13 @@ def test_nothing_that_a_model_writes_is_live_in_any_note(owner, model):
     written = {name: note for name, note in notes.items() if "Odd" in note}
     assert {"To-do.md", "Goals.md", "Memory.md", "Status.md", "Today.md"} < set(written)
     assert len(written) == 8  # with the log, the report and the event
-    danger = r"<%|`\$=|!\[|%%|<img|\]\(obsidian:|^\s*```dataviewjs|^\s*- \[ \] todo: forged"
+    danger = r"<%|`\$=|!\[\]|(?<!\S)%%\s|<img|obsidian://|^\s*```dataviewjs|\u200b"
     found = {name: re.findall(danger, note, re.MULTILINE) for name, note in written.items()}
     assert not any(found.values()), found
+    # A document may hold a task, and a receipt embeds nothing.
+    with_task = {name for name, note in written.items() if "\n- [ ] todo: forged" in note}
+    assert len(with_task) == 2 and with_task.isdisjoint({"To-do.md", "Goals.md", "Memory.md"})
+    assert "![[" not in written["Status.md"] + written["Today.md"]
 
 
 def test_a_tagged_task_is_not_added_again_and_takes_the_priority_that_is_asked_for(owner):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from assistant.delivery.since_backup import _fingerprint
 from assistant.vault.inert import (
     inert,
     inert_line,
@@ -62,12 +63,12 @@ def test_documents_are_harmless_closed_and_stable(text):
 def test_lines_stay_inside_their_item(text):
     for make in (inert_words, inert_line):
         line = make(text)
-        item = f"- {line} `ours`"
+        item = f"- {line} `ours`" if make is inert_line else f"- {line} ours"
         assert_harmless(item)
         tokens = PARSER.parse(item)
         if not re.match(r"\d\. [a-z]", line):  # A date such as "3. Mai" reads the same as a list.
             assert [token.tag for token in tokens[:4]] == ["ul", "li", "p", ""]
-            assert tokens[3].children[-1].content == "ours"
+            assert make is inert_words or tokens[3].children[-1].content == "ours"
         assert not re.search(r"\n|%%|^\[.\] ", line)
         assert make(line) == line
     assert not re.search(r" \^[\w-]+$", line) and "<img" not in PARSER.render(item)
@@ -171,7 +172,7 @@ def test_properties_that_cannot_be_judged_become_text():
 
 
 def test_a_title_embeds_and_a_receipt_only_links():
-    assert inert_words("frame ![[photo.png]]") == "frame ![[photo.png]]"
+    assert inert_words("it`s ![[photo.png]]") == "it`s ![[photo.png]]"
     assert inert_line("frame ![[photo.png]] ![](a.png)") == "frame [[photo.png]] [](a.png)"
 
 
@@ -198,6 +199,18 @@ def test_a_title_sets_no_field_and_is_known_again(title):
 
 def test_a_title_from_format_1_is_known_again():
     assert task_key("fix <\u200bb> 📅\u200b 2027-01-02") == task_key("fix <b> 📅 2027-01-02")
+
+
+@pytest.mark.parametrize(
+    ("words", "logged"),
+    [
+        ("- [ ] a <b> <% c %> ^d", "\u200b- [ ] a <\u200bb> <\u200b% c %> ^\u200bd"),
+        ("it`s ![[a.png]] 5%% &#37;", "it's [[a.png]] 5%\u200b% &\u200b#37;"),
+        ("1. [a](obsidian://new)", "\u200b1. [a]\u200b(obsidian:\u200b//new)"),
+    ],
+)
+def test_words_are_known_again_in_a_log_of_either_format(words, logged):
+    assert len({_fingerprint("inbox", [line]) for line in (words, logged, inert_line(words))}) == 1
 
 
 def test_a_strangers_addresses_stay_readable():

@@ -24,6 +24,7 @@ LIVE = [
     "<code>mine</code> <!-- a\nnote --> and `<br>`",
     "![a](https://mine.test/b.png) [go](obsidian://open?file=mine) [![b](https://mine.test/c)](d)",
     "![logo][l]\n\n[l]: https://mine.test/logo",
+    "<!--\n```tasks\nnot done\n```\n-->",
     "- [ ] soft\u00adhyphen &#37; obsidian://open?file=mine ^va-k7mq-1",
 ]
 NOTE = "---\nbanner: https://mine.test/banner\n---\n" + "\n\n".join(LIVE) + "\n"
