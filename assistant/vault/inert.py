@@ -154,7 +154,7 @@ def _inert_value(key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [_inert_value(key, inner) for inner in value]
     if _CODE_PROPERTY.search(key):
-        return None
+        value = re.sub(r"(?m)^(?=[^\S\n]*+[^\s#])", "# ", printable(value))
     is_image = "//" in value and (_IMAGE_PROPERTY.search(key) or _IMAGE_FILE.search(value))
     return _inert_document(printable(without_links(value) if is_image else value))
 

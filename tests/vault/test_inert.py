@@ -157,7 +157,7 @@ def test_what_is_live_is_disarmed_visibly(text, safe):
         ('any: "\\x3cimg src=x>"', "&lt;img src=x>"),
         ("any: <b>x</b>", "&lt;b>x&lt;/b>"),
         ('any: "obsidian:\\/\\/new"', "obsidian[:]//new"),
-        ("TQ_extra_instructions: filter by function run()", None),
+        ("TQ_extra_instructions: filter by function run()", "# filter by function run()"),
     ],
 )
 def test_properties_load_and_run_nothing_and_stay_valid(line, value):
