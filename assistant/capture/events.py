@@ -4,6 +4,7 @@ import re
 
 from assistant.capture.labels import check_is_entry, check_is_event, check_is_one
 from assistant.capture.outline import as_title
+from assistant.capture.titles import is_plain_entry
 from assistant.dates import Purpose, When, find_when, find_when_before, opens_with_time
 from assistant.dates.values import Doubt, Locale
 from assistant.schedule.effects.adding import AddEvent
@@ -19,6 +20,14 @@ _LINK = re.compile(
 def event(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
     check_is_event(words)
     return _add(*find_when(words, Purpose.EVENT, locale), details, remind=False)
+
+
+def calendar_entry(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:
+    """After "calendar:", people also talk to their calendar, so this takes only what is plain."""
+    added = event(words, details, locale)
+    if not is_plain_entry(added.title, words, locale):
+        raise Doubt("It may be a question or an order. If it is a new event, begin with “event:”.")
+    return added
 
 
 def labelled_reminder(words: str, details: tuple[str, ...], locale: Locale) -> AddEvent:

@@ -51,6 +51,7 @@ _THING = r"(?:the|my|me|an?|all|that|it|in|up|out|off)"
 _ORDER_WORDS = (
     rf"{_REMOVE}(?![- ](?:off|in))|move(?! (?:house|in|out)\b)|reschedule|postpone|extend|shorten",
     r"rename|edit|skip|wipe|scrap|erase|ditch|forget|undo|get rid|take (?:out|off)|call off",
+    r"(?:stop|end|pause) (?!of\b|at\b)\w+",
     r"decline|accept|find|see if|tell|summari[sz]e|put|create|invite|remind|busy|any|no|not",
     r"free (?:up|on|at|time|slots?|to\w+|\w+day)|(?:my )?(?:events|appointments|meetings|plans)",
     r"verschiebe?|verlege?|ändere?|zeige?|sage?|suche?|finde|prüfe?|nimm|trage?|mache?|blocke",

@@ -4,7 +4,7 @@ import re
 
 from assistant.attention.effects import ShowStatus
 from assistant.capture import consoles, control, history, newspaper, review, routines, snoozing
-from assistant.capture.events import event, labelled_reminder, reminder
+from assistant.capture.events import calendar_entry, event, labelled_reminder, reminder
 from assistant.capture.labels import TODO, check_has_colon, with_colon
 from assistant.capture.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
 from assistant.capture.rule import ANY, END, ID, Phrase, Unclear, just
@@ -67,10 +67,12 @@ PHRASES: tuple[Phrase, ...] = (
     (ANY, rf"[ck]alend[ae]r:?(?: ?{_ICS})+|(?:{_ICS} ?)+[ck]alend[ae]r", lambda *_: ImportEvents()),
     (ANY, rf"calendar:?{END}", _import_events),
     ("de", rf"kalender:?{END}", _import_events),
-    (ANY, r"(?:event|calendar|appointment) ?:(?: ?add (?!to ))?(.*)", event),
+    (ANY, r"(?:event ?:|appointment ?:|calendar ?:(?= ?add ))(?: ?add (?!to ))?(.*)", event),
+    (ANY, r"calendar ?:(.*)", calendar_entry),
     ("en", r"add to (?:my |the )?calendar ?:(.+)", event),
     ("en", rf"(?:add|put) (.+) (?:to|on|in) (?:my |the )?calendar{END}", event),
-    ("de", r"(?:termin|kalender) ?:(.*)", event),
+    ("de", r"termin ?:(.*)", event),
+    ("de", r"kalender ?:(.*)", calendar_entry),
     ("de", rf"trage? (?:bitte )?(.+) (?:in (?:meinen|den)|im) kalender ein{END}", event),
     (ANY, r"remember ?:(.*)", _remember),
     ("de", r"(?:merke? dir(?: bitte)?|merken?) ?:(.*)", _remember),

@@ -44,8 +44,10 @@ _OURS = (
 _FOR_OTHERS = (
     r"\b(?:for|to|with|für|an) (?:my |the |meine[nm]? |das |den )?(?:boss|team|manager|client|"
     r"class|kids|chef|chefin|kunden)\b|\band (?:send|post|hand|print)\b(?! (?:it to )?me)"
-    r"|\b(?:suggest|recommend)\b.{0,80} to (?-i:[A-Z])"
+    r"|\bme and\b|\bsummari[sz]e .{1,80} for (?-i:[A-Z][a-z]+(?<!day))\W*$"
 )
+# The assistant has no place to do a thing at, and nobody else to do it with.
+_SOMEWHERE = r"(?<!['’]s)(?<!\bis)(?<!due) (?:on|at|to|auf|bei) (?!my |me\b|mein|do\b)"
 _NOT_PLAIN = (
     r"\b(?:at|um) (?:\d|noon|night)|\d:\d\d|\d ?[ap]m\b|\bfor \w+ (?:days|weeks|months)\b"
     r"|\b(?:until|till|starting|except|bis|außer|every|jeden|morning|evening)\b(?! briefing)"
@@ -73,7 +75,8 @@ def _plain_routine(words: str, details: tuple[str, ...], locale: Locale) -> Effe
     is_eithers = re.match(_EITHERS_VERB, order, re.IGNORECASE)
     if not (is_order or is_eithers) and (not order or is_jot(order)):
         return None
-    is_ours = is_order or (is_eithers and re.search(_OURS, order, re.IGNORECASE))
+    is_here = not re.search(_SOMEWHERE, order, re.IGNORECASE)
+    is_ours = is_order or (is_eithers and is_here and re.search(_OURS, order, re.IGNORECASE))
     if not is_ours or re.search(_FOR_OTHERS, order, re.IGNORECASE):
         raise Doubt(f"If you will do this yourself, begin with “todo:”. {_HOW}")
     if re.search(_NOT_PLAIN, order, re.IGNORECASE):

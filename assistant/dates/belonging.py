@@ -1,9 +1,13 @@
-"""Whether a date says when to do a thing, or belongs to a name, a noun or a verb in its words."""
+"""Whether a date says when to do a thing, or belongs to a name, a noun or a verb in its words.
+
+A date is cut out of the words only after a plain errand, and repeats only after a single deed.
+"""
 
 from enum import Enum, auto
 from itertools import dropwhile, pairwise, takewhile
 
 from assistant.dates import cues
+from assistant.dates.errands import ERRANDS, GERMAN_ERRANDS
 from assistant.dates.line import Line
 from assistant.dates.names import is_in_a_name
 from assistant.dates.parser import Span
@@ -29,6 +33,7 @@ class _Around:
     def __init__(self, line: Line, span: Span) -> None:
         words = [token.word for token in line.tokens]
         self.date = line.tokens[span.start]
+        self.is_in_lower_case = not line.is_capitalised(self.date)
         self.repeats = any(map(repeats, span.readings))
         self.slots = {slot for parts in span.readings for slot in parts}
         self.is_calendar_day = not self.slots.isdisjoint({"day", "first", "holiday"})
@@ -52,7 +57,8 @@ class _Around:
         if self._has_clause() or self._is_reported() or self._tells_a_state():
             return Belongs.ELSEWHERE
         if self.repeats:
-            return Belongs.ELSEWHERE if self._is_done_once() else Belongs.TO_THE_TASK
+            is_own = self._is_one_deed() and not self._is_done_once()
+            return Belongs.TO_THE_TASK if is_own else Belongs.ELSEWHERE
         if "ahead" in self.slots and not self.is_named_day:
             return Belongs.TO_THE_TASK
         return self._after_occasion() or self._after_noun() or self._after_verb()
@@ -66,6 +72,15 @@ class _Around:
         is_plain = not (is_reported or self._has_clause() or word in ("until", "till"))
         return Belongs.TO_THE_TASK if is_plain else Belongs.TO_EITHER
 
+    def _is_one_deed(self) -> bool:
+        """With a second verb, as in "try paying monthly", it may be that one which repeats."""
+        pairs = pairwise(self.before)
+        if any(_is_gerund(word) and earlier not in cues.BEFORE_A_NOUN for earlier, word in pairs):
+            return False
+        things = [word for word in self.before[1:] if word not in ("the", "my", "our")]
+        is_short = len(things) <= 2 and cues.DETERMINERS.isdisjoint(things)
+        return is_short or "every" in self.slots or bool(self.verbs & (ERRANDS | {"check"}))
+
     def _is_done_once(self) -> bool:
         """As "ask about paying monthly" is, and "get the paper delivered daily"."""
         verb, *others = self.before
@@ -78,12 +93,9 @@ class _Around:
             return False
         if verb in ("set", "sign"):
             return others[0] == "up"
-        if verb in ("start", "stop"):
-            return any(word.endswith("ing") for word in others)
-        last, pairs = others[-1], pairwise(self.before[:-1])
-        has_gerund = any(one in cues.BEFORE_GERUND and two.endswith("ing") for one, two in pairs)
+        last = others[-1]
         is_caused = verb in ("get", "have", "make") and (_is_participle(last) or last in cues.VERBS)
-        return has_gerund or is_caused or last in ("auf", "als", "as") or self._has_infinitive()
+        return is_caused or last in ("auf", "als", "as") or self._has_infinitive()
 
     def _after_occasion(self) -> Belongs | None:
         if len(self.before) == 1 and self.before[0] in cues.SCHEDULING | cues.SETTING_UP:
@@ -102,14 +114,18 @@ class _Around:
         """Any noun after "for" or "about" may be an occasion, unless it is a person."""
         pairs = enumerate(pairwise([*self.before, ""]))
         links = [n for n, pair in pairs if pair[0] in cues.TOPIC or pair == ("of", "the")]
-        if not links or not self.is_named_day:
+        if not links:
             return None
         verb, link, *noun = ["", *self.before][links[-1] :]
+        if not self.is_named_day:
+            is_for_it = link in ("for", "fuer") and verb not in cues.TAKES_FOR
+            return Belongs.TO_EITHER if is_for_it and not self.names.issuperset(noun) else None
         if link == "for" and verb in cues.TAKES_FOR:
             return Belongs.TO_EITHER
         if self.names.issuperset(noun) and not self.date.has("weekday"):
             return Belongs.TO_EITHER if self.is_calendar_day else None
-        is_for_it = link == "for" and (self.date.has("weekday") or cues.DETERMINERS & set(noun))
+        is_a_thing = not (cues.DETERMINERS | {"die", "den", "das"}).isdisjoint(noun)
+        is_for_it = link in ("for", "fuer") and (self.date.has("weekday") or is_a_thing)
         is_nouns = self.is_calendar_day or is_for_it or self.verbs & cues.LOOKING_BACK
         return Belongs.ELSEWHERE if is_nouns else Belongs.TO_EITHER
 
@@ -120,9 +136,21 @@ class _Around:
             return Belongs.ELSEWHERE
         # "Buy the Mail on Sunday" and "tickets to Big Wednesday" may end in a name.
         is_open = len(self.before) > 2 and (self.date.has("weekday") or self.before[-2] == "the")
-        is_shared = self.verbs & cues.ABOUT_A_DAY or self._has_infinitive()
-        is_shared = is_shared or (is_open and self.before[-1] in self.names - cues.PEOPLE)
-        return Belongs.TO_EITHER if is_shared else Belongs.TO_THE_TASK
+        ends_in_name = is_open and self.before[-1] in self.names - cues.PEOPLE
+        is_plain = self._is_errand() and not (ends_in_name or self._has_infinitive())
+        return Belongs.TO_THE_TASK if is_plain else Belongs.TO_EITHER
+
+    def _is_errand(self) -> bool:
+        if len(self.before) == 1 and not self.after:
+            return True  # "dentist on Friday"
+        if self.verbs & GERMAN_ERRANDS:
+            return True
+        if self.date.has("weekday") and self.is_in_lower_case and len(self.before) > 1:
+            # No capital tells "buy milk friday" from "buy black friday".
+            is_thing = self.before[-2] in ("the", "my", "our") or self.before[-1] in cues.PEOPLE
+            if not is_thing and self.before[0] not in cues.MEETING:
+                return False
+        return self.before[0] in ERRANDS
 
     def _has_clause(self) -> bool:
         """There is one in "check that it is open", and none in "fix that tap"."""
@@ -156,6 +184,12 @@ class _Around:
 
 def _is_german_verb(word: str) -> bool:
     return word.endswith(("en", "ern", "eln"))
+
+
+def _is_gerund(word: str) -> bool:
+    """Without its "ing", a word such as "string" has no vowel left."""
+    is_noun = word.endswith("thing") or word in cues.NOUNS_IN_ING
+    return word.endswith("ing") and not is_noun and not set(word[:-3]).isdisjoint("aeiouy")
 
 
 def _is_participle(word: str) -> bool:

@@ -4,20 +4,20 @@ They are spelled as tokens are: in lower case, without apostrophes and with "ae"
 """
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-VERBS = _words(
+VERBS = words(
     "ask book bring buy call cancel check clean collect come deliver do email feed finish fix get "
     "go look make order pay phone pick read renew repair return ring run send start stay take "
     "visit water write"
 )
 """Common ones, to tell "to come" from "to town"."""
 
-LEAD_IN = _words("i we ich wir must muss muessen need have should remember dont forget to please")
+LEAD_IN = words("i we ich wir must muss muessen need have should remember dont forget to please")
 
-CLAUSE = _words(
+CLAUSE = words(
     "i im ive we weve he hes she shes they theyre you youre itll is isnt are arent was wasnt "
     "were wont would cant cannot has hasnt does doesnt did didnt that thats who which when "
     "where why what whats how whether if because since unless while though "
@@ -26,7 +26,7 @@ CLAUSE = _words(
 )
 """A sentence of its own begins, and a date after it is part of that."""
 
-STATE = _words(
+STATE = words(
     "expires expire expiring valid ends ending starts starting begins opens closes closed shuts "
     "arrives arriving leaving comes coming runs happening suggesting proposing "
     "dated sent paid bought sold made written taken held lost left found broke broken got came "
@@ -35,46 +35,49 @@ STATE = _words(
 )
 """The date says when something happens or happened, as in "invoice sent on 3 March"."""
 
-REPORTING = _words(
+REPORTING = words(
     "ask tell remind let know warn inform persuade invite promise offer agree mention say "
     "fragen bitten sagen erinnern mitteilen bescheid einladen ausrichten"
 )
 """What follows may be for somebody else to do."""
 
-NEGATION = _words("not dont never nicht kein keine keinen nie")
-LASTING = _words(
+NEGATION = words("not dont never nicht kein keine keinen nie")
+LASTING = words(
     "keep hold wait pause postpone defer delay extend suspend stay leave "
     "aufbewahren aufheben behalten warten pausieren verlaengern verschieben lassen"
 )
 """With these, "until" ends a stretch of time and is no deadline."""
 
-TOPIC = _words("for about re regarding concerning fuer ueber wegen bezueglich")
+TOPIC = words("for about re regarding concerning fuer ueber wegen bezueglich")
 """A noun follows, and a date after that may be the noun's."""
 
-TAKES_FOR = _words("go pay apply register look search shop ask file vote up")
-TAKES_TO = _words(
+TAKES_FOR = words("go pay apply register look search shop ask file vote up")
+TAKES_TO = words(
     "go take drive walk cycle fly bring send give hand post forward transfer move add return write "
     "reply talk speak listen"
 )
 """After these verbs, "for" and "to" lead to their own object."""
 
-DETERMINERS = _words("the a an my our his her their your this that some")
-PLACES = _words("work school bed town church")
-RELATION = _words("of from before after vom von vor nach zum zur der des")
+DETERMINERS = words("the a an my our his her their your this that some")
+PLACES = words("work school bed town church")
+RELATION = words("of from before after vom von vor nach zum zur der des")
 
-BOOKING = _words("book plan prepare prep organise organize buchen planen vorbereiten organisieren")
-RESERVING = _words(
+BOOKING = words(
+    "book order plan prepare prep organise organize buchen bestellen planen vorbereiten "
+    "organisieren"
+)
+RESERVING = words(
     "book reserve reschedule postpone rsvp decline skip swap request buchen reservieren absagen "
     "zusagen beantragen"
 )
-_CHANGING = _words(
+_CHANGING = words(
     "cancel confirm move arrange schedule stornieren verschieben bestaetigen vereinbaren"
 )
-_ADMISSIONS = _words("ticket tickets invitation invitations karten einladung")
+_ADMISSIONS = words("ticket tickets invitation invitations karten einladung")
 SCHEDULING = BOOKING | RESERVING | _CHANGING | _ADMISSIONS
 """These are done ahead of the occasion that they name."""
 
-OCCASION = _words(
+OCCASION = words(
     "meeting appointment party concert gig show match game wedding funeral birthday dinner lunch "
     "breakfast brunch flight train bus ferry taxi cab trip holiday visit interview exam test class "
     "lesson course talk presentation conference workshop session event festival race delivery "
@@ -88,13 +91,17 @@ OCCASION_ENDINGS = (
     *("abend", "fest", "arzt", "friseur", "zimmer", "lieferung", "gespraech", "treffen"),
 )
 
-ABOUT_A_DAY = _words("cancel confirm arrange schedule hire report suchen stornieren")
-"""As in "cancel the milk on Friday", any object of these may be an occasion."""
+LOOKING_BACK = words("complain dispute refund claim apologise apologize thank beschweren")
 
-LOOKING_BACK = _words("complain dispute refund claim apologise apologize thank beschweren")
+BEFORE_A_NOUN = DETERMINERS | words("go do practise practice clean wash water change buy")
+"""After these, a word in "ing" is a thing and no verb: "do the ironing"."""
+NOUNS_IN_ING = words(
+    "morning evening meeting training briefing planning marketing accounting banking billing "
+    "bookkeeping spending reading parking heating bedding washing ironing cleaning shopping "
+    "recycling dining living swimming"
+)
 
-BEFORE_GERUND = _words("to for of into on by from")
-SETTING_UP = _words(
+SETTING_UP = words(
     "switch arrange schedule configure automate decide consider cancel subscribe "
     "choose discuss besprechen compare research anlegen find think propose suggest "
     "register agree negotiate request einrichten umstellen kuendigen abbestellen abonnieren "
@@ -102,39 +109,39 @@ SETTING_UP = _words(
 )
 """These are done once, however often that happens which they speak of."""
 
-PLANNING = BOOKING | _words("buy order reserve choose kaufen bestellen reservieren")
+PLANNING = BOOKING | words("buy reserve choose kaufen reservieren")
 """In "book dinner", the dinner says nothing about the hour at which to do it."""
 
-MEDIA = _words(
+MEDIA = words(
     "read reread watch rewatch listen play stream download rent borrow learn practise practice "
     "film movie song album novel series buch lied serie"
 )
-MEETING = _words(
+MEETING = words(
     "call phone ring email mail text message write meet visit pay ask thank invite collect "
     "fetch pick chase ping contact answer feed walk anrufen"
 )
 """The name after one of these is a person or a place, and no title that a date could end."""
 
-BEFORE_A_PERSON = _words("with to for at from and")
-PEOPLE = _words("me him her us them mum mom dad gran grandma grandpa kids mama papa oma opa")
-JOINING = _words(
+BEFORE_A_PERSON = words("with to for at from and")
+PEOPLE = words("me him her us them mum mom dad gran grandma grandpa kids mama papa oma opa")
+JOINING = words(
     "and then also again or but well plus und dann auch nochmal oder aber sowie , ; & + . / - – —"
 )
 
-EVENING = _words(
+EVENING = words(
     "dinner supper bed bedtime sleep sleeping party drinks concert gig opera cinema movie theatre "
-    "pub quiz disco dark fireworks stargazing late bett oper"
+    "pub quiz disco dark fireworks stargazing late sunset dusk moon pyjamas pajamas tuck bett oper"
 )
-EVENING_STEMS = ("konzert", "kino", "theater", "kneipe", "party", "feier", "schlaf")
-MORNING = _words("breakfast flight airport wake alarm sunrise dawn early flug flughafen")
+EVENING_STEMS = ("konzert", "kino", "theater", "kneipe", "party", "feier", "schlaf", "spaet")
+MORNING = words("breakfast flight airport wake alarm sunrise dawn early flug flughafen")
 MORNING_STEMS = ("frueh", "morgen", "weck", "aufsteh", "aufzusteh")
 """These and the evening's words hint at a half of the day, and the next two name one."""
 
-LATE_PART = ("afternoon", "evening", "night", "nachmittag", "abend", "nacht", "pm")
+LATE_PART = ("afternoon", "evening", "night", "nachmittag", "abend", "nacht", "pm", "tonights")
 EARLY_PART = ("morning", "morgens", "vormittag")
 
-TIMES_OF_DAY = _words("lunchtime bedtime dawn dusk sunrise sunset early")
-DAY_PARTS = _words(
+TIMES_OF_DAY = words("lunchtime bedtime dawn dusk sunrise sunset early wake")
+DAY_PARTS = words(
     "breakfast lunch dinner supper work school bed dark "
     "fruehstueck mittagessen abendessen essen arbeit schule feierabend schlafengehen"
 )

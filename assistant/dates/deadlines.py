@@ -49,7 +49,7 @@ def find_due(words: str, locale: Locale) -> Due:
             raise Doubt(_UNREAD)
         return Due(words)
     first = line.tokens[span.start]
-    if joins_another_date(line, span) or any(_may_be_past(r, first, locale) for r in span.readings):
+    if joins_another_date(line, span) or may_be_past(line, span, locale):
         return Due(words)
     try:
         day, repeat = counted(span.readings, _resolve, locale)
@@ -68,6 +68,11 @@ def read_due(words: str, locale: Locale) -> date:
     if span is None or span.start:
         raise Doubt(f"“{words}” needs a first due date. Add one, like “📅 2027-03-31”.")
     return only_result(span.readings, lambda parts: _resolve(parts, locale))[0]
+
+
+def may_be_past(line: Line, span: Span, locale: Locale) -> bool:
+    """On 13 January, "file minutes 12 January" speaks of yesterday and not of next year."""
+    return any(_may_be_past(parts, line.tokens[span.start], locale) for parts in span.readings)
 
 
 def _candidate(line: Line, *, whole: bool) -> Span | None:
@@ -100,7 +105,6 @@ def _is_announced(inside: list[Token], parts: Parts) -> bool:
 
 
 def _may_be_past(parts: Parts, first: Token, locale: Locale) -> bool:
-    """On 13 January, "file minutes 12 January" speaks of yesterday and not of next year."""
     if first.has("by") or repeats(parts):
         return False
     today = locale.now.date()

@@ -12,13 +12,15 @@ from assistant.dates.parser import Span
 from assistant.dates.repeats import repeats
 from assistant.dates.resolve import Purpose, When
 from assistant.dates.times import HALF_DAY, HOUR, as_clock, start_times
+from assistant.dates.tokens import Token
 from assistant.dates.values import Doubt
 
 _SECOND_TIME = "The line names a second time. Give one day and time, in one piece."
 _NO_TIME = "The reminder could ring too late or too early. Give it a time of its own."
 _BOUNDS = frozenset({"before", "after", "by", "until", "vor", "nach", "bis", "ab"})
 _LOOSE_TIME = re.compile(
-    r"\b(?:0\d[0-5]\d\b|\d\d?-uhr\b|first thing\b|(?:the|den|dem) [012]?\d\.[0-5]\d\b)",
+    r"\b(?:0\d[0-5]\d\b|\d\d?-uhr\b|first (?:thing|train|bus|ferry|flight)\b"
+    r"|früh(?!ling|jahr|er))",
     re.IGNORECASE,
 )
 _LOOKALIKES = ("morgen", "fortnight", "weihnachten", "nachtrag", "npm", "rpm")
@@ -83,7 +85,7 @@ def _hints_at_a_time(title: Line) -> bool:
     words = [token.word for token in title.tokens]
     for position, token in enumerate(title.tokens):
         leading = words[max(position - 2, 0) : position]
-        if token.has("hour") and _BOUNDS.intersection(leading[-1:]):
+        if token.has("hour") and _is_an_hour(leading[-1:], title.tokens[position + 1 :][:1]):
             return True
         by_the_day = token.word in cues.DAY_PARTS and not _BOUNDS.isdisjoint(leading)
         part = token.tags.get("part") or token.tags.get("part_noun") or "morning"
@@ -93,9 +95,16 @@ def _hints_at_a_time(title: Line) -> bool:
     return _LOOSE_TIME.search(title.text) is not None
 
 
+def _is_an_hour(before: list[str], after: list[Token]) -> bool:
+    """The number in "by 7", "half six" and "the eight thirty" is, and not in "the two lamps"."""
+    goes_on = any(token.has("minute", "oclock", "dot", "dash") for token in after)
+    is_named = goes_on and not {"the", "den", "dem"}.isdisjoint(before)
+    return is_named or not (_BOUNDS | {"half", "halb", "past"}).isdisjoint(before)
+
+
 def _check_bare(parts: Parts, minute: int, title: Line, purpose: Purpose) -> None:
     """The rule for bare hours would put "dinner at 8" in the morning, and waking at 5 at dusk."""
-    words = [word for token in title.tokens for word in token.word.split()]
+    words = [word for token in title.tokens for word in token.word.replace("p m", "pm").split()]
     is_late, is_early = _has_stem(words, cues.LATE_PART), _has_stem(words, cues.EARLY_PART)
     is_night = _has_stem(words, ("night", "nacht", "nachts"))
     hour = minute % HALF_DAY // HOUR

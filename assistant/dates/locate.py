@@ -4,6 +4,7 @@ import re
 
 from assistant.dates.belonging import Belongs, belongs
 from assistant.dates.days import names_day
+from assistant.dates.deadlines import may_be_past
 from assistant.dates.hours import check_hour
 from assistant.dates.lexicon import Parts
 from assistant.dates.line import WINDOW, Line
@@ -53,6 +54,8 @@ def find_when(
             f"“{line.words(span)}” may be part of what to remind you of. "
             "Say when to ring straight after “remind me”."
         )
+    if owner is Belongs.TO_EITHER and may_be_past(line, span, locale):
+        raise Doubt(f"“{line.words(span)}” may be a day that has passed. Add the year.")
     when = _resolved(span.readings, rest, purpose, locale)
     return rest if owner is Belongs.TO_THE_TASK else words, when
 
@@ -103,6 +106,8 @@ def _completed(readings: list[Parts], title: str, locale: Locale) -> tuple[str, 
         is_own = not line.is_topic(span) and belongs(line, span) is not Belongs.ELSEWHERE
         if is_own and any(map(repeats, span.readings)):
             raise Doubt("The day and the repeat stand apart. Write them together.")
+        if is_own and has_time and title[line.tokens[span.end - 1].end :].startswith(" to "):
+            raise Doubt(_TWO_DATES)
         if is_own and not has_day and any(map(_has_day, span.readings)):
             raise Doubt("The day and the time stand apart. Write them together.")
     if closing and closing.start and not has_time and not any(map(_has_day, closing.readings)):

@@ -31,6 +31,8 @@ def cut_is_sure(tokens: list[Token], span: Span) -> bool:
     """Whether the span is all of the date and nothing but the date."""
     inside = tokens[span.start : span.end]
     before, after = tokens[: span.start], tokens[span.end :]
+    if _ends_in_its_number(before) and inside[0].has("on") and "clock" in span.readings[0]:
+        before = before[:-1]  # The date has its own hour in "Party 3 on 3 March at 9".
     if before and (_opens_weakly(inside) or _leads_in(before, inside[0])):
         return False
     return not (after and _runs_on(inside, after))
@@ -72,11 +74,20 @@ def joins_another_date(line: Line, own: Span | None) -> bool:
     return False
 
 
+def _ends_in_its_number(title: list[Token]) -> bool:
+    return len(title) > 1 and title[-1].has("figure") and not title[-2].tags
+
+
 def _opens_with_a_time(tokens: list[Token]) -> bool:
     """Also one that we cannot read: "the day after to call", "in 20 to serve"."""
     opening = list(takewhile(lambda token: token.tags and token.word != "to", tokens))
+    words = [token.word for token in tokens[:4]]
+    if words[:1] in (["on"], ["at"]) and words[2:3] == ["to"]:
+        return True  # "on payday to settle up"
     is_linked = [token.word for token in tokens[len(opening) :][:1]] == ["to"]
-    return is_linked and any(token.has(*_TEMPORAL) for token in opening)
+    is_shifted = any(token.has("before", "after", "later") for token in opening[1:])
+    is_timed = any(token.has(*_TEMPORAL) for token in opening)
+    return (is_timed and (is_linked or is_shifted)) or words[:2] == ["later", "to"]
 
 
 def _introduces(before: Token, token: Token) -> bool:

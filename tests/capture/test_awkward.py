@@ -49,6 +49,7 @@ OF_ANOTHER_NOUN_OR_VERB = """
     Karten für das Konzert am 5. März kaufen
     Zahnarzttermin morgen absagen
     Ben bitten, morgen anzurufen
+    Kuchen für den Basar am Samstag backen
     Gutschein gültig bis 31. März
 """
 NO_REPEAT_OF_ITS_OWN = """
@@ -60,6 +61,9 @@ NO_REPEAT_OF_ITS_OWN = """
     tell Ben to water the plants every day
     stop Max barking every night
     Zahlweise ändern auf jährlich
+    try paying the insurance annually
+    price a cleaner weekly
+    investigate the server crashing every night
 """
 NO_ONE_DEADLINE = """
     dispute the charge on 5 January
@@ -87,6 +91,14 @@ def test_a_reminder_does_not_ring_on_a_date_that_is_not_its_own(words):
         ("todo: call Ben Miller Friday", None, "01-15", None),
         ("todo: email Sam about the keys on Friday", None, "01-15", None),
         ("todo: decide whether to renew by Friday", None, "01-15", None),
+        ("todo: promote the sale on Friday", None, "01-15", None),
+        ("todo: finish freaky friday", None, "01-15", None),
+        ("todo: learn lines for the audition tomorrow", None, "01-12", None),
+        ("todo: Folien zur Tagung am 3. März", None, "03-03", None),
+        ("todo: mow the lawn friday", "mow the lawn", "01-15", None),
+        ("todo: call mum tomorrow", "call mum", "01-12", None),
+        ("todo: do the dusting daily", "do the dusting", "01-11", "every day"),
+        ("todo: deworm the cat yearly", "deworm the cat", "01-11", "every year"),
         ("todo: call Ben Friday", "call Ben", "01-15", None),
         ("todo: Call Mum Tomorrow", "Call Mum", "01-12", None),
         ("todo: read Dune by 3 March", "read Dune", "03-03", None),
@@ -115,6 +127,13 @@ HANDED_ON = {
         calendar: move dentist to Friday at 10
         calendar: no yoga on Friday
         calendar: show Friday
+        calendar: clashes on Thursday
+        calendar: axe dentist Friday at 9
+        calendar: Kill the standup on Friday
+        calendar: unbook massage tomorrow
+        calendar: yoga off tomorrow
+        Kalender: Friseur am Freitag umbuchen
+        Kalender: storniere Yoga morgen
         event: yoga isn't happening tomorrow
         Kalender: Zahnarzt am Freitag löschen
         Termin: habe ich morgen Zeit
@@ -129,6 +148,7 @@ HANDED_ON = {
         remind me to take the evening pills at 8
         remind me tomorrow at 7 to cook dinner
         remind me tomorrow at 5 to go for a morning run
+        remind me at 8 to take the p.m. dose
         remind me Friday at 2 to check the baby at night
         erinnere mich morgen um 8:30 an die Abendtabletten
         Termin: Spieleabend Freitag um 8
@@ -140,7 +160,10 @@ HANDED_ON = {
         remind me tomorrow to call Ben before 8
         remind me tomorrow to catch the 7.15 train
         remind me tomorrow to call Ben after work
+        remind me tomorrow to take the half six bus
+        remind me tomorrow to make the eight thirty meeting
         erinnere mich morgen an den 6-Uhr-Bus
+        erinnere mich morgen an den Sechs-Uhr-Zug
     """,
     "a second time": """
         remind me tomorrow at 5:30 to take the 6am bus
@@ -152,6 +175,9 @@ HANDED_ON = {
         remind me tomorrow at 9 to call Ben, at 5 to call Anna
         remind me to call Ben Monday and pay rent Friday
         remind me tomorrow that Ben comes and on Friday to pay
+        remind me tomorrow at 9 to call Ben Friday at 10 to call Sue
+        remind me tomorrow to water and the day after as well
+        remind me tomorrow to order and on payday to settle up
         remind me in 10 minutes to stir and in 20 to serve
         erinnere mich morgen an den Müll und am Freitag an die Miete
         event: Dentist Monday 9:00 and Barber Friday 10:00
@@ -165,6 +191,7 @@ HANDED_ON = {
         remind me to buy tickets for the concert on 20 March
         remind me to cancel the meeting on Friday
     """,
+    "may be a day that has passed": "remind me to expense the taxi on 4 January",
     "has just passed": """
         todo: pay the fine by 5 January
         todo: submit the report by 20 December
@@ -172,6 +199,8 @@ HANDED_ON = {
     "If you will do this yourself": """
         every Monday list the flat on eBay
         every Friday write a report for my boss
+        every Monday list my old calendar on eBay
+        every Friday send me and Tom the pocket money
         every Monday compare notes with Sam
         jeden Montag erstelle die Rechnung
     """,
@@ -204,6 +233,13 @@ def test_a_doubt_is_handed_on_and_named(words, cause):
         ("reminder to call Mum tomorrow", "call Mum", "12 09:00"),
         ("event: Book club Thursday 19:00", "Book club", "14 19:00"),
         ("event - Check-up Friday at 9", "Check-up", "15 09:00"),
+        ("event: Party 3 on 13 January at 19:00", "Party 3", "13 19:00"),
+        ("event: axe throwing Friday at 9", "axe throwing", "15 09:00"),
+        ("calendar: Walk the dog tomorrow 8:00", "Walk the dog", "12 08:00"),
+        ("calendar: Project kickoff Friday", "Project kickoff", "15"),
+        ("calendar: eye test tomorrow", "eye test", "12"),
+        ("Kalender: Kinder am Freitag abholen", "Kinder abholen", "15"),
+        ("remind me tomorrow to pay the 5 euro fee", "pay the 5 euro fee", "12 09:00"),
         ("calendar: add Dentist Friday at 9", "Dentist", "15 09:00"),
     ],
 )
@@ -252,7 +288,7 @@ DATES = ["tomorrow", "on Friday", "by 3 March", "coming Friday", "monthly", "at 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    st.sampled_from(["todo:", "remind me to", "remind me tomorrow to", "event:", "every day"]),
+    st.sampled_from(["todo:", "remind me to", "remind me tomorrow to", "calendar:", "every day"]),
     st.lists(st.sampled_from([*CUES, *DATES * 3, "to", "that", "the", "Ben", '"']), max_size=6),
 )
 def test_any_mix_of_cues_and_dates_ends_in_an_effect_or_a_reason(opening, words):
