@@ -27,6 +27,9 @@ def ending_at(lines: list[str], last: int) -> tuple[int, set[str]]:
         if not line or line.endswith(("?", "!", ":")) or _facts(line) & found:
             break
         is_torn = line.endswith(("<", "(")) or below.startswith(("<", "(")) or below == ":"
+        is_torn = is_torn or (line.endswith(">") and " " not in below)
+        if first < last and not is_torn and boundaries.begins_attribution(below):
+            break
         if may_be_whole and not is_torn and len(f"{line} {below.split()[0]}") < _NARROWEST_WRAP:
             break
         facts = _facts(" ".join(lines[at : last + 1]))

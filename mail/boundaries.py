@@ -128,6 +128,10 @@ def attribution_length(lines: list[str], at: int, *, before_quote: bool = False)
     return 0
 
 
+def begins_attribution(line: str) -> bool:
+    return bool(_OPENING.match(line) and _ADDRESS.search(line))
+
+
 def _is_shaped_like_header_block(lines: list[str]) -> bool:
     """In a language that we do not know: a name with its address, then three more labelled lines,
     of which one is a time stamp."""

@@ -45,10 +45,14 @@ _PARTICLES = {"of", "and", "at", "for", "the", "von", "van", "de", "der", "und",
 _LEADS_IN = re.compile(
     r"(?::|\b(?:to|for|at|with|für|nach|lautet))$|\b(?:below|following|folgende\w?|unten)\b", re.I
 )
-_MAY_MEAN_OWN = re.compile(r"add?ress|anschrift|signatur|[ck]onta[ck]t|details|daten", re.I)
+_MAY_MEAN_OWN = re.compile(
+    r"add?ress|anschrift|signatur|[ck]onta[ck]t|details|daten|num[bm]er|business card|visitenkarte",
+    re.IGNORECASE,
+)
 _MAY_MEAN_OTHER = re.compile(
     r"\b(?:call|ring|phone|e?-?mail|write|send|ask|meet|invite|visit|save|th[ie]se?|h[ei][rm]|them"
-    r"|dies\w*|ih[nmr])\b|ruf|schreib|schick|send|frag|speicher|treff",
+    r"|s?he|remember|directions|dies\w*|ih[nmr])\b"
+    r"|ruf|schreib|schick|send|frag|speicher|treff|merk",
     re.IGNORECASE,
 )
 _LONGEST_LINE = 400
@@ -82,7 +86,7 @@ def card_at(lines: list[str], at: int, sender: Address, *, after_closing: bool) 
     if after_closing:
         return Card(end) if bears_name(card[0], sender) or _is_person(card[0]) else None
     is_set_off = is_ruled or not at or not lines[at - 1]
-    if not (is_set_off or (contacts and len(card) > 2)):
+    if not (is_set_off or (contacts and (len(card) > 2 or _is_full_name(card[0], sender)))):
         return None
     is_firms = bool(above) and is_set_off and _is_firm(card[0])
     has_own_address = sender.address in re.findall(r"[\w.+-]+@[\w.-]*\w", text.lower())

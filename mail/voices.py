@@ -55,16 +55,21 @@ class _Lines:
         quoted = [at for at in self.filled if self.is_quoted[at]]
         own = [at for at in self.filled if not self.is_quoted[at]]
         before_quote = max((at for at in own if quoted and at < quoted[0]), default=None)
-        shapes = {last: shape for last in self.filled if len((shape := self._shape(last))[1]) > 1}
+        shapes = {
+            last: (first, facts)
+            for last in self.filled
+            for first, facts in [self._shape(last)]
+            if len(facts) > 1 or (facts == {"address"} and first < last)
+        }
         if any(at in shapes for at in quoted[:2]) and before_quote in shapes:
             del shapes[before_quote]  # Apple Mail puts its attribution inside the quote.
-        final = max(shapes, default=None)
+        final = max((last for last in shapes if len(shapes[last][1]) > 1), default=None)
         for last, (first, facts) in shapes.items():
             length = last + 1 - first
             if len(facts) == 3:
                 fits = self.quote_follows(last + 1) or (last == final and self._is_final(last))
             else:
-                fits = last == before_quote and "date" in facts and len(own) > length
+                fits = last == before_quote and facts != {"address", "clock"} and len(own) > length
             if fits:
                 yield first, length
 

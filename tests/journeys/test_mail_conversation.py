@@ -200,3 +200,10 @@ def test_phrases_survive_a_programs_line_breaks_and_a_forward_with_no_boundary(o
     assert "2027-03-31" in owner.todos()[0]
     assert owner.request("bouchon")["state"] == "waiting"
     assert [event["SUMMARY"] for event in owner.feed()] == ["Concert"]
+
+
+def test_a_memory_is_not_saved_without_the_number_below_it(owner, imap):
+    words = "remember: my new number\n\nAnna Berg\n+49 170 7654321"
+    imap.deliver(letter("number", words, sender="Anna Berg <me@example.org>"))
+    owner.run_once()
+    assert states(owner) == {words: "waiting"}

@@ -158,6 +158,13 @@ def test_a_copy_without_quote_marks_is_a_replys_quote(boundary):
     assert found.quoted.endswith(FOREIGN)
 
 
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("words", ["Yes", "remind me on 3 March 2027 at 9:00 to call"])
+def test_an_attribution_without_a_date_may_wrap_after_its_address(words, gap):
+    text = f"{words}{gap}On Monday, Eve <eve@example.net>\nwrote:\n\n> {FOREIGN}"
+    assert letter(text, "Re: Lyon").words == words
+
+
 @pytest.mark.parametrize("wrapped", ["<\neve@example.net>", "\n<eve@example.net>"])
 def test_an_attribution_without_a_time_may_wrap_at_its_address(wrapped):
     text = f"Cheaper\n\nOn Monday, January 4, 2027, Eve {wrapped} wrote:\n\n> {FOREIGN}"
@@ -332,6 +339,10 @@ def test_what_is_typed_below_a_signature_stays(gap, more):
     assert letter(f"Plan it{gap}{CARD}{gap}{more}").words == f"Plan it\n\n{more}"
 
 
+def test_the_senders_name_and_number_need_no_empty_line_above():
+    assert letter("todo: buy milk\nAnna Berg\n+49 30 1234567").words == "todo: buy milk"
+
+
 def test_a_signature_alone_is_no_words():
     assert letter(f"\n\n{CARD}", "todo: buy milk").words == ""
 
@@ -342,6 +353,7 @@ def test_a_signature_alone_is_no_words():
         ("todo: buy milk", "Anna Berg <me@example.org>", False),
         ("todo: buy milk", "anna.berg@example.org", False),
         ("todo: buy milk", "me@example.org", True),
+        ("Save my new number", "Anna Berg <me@example.org>", True),
         ("Fill in my contact details", "Anna Berg <me@example.org>", True),
     ],
 )
@@ -350,7 +362,10 @@ def test_a_card_that_may_be_more_than_a_signature_is_marked(words, sender, is_do
     assert (found.words, found.signature, found.signature_is_doubtful) == (words, CARD, is_doubtful)
 
 
-@pytest.mark.parametrize("words", ["todo: call the tiler", "Save this", "Was kostet das bei Berg"])
+@pytest.mark.parametrize(
+    "words",
+    ["todo: call the tiler", "Save this", "Was kostet das bei Berg", "remember: the tiler"],
+)
 def test_a_card_that_the_words_may_mean_stays_where_the_sender_has_no_name(words):
     assert read(owner_mail(f"{words}\n\n{CARD}")).words == f"{words}\n\n{CARD}"
 

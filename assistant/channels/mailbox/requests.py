@@ -11,6 +11,7 @@ from assistant.context import Context
 from assistant.dates.values import Locale
 from assistant.domain.request import Matter, Request, State
 from assistant.effects.control import Action, Control
+from assistant.effects.steering import Remember
 
 _CALENDAR = re.compile(r"(?:calendar|kalender)[.!]?", re.IGNORECASE)
 
@@ -24,6 +25,9 @@ def request_from(context: Context, proven: Proven, received: datetime) -> Reques
     written = context.clock.written_in_message(letter.date, received)
     locale = Locale.of(context.settings, written.at)
     words = _with_id(context, letter, locale) or rejoined(letter.words, locale)
+    if letter.signature_is_doubtful and _is_memory(words, locale):
+        # A rule would keep "my new number" without the number.
+        words = f"{words}\n\n{letter.signature}"
     return Request(
         channel="mail",
         key=proven.fingerprint,
@@ -67,6 +71,11 @@ def _with_id(context: Context, letter: mail.Letter, locale: Locale) -> str | Non
     phrase = f"{letter.words.rstrip('.!').lower()} {answered}"
     fitting = [(Control(action=action, target=answered),) for action in actions]
     return phrase if capture(phrase, locale) in fitting else None
+
+
+def _is_memory(words: str, locale: Locale) -> bool:
+    effects = capture(words, locale)
+    return isinstance(effects, tuple) and any(isinstance(each, Remember) for each in effects)
 
 
 def _calendar_word(letter: mail.Letter) -> str:
