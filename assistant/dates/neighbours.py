@@ -63,10 +63,11 @@ def joins_another_date(line: Line, own: Span | None) -> bool:
 
     `own` is the date that was read, or None if that stood before the line.
     """
+    start, end = own[:2] if own else (0, 0)
     joints = [n for n, token in enumerate(line.tokens) if token.word in cues.JOINING]
+    joints = [joint for joint in joints if not start <= joint < end]
     if any(_opens_with_a_time(line.tokens[joint + 1 :]) for joint in joints):
         return True
-    start, end = own[:2] if own else (0, 0)
     for other in line.dates() if joints else ():
         between = range(end, other.start) if other.start >= end else range(other.end, start)
         if any(joint in between for joint in joints) and not line.is_topic(other):

@@ -237,6 +237,7 @@ def test_a_doubt_is_handed_on_and_named(words, cause):
         ("event: axe throwing Friday at 9", "axe throwing", "15 09:00"),
         ("calendar: Walk the dog tomorrow 8:00", "Walk the dog", "12 08:00"),
         ("calendar: Project kickoff Friday", "Project kickoff", "15"),
+        ("event: Vet Thursday, two weeks from now", "Vet", "28"),
         ("calendar: eye test tomorrow", "eye test", "12"),
         ("Kalender: Kinder am Freitag abholen", "Kinder abholen", "15"),
         ("remind me tomorrow to pay the 5 euro fee", "pay the 5 euro fee", "12 09:00"),
