@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
+from itertools import starmap
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from assistant.applying.writer import Writer
 from assistant.domain.digest import digest
@@ -48,6 +49,8 @@ class Import:
         """How many events or occurrences that we knew are off."""
         self.note: str | None = None
         """One of the notes that were there already."""
+        self._written: dict[str, list[list[Any]]] = {}
+        """The versions of what this import wrote, which the ledger may not have yet."""
 
     def steps(self) -> Iterator[str]:
         """Does the work bit by bit, and says after each how far it is."""
@@ -110,8 +113,8 @@ class Import:
         marks.set(key, event.uid if marks.get(key) in (None, event.uid) else "")
 
     def _versions(self, uid: str) -> list[_Version]:
-        stored = (_Version(*each) for each in self._ledger.marks.get(f"import:{uid}") or ())
-        return [version for version in stored if not self._is_undone(version)]
+        stored = self._written.get(uid) or self._ledger.marks.get(f"import:{uid}") or ()
+        return [version for version in starmap(_Version, stored) if not self._is_undone(version)]
 
     def _is_undone(self, version: _Version) -> bool:
         if version.key == self._writer.key:
@@ -141,7 +144,11 @@ class Import:
         outcome = "updated" if path else "added"
         body = digest(event_body(event))
         versions.append(_Version(writer.key, outcome, content, body=body, **traits._asdict()))
-        self._ledger.marks.set(f"import:{event.uid}", [[*version] for version in versions])
+        # After a crash, a version in the ledger counts as done, so its note must be written first.
+        self._written[event.uid] = stored = [[*version] for version in versions]
+        writer.context.vault.once_written(
+            partial(self._ledger.marks.set, f"import:{event.uid}", stored)
+        )
         return outcome
 
     def _known(self, path: str) -> str:

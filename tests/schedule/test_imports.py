@@ -10,6 +10,7 @@ from assistant.context import Context
 from assistant.ledger import Ledger
 from assistant.schedule import event_index, feeds
 from assistant.schedule.effects import importing
+from assistant.vault.store import Vault
 
 PAPER, GARDEN = "SUMMARY:Paper DTSTART:20270202", "SUMMARY:Garden DTSTART:20270216"
 STAMP, LATER = "DTSTAMP:20270101T000000Z", "DTSTAMP:20270102T000000Z"
@@ -95,6 +96,25 @@ def test_a_long_import_gives_the_loop_turns_and_is_read_once(owner, monkeypatch)
     events = (f"UID:{n} SUMMARY:Match DTSTART:2027020{n}" for n in range(1, 6))
     assert bring(owner, *events).startswith("5 events added")
     assert (len(days(owner)), reads) == (5, [1])
+
+
+@pytest.mark.parametrize("written", [0, 2, 4])
+def test_an_import_that_is_cut_off_between_two_notes_loses_no_event(owner, monkeypatch, written):
+    calls, write = count(), Vault.write
+
+    def write_or_stop(vault, path, text, *, expected):
+        if "Match" in path and next(calls) == written:
+            raise KeyboardInterrupt
+        write(vault, path, text, expected=expected)
+
+    monkeypatch.setattr(Vault, "write", write_or_stop)
+    monkeypatch.setattr(importing, "_BATCH", 3)
+    attach(owner, *(f"UID:{n} SUMMARY:Match DTSTART:2027020{n}" for n in range(1, 6)))
+    with pytest.raises(KeyboardInterrupt):
+        owner.run_here()
+    owner.run_here()
+    assert days(owner) == [f"Match 0{n}" for n in range(1, 6)]
+    assert "5 events added" in owner.read("Assistant/Status.md")
 
 
 def test_a_flood_of_events_is_one_new_feed(owner, monkeypatch):

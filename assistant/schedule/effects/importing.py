@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -24,11 +25,13 @@ from assistant.schedule.event_wording import summary
 from assistant.schedule.event_writing import calendar_folder
 from assistant.schedule.ics_files import Contents, read_files
 from assistant.schedule.ics_importing import Import
+from assistant.vault.batch import VaultBatch
 from assistant.vault.links import find_links, resolve
 from calendars import CalendarError, Event
 
 _SYNC_PATIENCE = timedelta(hours=24)
 _MOST_PROBLEMS = 100
+_BATCH = 100
 
 _Steps = Iterator[str | Receipt]
 """How far the work is after each bit of it, and at last its receipt."""
@@ -63,10 +66,24 @@ class ImportEventsHandler(Handler[ImportEvents]):
         reading = _read(files, self.context.settings.zone)
         while wait([reading], timeout=0.1).not_done:
             yield "Importing: the file is being read."
-        job = Import(writer, calendar_folder(writer, self.effect.calendar), reading.result())
-        yield from job.steps()
+        vault = VaultBatch(self.context.vault.root)
+        batched = replace(writer, context=replace(writer.context, vault=vault))
+        job = Import(batched, calendar_folder(writer, self.effect.calendar), reading.result())
+        steps = job.steps()
+        while progress := self._next_batch(steps, vault):
+            yield progress
         self._index(writer)
         yield self._receipt(job)
+
+    def _next_batch(self, steps: Iterator[str], vault: VaultBatch) -> str | None:
+        """One commit before its notes are written, and one after. None once all is done."""
+        with self.ledger.transaction():
+            progress = list(islice(steps, _BATCH))
+        waiting = vault.flush()
+        with self.ledger.transaction():
+            for then in waiting:
+                then()
+        return progress[-1] if progress else None
 
     def _receipt(self, job: Import) -> Receipt:
         parts = [self._listed(outcome, events) for outcome, events in job.outcomes.items()]
