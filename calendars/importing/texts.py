@@ -9,12 +9,17 @@ _UNSEEN = re.compile(r"<(head|style|script)\b[^<>]*>[^<]*|<!--[^<>]*>", re.IGNOR
 _ANCHOR = re.compile(r"""<a\s[^<>]*?href=["']([^"'<>]+)["'][^<>]*>([^<]*)""", re.IGNORECASE)
 _BREAK = re.compile(r"<(?:br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_ADDRESS = re.compile(r"(?:https?://|tel:|sips?:|xmpp:|zoommtg:|msteams:)\S+", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"(?:https?|webcals?|mailto|tel|sips?|xmpp|facetime|skype|zoommtg|zoomus|msteams):\S"
+    r"|[\w-]+(?:\.[\w-]+)+(?:[/?]|$)",
+    re.IGNORECASE,
+)
 
 
 def description_of(component: Component, *remarks: str) -> str:
     text = component.text("DESCRIPTION") or _without_markup(component.text("X-ALT-DESC"))
-    links = (link for name in LINKS for link in component.texts(name) if _ADDRESS.match(link))
+    given = (link.strip('<>"') for name in LINKS for link in component.texts(name))
+    links = filter(_ADDRESS.match, given)
     more = dict.fromkeys([*component.texts("COMMENT"), *component.texts("CONTACT"), *links])
     said = {word.strip("<>()") for word in f"{text} {component.text('LOCATION')}".split()}
     added = "\n".join([*(each for each in more if each not in said and each != text), *remarks])

@@ -17,7 +17,15 @@ WINDOWS_NAMES = {name.lower(): key for name, key in WINDOWS_TO_OLSON.items()}
 _OFFSET = re.compile(
     r"(?:utc|gmt)? ?([-+−])(0?\d|1[0-4])(?:[:.]?([0-5]\d)(?::?00)?)?|utc|gmt|z", re.IGNORECASE
 )
-_LABEL = re.compile(r"(?:\(((?:utc|gmt)[^()]*)\))?(.*)", re.IGNORECASE | re.DOTALL)
+_LABEL = re.compile(r"\((?:utc|gmt)[^()]*\)|\b(?:utc|gmt) ?[-+−][\d:.]+", re.IGNORECASE)
+# Only those that mean one zone. IST, CST and BST each mean several.
+_ABBREVIATIONS = {
+    **dict.fromkeys(("cest", "mez", "mesz"), "Europe/Berlin"),
+    **dict.fromkeys(("pst", "pdt"), "America/Los_Angeles"),
+    "mdt": "America/Denver",
+    "edt": "America/New_York",
+    "jst": "Asia/Tokyo",
+}
 _NO_PLACE = re.compile(
     r"\((?:(?:us|usa) ?(?:&|and|und|/) ?)?[ck]anada\)|\b(?:standard|daylight|summer|time)\b"
 )
@@ -42,21 +50,23 @@ def plain_offset(name: str) -> timedelta | None:
 
 
 def labelled_zone(name: str) -> tuple[ZoneInfo | None, timedelta | None]:
-    """The zone and the offset that a label such as "(UTC+01:00) Amsterdam, Berlin" gives."""
-    label = _LABEL.fullmatch(name.strip())
-    assert label
-    offset = plain_offset(label[1] or "")
+    """The zone and the offset that a label such as "(UTC+01:00) Amsterdam, Berlin" gives.
+
+    The offset may also stand without brackets, or after the place.
+    """
+    label = _LABEL.search(name)
+    offset = plain_offset(label[0]) if label else None
     seasons = [datetime(date.today().year, month, 15) for month in (1, 7)]
-    for place in filter(None, _places(label[2].lower())):
+    for place in filter(None, _places(_LABEL.sub("", name, count=1).lower().strip())):
         if offset is None or offset in map(place.utcoffset, seasons):
             return place, offset
     return None, offset
 
 
 def _places(words: str) -> Iterator[ZoneInfo | None]:
-    yield named_zone(words)
+    yield named_zone(_ABBREVIATIONS.get(words, words))
     for part in re.split("[,;:/]", _NO_PLACE.sub("", words.replace("coordinated", "")))[:10]:
-        place = " ".join(part.split())
+        place = " ".join(part.split()).strip("()")
         yield named_zone(f"{place} standard time") or named_zone(_cities().get(place, place))
 
 

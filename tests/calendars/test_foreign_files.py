@@ -40,6 +40,10 @@ def in_utc(start, *parts):
         ("(UTC+10:00) Canberra, Melbourne, Sydney", "01:00 02:00"),
         ("(UTC+05:30) Chennai, Kolkata, Mumbai, New Delhi", "06:30 06:30"),
         ("(UTC) Coordinated Universal Time", "12:00 12:00"),
+        ("GMT+05:30 (India)", "06:30 06:30"),
+        ("Tokyo (UTC+9)", "03:00 03:00"),
+        ("GMT Daylight Time", "12:00 11:00"),
+        ("PDT", "20:00 19:00"),
     ],
 )
 @pytest.mark.parametrize("quote", ['"', ""])
@@ -73,6 +77,8 @@ def test_floating_times_are_in_the_calendars_offset():
     [
         ("DTSTART;TZID=Atlantis", [], "Europe/Berlin"),
         ("DTSTART;TZID=Eastern Time (Australia)", [], "Europe/Berlin"),
+        ("DTSTART;TZID=IST", [], "Europe/Berlin"),
+        ("DTSTART;TZID=Atlantis GMT-3", [], "UTC-03:00, without summer time"),
         ("DTSTART", ["X-WR-TIMEZONE:Atlantis"], "Europe/Berlin"),
         ('DTSTART;TZID="(UTC+04:00) Berlin"', [], "UTC+04:00, without summer time"),
     ],
@@ -90,6 +96,9 @@ LINK = "https://meet.example.test/a?b=1"
     ("lines", "description"),
     [
         ([f"URL;VALUE=URI:{LINK}"], LINK),
+        ([f"URL:<{LINK}>", f'CONFERENCE:"{LINK}2"'], f"{LINK}\n{LINK}2"),
+        (["URL:www.example.test/a"], "www.example.test/a"),
+        (["URL:mailto:ann@example.test"], "mailto:ann@example.test"),
         ([f"X-GOOGLE-CONFERENCE:{LINK}", f"URL:{LINK}", "DESCRIPTION:Hi"], f"Hi\n\n{LINK}"),
         ([f"CONFERENCE;FEATURE=VIDEO:{LINK}", "CONFERENCE:tel:+1,,2"], f"{LINK}\ntel:+1,,2"),
         ([f"URL:{LINK}", f"DESCRIPTION:Join <{LINK}>"], f"Join <{LINK}>"),
