@@ -51,11 +51,12 @@ def _without_secrets(request: Request, secrets: Secrets) -> Request:
 
 def hold_flood(ledger: Ledger, records: Sequence[Record], now: datetime) -> None:
     """Holds requests that came as part of more than MAX_AT_ONCE, for one approval."""
-    first = next(iter(ledger.requests.awaiting("flood", limit=1)), None) or records[0]
+    if not (records := [record for record in records if record.is_open]):
+        return
+    first = next(iter(ledger.requests.awaiting("flood", limit=1)), records[0])
     reason = (
         f"More than {MAX_AT_ONCE} requests came at once, which is the limit."
         f" Write “approve {first.id}” to run them all, or “reject {first.id}”."
     )
     for record in records:
-        if record.is_open:
-            ledger.requests.move(record.id, State.WAITING, now, awaits="flood", reason=reason)
+        ledger.requests.move(record.id, State.WAITING, now, awaits="flood", reason=reason)

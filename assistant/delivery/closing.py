@@ -28,8 +28,11 @@ def close(context: Context, record: Record, now: datetime) -> None:
     ]
     closed = _closed(record, rows, proposal)
     silent = closed.state == State.DONE and any(row.effect.is_silence for row in rows)
+    askers = _askers(context, closed) if record.parent and closed.state != State.SUPERSEDED else []
     if not silent:
         write_log(context, closed, rows)
+    for asker in askers:  # or a restore would ask the question again
+        write_log(context, asker, [])
     with ledger.transaction():
         if ledger.requests.get(record.id).ending != record.ending:
             return  # superseded meanwhile; the next turn closes it as that
@@ -42,8 +45,8 @@ def close(context: Context, record: Record, now: datetime) -> None:
             note=closed.note,
         )
         log.info("%s %s", closed.id, closed.state)
-        if record.parent and closed.state != State.SUPERSEDED:
-            _close_asker(context, closed, now)
+        for asker in askers:
+            ledger.requests.move(asker.id, asker.state, now, reason=asker.reason, note=asker.note)
         if record.ending in (State.DONE, State.FAILED) and not silent:
             _answer(context, closed, rows, proposal, _problem(record, rows), now)
 
@@ -84,13 +87,15 @@ def _problem(record: Record, rows: list[EffectRow]) -> str:
     return f"{_why_held(rows)}{record.reason} {_failures(rows)}".strip()
 
 
-def _close_asker(context: Context, follow_up: Record, now: datetime) -> None:
+def _askers(context: Context, follow_up: Record) -> list[Record]:
     """A request that asked a question ends with the request that brought the answer."""
-    for asker in context.ledger.requests.thread_before(follow_up):
-        if asker.awaits == "follow-up":
-            state = State.DONE if follow_up.is_open else follow_up.state
-            reason = f"Answered, and continued as {follow_up.id}."
-            context.ledger.requests.move(asker.id, state, now, reason=reason, note=follow_up.note)
+    state = State.DONE if follow_up.is_open else follow_up.state
+    reason = f"Answered, and continued as {follow_up.id}."
+    return [
+        replace(asker, state=state, awaits=None, reason=reason, note=follow_up.note)
+        for asker in context.ledger.requests.thread_before(follow_up)
+        if asker.awaits == "follow-up"
+    ]
 
 
 def _answer(

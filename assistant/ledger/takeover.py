@@ -15,6 +15,7 @@ _ROUTINE = "path, state, schedule, start, zone, rule, request, is_review, ran_un
 _IS_UNRELATED = (
     "coalesce((SELECT id NOT IN (SELECT id FROM later.requests) FROM main.requests LIMIT 1), 0)"
 )
+_HAS_LOOKED = f"'vanished:writes' IN (SELECT key FROM later.marks) AND NOT {_IS_UNRELATED}"
 _STATEMENTS = (
     # What is foreign stays so, and what is clean is vouched for.
     "UPDATE main.requests SET tainted = 1"
@@ -38,6 +39,19 @@ _STATEMENTS = (
     ),
     "INSERT OR REPLACE INTO main.marks SELECT * FROM later.marks"
     f" WHERE key IN ('away', 'digest', '{FOREIGN_SAMPLES}') OR key GLOB 'calfeed*'",
+    "UPDATE main.marks AS ours SET value = theirs.value FROM later.marks AS theirs"
+    " WHERE ours.key = theirs.key AND ours.key GLOB 'watch:*'"
+    " AND json_extract(theirs.value, '$.request') IS NULL",
+    # What the owner has deleted or undone since is not missed.
+    f"DELETE FROM main.items WHERE {_HAS_LOOKED}",
+    "INSERT INTO main.items SELECT seq, kind, key, text, maker, section, signature, 'present'"
+    f" FROM later.items WHERE {_HAS_LOOKED} AND state != 'told'"
+    " AND (maker IS NULL OR maker IN (SELECT id FROM main.requests))",
+    "INSERT OR REPLACE INTO main.marks SELECT key, (SELECT json_group_object(kind.key,"
+    " (SELECT coalesce(max(seq), 0) FROM main.writes)) FROM json_each(mark.value) AS kind)"
+    f" FROM later.marks AS mark WHERE key = 'vanished:writes' AND {_HAS_LOOKED}",
+    "INSERT OR REPLACE INTO main.marks SELECT * FROM later.marks"
+    " WHERE key = 'todo:seen-before-items'",
 )
 
 
