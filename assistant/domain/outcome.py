@@ -6,7 +6,7 @@ from assistant.domain.effect import Effect
 from assistant.domain.recordings import Heard
 from assistant.domain.value import Value
 
-EMPTY_ANSWER = "gave an empty answer."
+EMPTY_ANSWER = "gave an empty answer. Try other words."
 """Ends the failure of a run whose model said nothing. For a routine, that is no failure."""
 
 
