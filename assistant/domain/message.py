@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from assistant.domain.digest import digest
 from assistant.domain.value import Value
 
 
@@ -64,3 +65,7 @@ class Message(Value):
     note: str | None = None
     cost: float | None = None
     ping: bool = False
+
+    def unique_name(self, home: Path) -> str:
+        """The same in every attempt. Request ids are short, so the thread makes it unique."""
+        return digest(f"{self.key} {self.reply_to} {home}")

@@ -130,6 +130,10 @@ class Messages:
     def delay(self, key: str, reason: str) -> None:
         self._db.run("UPDATE messages SET reason = ?1 WHERE key = ?2 AND reason != ?1", reason, key)
 
+    def sent_since(self, channel: str, since: datetime) -> list[Message]:
+        sql = "SELECT message FROM messages WHERE state = 'sent' AND channel = ? AND changed >= ?"
+        return [decode(Message, row[0]) for row in self._db.rows(sql, channel, since)]
+
     def count_sent(self, channel: str, since: datetime, until: datetime) -> int:
         count: int = self._db.value(
             "SELECT count(*) FROM messages"

@@ -8,6 +8,7 @@ from assistant.config.home import Home
 from assistant.domain.request import Matter, Request
 from assistant.ledger import Ledger
 from assistant.ledger.origins import edit_item
+from tests.journeys.mail_support import letter, text_of
 
 FOLDER = "Assistant/Calendars/personal"
 
@@ -28,6 +29,19 @@ def test_a_snoozed_reminder_rings_again_and_its_series_goes_on(owner, telegram):
         owner.run_here(f"2027-01-11T{due}")
     owner.run_here("2027-01-12T09:00")
     assert telegram.texts == ["Reminder: take the pill"] * 4
+
+
+def test_a_reply_that_quotes_nothing_snoozes_the_ping_that_it_answers(owner, imap, smtp):
+    owner.jot(*(f"remind me today {x}" for x in ("9:00 to phone", "9:00 to cook", "9:20 to wave")))
+    for now in ("08:00", "09:00", "09:20"):
+        owner.run_here(f"2027-01-11T{now}")
+    ping, date = smtp.received[0].message, datetime(2027, 1, 11, 8, 25, tzinfo=UTC)
+    cites = {"in_reply_to": ping["Message-ID"], "date": date}
+    imap.deliver(letter("later", "snooze", f"Re: {ping['Subject']}", **cites), date=date)
+    for now in ("09:25", "09:40"):
+        owner.run_here(f"2027-01-11T{now}")
+    rung = text_of(smtp.received[-1].message).splitlines()
+    assert sorted(line.split()[1] for line in rung) == ["cook", "phone"]
 
 
 def test_a_reminder_that_foreign_text_has_changed_keeps_the_quiet_hours(owner, telegram):

@@ -11,7 +11,6 @@ from assistant.channels.mailbox.calendar_files import CalendarFiles
 from assistant.channels.mailbox.replies import reply_body
 from assistant.config.settings import Mail
 from assistant.context import Context
-from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.message import Enclosure, Message
 
@@ -70,8 +69,7 @@ class MailCourier(Courier):
         )
 
     def _message_id(self, message: Message) -> str:
-        """The same in every attempt. Request ids are short, so the thread makes it unique."""
-        name = digest(f"{message.key} {message.reply_to} {self.context.home.root}")
+        name = message.unique_name(self.context.home.root)
         return f"<{name}.assistant@{self._mail.address.partition('@')[2]}>"
 
 

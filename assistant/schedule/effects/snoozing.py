@@ -97,9 +97,9 @@ class SnoozeHandler(Handler[Snooze]):
         return self.ledger.events.last_rung("", self.record.written, timedelta())
 
     def _quoted(self) -> list[str]:
-        """An answer to a ping quotes it, and another may have rung since."""
-        events = self.ledger.events
-        quotes = "\n".join(matter.text for matter in self.ledger.requests.matter(self.record.id))
+        """An answer to a ping cites or quotes it, and another may have rung since."""
+        events, matter = self.ledger.events, self.ledger.requests.matter(self.record.id)
+        quotes = "\n".join(self._cited_pings() or (each.text for each in matter))
         titles = re.findall(r"Reminder: (.+?)(?: \(late: .*)?\s*$", quotes, re.MULTILINE)
         if not (quoted := set(map(plain_words, titles))):
             return []
@@ -107,6 +107,12 @@ class SnoozeHandler(Handler[Snooze]):
         latest = {plain_words(row.event.title): row.event.uid for row in rows if row}
         found = [uid for title, uid in latest.items() if title in quoted]
         return found if len(found) == len(quoted) else []
+
+    def _cited_pings(self) -> list[str]:
+        record, home = self.record, self.context.home.root
+        cited = " ".join((record.reply_to or {}).get("references", ()))
+        sent = self.ledger.messages.sent_since(record.channel, record.written - _LONGEST_TO_ANSWER)
+        return [each.text for each in sent if each.ping and each.unique_name(home) in cited]
 
 
 def _original(uid: str) -> str:
