@@ -8,7 +8,7 @@ from datetime import datetime
 from assistant.applying.todo_history import note_our_write
 from assistant.context import Context
 from assistant.domain.digest import digest
-from assistant.domain.errors import Unavailable
+from assistant.domain.errors import AssistantError, Unavailable
 from assistant.ledger.journal import DELETED, Write
 from assistant.vault.hunks import changes
 from assistant.vault.revert import revert
@@ -58,6 +58,19 @@ class Writer:
         after = change(before)
         if after != before:
             self.put(path, found, after, start=start)
+
+    def replace(self, path: str, change: Callable[[str], str], *, version: str) -> None:
+        """Like `edit`, for a change that would overwrite what the owner has written since.
+
+        `version` is the digest of the note that was meant. If it is empty, any will do.
+        """
+
+        def checked(text: str) -> str:
+            if version and digest(text) != version:
+                raise AssistantError(f"{path} has changed meanwhile, and stays as it is.")
+            return change(text)
+
+        self.edit(path, checked)
 
     def put(
         self, path: str, found: str | None, text: str, *, start: str = "", created: bool = False

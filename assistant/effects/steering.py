@@ -97,6 +97,8 @@ class SaveSkill(Effect):
     description: str
     body: str
     replace: bool = False
+    version: str = ""
+    """The digest of the note that it replaces."""
 
 
 class SaveSkillHandler(Handler[SaveSkill]):
@@ -107,7 +109,7 @@ class SaveSkillHandler(Handler[SaveSkill]):
         if self.context.vault.read(path) is None:
             writer.create(path, note)
         elif skill.replace or writer.has_written(path):
-            writer.edit(path, lambda _: note)
+            writer.replace(path, lambda _: note, version=skill.version)
         else:
             raise AssistantError(f"The skill {skill.name} exists already, and was left as it is.")
         return Receipt(text=f"Skill saved: {wikilink(path, skill.name)}", note=path)

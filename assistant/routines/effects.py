@@ -22,6 +22,8 @@ class PutRoutine(Effect, NewRoutine):
     name: str
     replace: bool = False
     """Whether it may take the place of the routine with this name."""
+    version: str = ""
+    """The digest of the note that it replaces."""
 
 
 class PutRoutineHandler(Handler[PutRoutine]):
@@ -35,7 +37,8 @@ class PutRoutineHandler(Handler[PutRoutine]):
         if self.context.vault.read(path) is None:
             writer.create(path, with_routine("", self.effect))
         else:
-            writer.edit(path, lambda text: with_routine(text, self.effect))
+            new = self.effect
+            writer.replace(path, lambda text: with_routine(text, new), version=new.version)
         if not (routine := index_note(self.context, path, since=self.now)):
             raise AssistantError(f"{path} was deleted meanwhile.")
         return Receipt(text=f"Routine: {routine.name}, {next_runs(routine, self.now)}", note=path)

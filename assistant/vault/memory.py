@@ -10,6 +10,8 @@ from assistant.vault.inert import inert_words, readable
 from assistant.vault.lines import indent_of, replace_line, splice, split_lines
 
 _SOURCE = re.compile(r" \(\d{4}-\d\d-\d\d, [^()]*\)$")
+_last_written: dict[str, tuple[set[str], int]] = {}
+"""Its facts and its `general_end`, so that a pasted list does not read the note for each line."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,13 @@ def find_facts(text: str, quoted: str) -> list[Fact]:
 
 def with_fact(text: str, words: str, source: str) -> str:
     line = inert_words(words)
-    if any(_plain(fact.words) == _plain(line) for fact in read_facts(text)):
-        return text
-    end = general_end(text)
-    return splice(text, end, end, [f"- {line} ({source})"])
+    known, end = _last_written.pop(text, None) or (_plain_facts(text), general_end(text))
+    if _plain(line) not in known:
+        known.add(_plain(line))
+        text, end = splice(text, end, end, [f"- {line} ({source})"]), end + 1
+    _last_written.clear()
+    _last_written[text] = known, end
+    return text
 
 
 def with_fact_changed(text: str, old: str, new: str, source: str) -> str:
@@ -82,6 +87,10 @@ def general_end(text: str) -> int:
     if first is None:
         return len(lines)
     return max((b.end for b in blocks if b.end <= first and b.kind != "blank"), default=0)
+
+
+def _plain_facts(text: str) -> set[str]:
+    return {_plain(fact.words) for fact in read_facts(text)}
 
 
 def _plain(words: str) -> str:

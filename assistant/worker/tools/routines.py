@@ -6,6 +6,7 @@ from assistant.attention.effects import SetAway
 from assistant.dates.schedules import read_schedule
 from assistant.dates.values import Locale
 from assistant.domain.background import BACKGROUND
+from assistant.domain.digest import digest
 from assistant.effects.conversation import StaySilent
 from assistant.ledger.routines import Routine
 from assistant.routines.effects import PutRoutine
@@ -28,11 +29,18 @@ def set_routine(
     request: complete in itself. To change or stop a listed routine, use its name and replace.
     """
     read_schedule(schedule, Locale.of(run.settings, run.clock.now()), zone)
-    if replace != any(routine.name == name for routine in _routines(run)):
+    old = next((routine for routine in _routines(run) if routine.name == name), None)
+    if replace != bool(old):
         raise Refusal(f"That name is {'unknown' if replace else 'taken'}. See list_routines.")
     return run.stage(
         PutRoutine(
-            name=name, schedule=schedule, request=request, zone=zone, paused=paused, replace=replace
+            name=name,
+            schedule=schedule,
+            request=request,
+            zone=zone,
+            paused=paused,
+            replace=replace,
+            version=digest(run.vault.read(old.path) or "") if old else "",
         )
     )
 

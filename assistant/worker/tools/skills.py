@@ -2,6 +2,7 @@
 
 import re
 
+from assistant.domain.digest import digest
 from assistant.effects.steering import SaveSkill
 from assistant.vault.skills import DESCRIPTION_CHARACTERS, NAME_CHARACTERS, NAME_PATTERN, skill_path
 from assistant.worker.context import skills
@@ -36,11 +37,15 @@ def save_skill(
         raise Refusal(f"A name has up to {NAME_CHARACTERS} of a-z, 0-9 and single hyphens.")
     if len(description) > DESCRIPTION_CHARACTERS:
         raise Refusal(f"A description has up to {DESCRIPTION_CHARACTERS} characters.")
-    exists = read_for_model(run, skill_path(run.settings.paths.skills, name)) is not None
+    path = skill_path(run.settings.paths.skills, name)
+    exists = read_for_model(run, path) is not None
     if exists and not replace:
         raise Refusal("This skill exists. Load it, and set replace to change it.")
     run.refuse_blanks(body)
-    return run.stage(SaveSkill(name=name, description=description, body=body, replace=exists))
+    version = digest(run.vault.read(path) or "") if exists else ""
+    return run.stage(
+        SaveSkill(name=name, description=description, body=body, replace=exists, version=version)
+    )
 
 
 TOOLS = (
