@@ -45,7 +45,7 @@ class Context:
         Unless `checked`, damage inside the ledger is left for the caller to find.
         """
         settings = settings or read_settings(home.config)
-        secrets = Secrets.read(home.secrets, settings.models)
+        secrets = Secrets.of(home, settings)
         if not settings.models and secrets.get("ANTHROPIC_API_KEY"):
             default = Model(provider="anthropic", name=DEFAULT_MODEL)
             settings = replace(settings, models=(default,))

@@ -18,6 +18,8 @@ _LABEL = re.compile(r"\*{0,2}([^\W\d]+)\*{0,2} ?[:：]")
 _YEAR_OR_ADDRESS = re.compile(r"\b20\d\d\b|\w@\w")
 _SUBJECT = re.compile(r"\*{0,2}(?:subject|betreff)\b", re.IGNORECASE)
 _FROM = re.compile(r"\*{0,2}(?:from|von)\*{0,2} ?:", re.IGNORECASE)
+# How a mail's source begins, far above its From.
+_RAW = re.compile(r"(?:Return-Path|Delivered-To|Message-ID): \S+@|Received: (?:from|by) \S+\.\w")
 
 
 def mail_starts(lines: Sequence[str]) -> dict[int, int]:
@@ -25,7 +27,7 @@ def mail_starts(lines: Sequence[str]) -> dict[int, int]:
 
     What the owner has put behind ">" is foreign already, and ends where they said.
     """
-    bare = [read_jotting(line[: boundaries.LONGEST_LINE]).words for line in lines]
+    bare = [read_jotting(line[: boundaries.LONGEST_LINE]).words.strip("| ") for line in lines]
     starts = {}
     for at, line in enumerate(bare):
         if not line or line.startswith(">"):
@@ -33,7 +35,7 @@ def mail_starts(lines: Sequence[str]) -> dict[int, int]:
         below = bare[at + 1 : at + _LONGEST_HEADER]
         run_in = _AFTER_WORDS.search(lines[at], 0, boundaries.LONGEST_LINE)
         if run_in and _starts_mail([lines[at][run_in.start() :].strip(), *below]):
-            is_bullet = not read_jotting(lines[at][: run_in.start()]).words
+            is_bullet = not read_jotting(lines[at][: run_in.start()]).words.strip("| ")
             starts[at] = 0 if is_bullet or line.startswith("--") else run_in.start()
         elif _starts_mail([line, *below]):
             starts[at] = 0
@@ -58,6 +60,7 @@ def _starts_mail(lines: list[str]) -> bool:
         boundaries.is_forward_marker(first)
         or boundaries.is_original_marker(first)
         or boundaries.starts_header_block(lines, 0, expected=True)
+        or bool(_RAW.match(first) or (_FROM.match(first) and _SENDER.fullmatch(first)))
         or (bool(_FROM.match(first)) and any(map(_SUBJECT.match, lines[1:5])))
         or (bool(_SENDER.match(first)) and _has_unknown_labels(lines))
         or bool(boundaries.attribution_length(lines, 0, before_quote=_quote_follows(lines)))

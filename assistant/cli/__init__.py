@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -22,7 +23,10 @@ from assistant.cli import (
     starting,
 )
 from assistant.cli.printing import say
+from assistant.config.home import Home
+from assistant.config.reading import read_settings
 from assistant.domain.errors import AssistantError
+from assistant.vault.private_moves import look_if_first
 
 app = typer.Typer(
     help="Requests from an Obsidian inbox or a mailbox in; reports, to-dos and calendars out.",
@@ -56,6 +60,15 @@ for command in (
     takes_words = command in (requests.ask, search.search)  # see words.py
     app.command(context_settings={"ignore_unknown_options": takes_words})(command)
 app.add_typer(service.app, name="service")
+
+
+@app.callback()
+def _before_any_command() -> None:
+    with suppress(
+        AssistantError, OSError
+    ):  # The command says what is wrong, if that is in its way.
+        home = Home.locate()
+        look_if_first(read_settings(home.config), home)
 
 
 def main() -> None:

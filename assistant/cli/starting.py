@@ -22,6 +22,7 @@ from assistant.templates import skill_templates, template, template_text
 from assistant.upkeep.doubting import DOUBTED, doubt_the_forgotten
 from assistant.upkeep.private_folders import PrivateFolders
 from assistant.vault.places import spelled_as_in
+from assistant.vault.private_moves import look
 from assistant.vault.skills import skill_path
 
 _NOTES = ("inbox", "todo", "goals", "status", "memory", "instructions")
@@ -62,7 +63,8 @@ def init(
         _doubt_an_old_vault(context)
     context.ledger.marks.set("initialised", True)
     Moves(context).follow(context.clock.now())  # so that a move before the first run is followed
-    PrivateFolders(context).tend(context.clock.now())  # likewise
+    look(context.settings, home)  # likewise, and for a folder that is declared private later
+    PrivateFolders(context).tend(context.clock.now())
     # So that the owner's first edit is a change. `doctor` tells what stands in the way.
     with home.lock("delivery", wait=True), suppress(AssistantError):
         up_to_date(context, context.clock.now())

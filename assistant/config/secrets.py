@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from dotenv import dotenv_values
 
-from assistant.config.settings import CHANNELS, Model
+from assistant.config.home import Home
+from assistant.config.settings import CHANNELS, Model, Settings
 from assistant.domain.errors import UsageError
 from assistant.domain.fingerprint import Fingerprint
 
@@ -25,7 +27,8 @@ SECRETS = (
 
 # Blanking a shorter value would garble ordinary words, and show what the value is.
 _SHORTEST_REDACTED = 6
-_LONGEST_WORD = 11
+# A word, or what may be part of a number, a date or a hash.
+_ORDINARY = re.compile(r"[^\W\d_]{,11}|[\W\d_T]{,19}|[\da-f]{,11}")
 _TELLING_BYTES = 8192
 
 
@@ -38,15 +41,31 @@ def _model_keys(models: Sequence[Model]) -> list[str]:
 
 
 class Secrets:
-    def __init__(self, values: Mapping[str, str], models: Sequence[Model] = ()) -> None:
+    def __init__(
+        self, values: Mapping[str, str], models: Sequence[Model] = (), names: str = ""
+    ) -> None:
+        """`names` holds the paths, addresses and other names that we store."""
         self._values = dict(values)
         self._models = models
         by_length = sorted(self._values.items(), key=lambda pair: -len(pair[1]))
         self.blanked = {name: v for name, v in by_length if len(v) >= _SHORTEST_REDACTED}
         """Those that are long enough. The longest comes first, as it may hold another."""
+        self.distinct = {
+            name: value
+            for name, value in self.blanked.items()
+            if not (_ORDINARY.fullmatch(value) or value in names)
+        }
+        """Those of them that cannot stand by chance in what code has written."""
 
     @classmethod
-    def read(cls, file: Path, models: Sequence[Model] = ()) -> "Secrets":
+    def of(cls, home: Home, settings: Settings) -> "Secrets":
+        addresses = (settings.mail.address, *settings.mail.owners) if settings.mail else ()
+        places = (home.root, settings.vault, settings.timezone, *vars(settings.paths).values())
+        names = " ".join(map(str, ("@vault-assistant", *places, *addresses)))
+        return cls.read(home.secrets, settings.models, names)
+
+    @classmethod
+    def read(cls, file: Path, models: Sequence[Model] = (), names: str = "") -> "Secrets":
         """Ours, and those that `models` name. The environment wins over the file."""
         try:
             if file.exists() and file.stat().st_mode & 0o077:
@@ -58,7 +77,7 @@ class Secrets:
                 fix="It must be yours, saved as UTF-8, with one NAME=value on each line.",
             ) from None
         found = {name: os.environ.get(name) or stored.get(name) for name in secret_names(models)}
-        return cls({name: value for name, value in found.items() if value}, models)
+        return cls({name: value for name, value in found.items() if value}, models, names)
 
     def get(self, name: str) -> str | None:
         return self._values.get(name)
@@ -76,9 +95,9 @@ class Secrets:
         return text
 
     def redact_stored(self, text: str) -> str:
-        """For text that may be JSON, in which a password that is a plain word could be a key."""
-        for name, value in self.blanked.items():
-            for spelling in () if is_plain_word(value) else spellings(value):
+        """For text that may be JSON, in which a weak password could be a key or a number."""
+        for name, value in self.distinct.items():
+            for spelling in spellings(value):
                 text = text.replace(spelling, f"[{name}]")
         return text
 
@@ -97,10 +116,6 @@ class Secrets:
                 stream.truncate()
                 return True
         return False
-
-
-def is_plain_word(value: str) -> bool:
-    return value.isalpha() and len(value) <= _LONGEST_WORD
 
 
 def spellings(value: str) -> list[str]:

@@ -1,17 +1,17 @@
 """Sealing what the ledger took in before it was a secret, or before format 2."""
 
 import zlib
-from collections.abc import Callable
 from functools import partial
 
+from assistant.config.secrets import Secrets
 from assistant.ledger.database import Database
 
 _PROSE = {("jottings", "text"), ("writes", "hunks")}
 # As if they had been secrets when the request came.
-_BLANKED_FOR_GOOD = {("requests", name) for name in ("text", "subject", "answer", "matter")}
+_WORDS = {("requests", "text"), ("requests", "subject"), ("requests", "answer"), ("pastes", "text")}
 
 
-def reseal(database: Database, blank: Callable[[str], str]) -> int:
+def reseal(database: Database, secrets: Secrets) -> int:
     """Returns how many values held a secret. No copy is left in a free page or in the log."""
     close = database.seals.add_to
 
@@ -20,6 +20,7 @@ def reseal(database: Database, blank: Callable[[str], str]) -> int:
         sealed = close(text, is_prose=True)
         return packed if sealed == text else zlib.compress(sealed.encode(), 1)
 
+    blanks = dict.fromkeys(_WORDS, secrets.redact) | {("requests", "matter"): secrets.redact_stored}
     columns = database.rows(
         "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
         " WHERE t.type = 'table' AND c.type = 'TEXT'"
@@ -29,6 +30,6 @@ def reseal(database: Database, blank: Callable[[str], str]) -> int:
         for table, column in columns:
             place = table, column
             seal = partial(close, is_prose=place in _PROSE)
-            count += database.rewrite(table, column, blank if place in _BLANKED_FOR_GOOD else seal)
+            count += database.rewrite(table, column, blanks.get(place, seal))
     database.compact()
     return count

@@ -3,11 +3,14 @@
 The ledger mirrors notes, and an owner can type a key into any of them. Blanking it for good would
 make the mirror differ from the note, and an undo would write the blank. So a secret is stored as a
 seal, its name and a few bits of its hash, which only a process that holds the secret can open.
+
+A seal stays shut once its secret has changed. So a password that could stand by chance in a
+number, an id or a path is sealed only in prose, which is never parsed or used as a key.
 """
 
 import re
 
-from assistant.config.secrets import Secrets, is_plain_word, spellings
+from assistant.config.secrets import Secrets, spellings
 from assistant.domain.digest import digest
 
 _OPENING = "<<~"
@@ -20,13 +23,13 @@ class Sealed(str):
 
 class Seals:
     def __init__(self, secrets: Secrets) -> None:
-        self._all = {
+        self._seals = {
             spelling: f"{_OPENING}{name} {digest(spelling, 8)}>>"
             for name, value in secrets.blanked.items()
             for spelling in spellings(value)
         }
-        self._distinct = {each: seal for each, seal in self._all.items() if not is_plain_word(each)}
-        self._values = {seal: each for each, seal in self._all.items()}
+        self._distinct = [each for value in secrets.distinct.values() for each in spellings(value)]
+        self._values = {seal: each for each, seal in self._seals.items()}
         self.names = sorted(seal.strip("<~>") for seal in self._values)
 
     def close(self, text: str, *, is_prose: bool = False) -> Sealed:
@@ -36,10 +39,12 @@ class Seals:
         return Sealed(self.add_to(text, is_prose=is_prose))
 
     def add_to(self, text: str, *, is_prose: bool) -> str:
-        """A password that is a plain word is sealed only in prose, as it may be one of our own."""
-        for value, seal in (self._all if is_prose else self._distinct).items():
-            text = text.replace(value, seal)
-        return text
+        """In one pass that steps over seals, since a password may be part of one."""
+        found = [each for each in (self._seals if is_prose else self._distinct) if each in text]
+        if not found:
+            return text
+        either = "|".join([_SEAL.pattern, *map(re.escape, found)])
+        return re.sub(either, lambda match: self._seals.get(match[0], match[0]), text)
 
     def open(self, text: str) -> str:
         if _OPENING not in text:

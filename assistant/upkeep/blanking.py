@@ -30,7 +30,7 @@ def blank_new_secrets(context: Context, now: datetime) -> None:
     if not set(ledger.seals.names).difference(ledger.marks.get(_DONE_FOR) or ()):
         ledger.marks.set(_DONE_FOR, ledger.seals.names or None)
         return
-    count = ledger.reseal(secrets.redact_stored)
+    count = ledger.reseal(secrets)
     logs = [*home.root.glob(f"{home.log.name}*"), home.root / AUDIT_FILE]
     for file in (*logs, *home.runs.rglob("*"), *home.attachments.glob("*")):
         count += secrets.redact_file(file)

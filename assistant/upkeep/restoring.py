@@ -124,7 +124,7 @@ def _prepare_ledger(
     now: datetime,
 ) -> tuple[int, list[Record], list[str]]:
     """Returns how many requests have ended since, the open ones that it lacks, and the warnings."""
-    secrets = Secrets.read(home.secrets, settings.models)
+    secrets = Secrets.of(home, settings)
     witness_of(staged.ledger).touch()  # so that an empty file is not taken for a new ledger
     try:
         with closing(Ledger(staged.ledger, secrets)) as ledger, _if_whole(home.ledger) as present:

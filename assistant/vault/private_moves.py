@@ -9,6 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from assistant.config.home import Home
 from assistant.config.settings import Settings
@@ -31,9 +32,21 @@ def look(settings: Settings, home: Home) -> dict[str, Place]:
         old, found = places.all(), dict(_scan(Vault(settings.vault), ""))
         if not found:  # The disk is not mounted.
             return old
-        new = _Look(settings, old, found).result()
+        unseen = [entry for entry in settings.recall.private_folders if _mark(entry) not in old]
+        new = _Look(settings, old, found).result(unseen, home.config)
         places.change(old, new)
     return new
+
+
+def look_if_first(settings: Settings, home: Home) -> None:
+    """A folder can be followed only once it has been seen, so every command begins with this."""
+    if not all(Places(home).at(_mark(entry)) for entry in settings.recall.private_folders):
+        look(settings, home)
+
+
+def _mark(entry: str) -> str:
+    """The record holds it once the entry has been looked for. No file has such a path."""
+    return f"/{entry}/"
 
 
 def _scan(vault: Vault, folder: str) -> Iterator[tuple[str, str]]:
@@ -55,8 +68,15 @@ class _Look:
         self._now = max(time.time(), *(place.since + 0.001 for place in old.values())) if old else 0
         self._ours = tuple(f"{path}/" for path in vars(settings.paths).values())
         self._released = tuple(f"{folded(path)}/" for path in settings.recall.not_private)
-        wanted = {"", *settings.recall.private_folders}
-        self._old = {path: p if p.entry in wanted else Place(*p[:3]) for path, p in old.items()}
+        self._wanted = settings.recall.private_folders
+        self._old = {
+            path: place if place.entry in ("", *self._wanted) else Place(*place[:3])
+            for path, place in old.items()
+            if not path.startswith("/")
+        }
+        for path, place in self._old.items():  # An entry may be newer than the last look.
+            if place.state == "public" and path not in found and (root := self._named(path)):
+                self._old[path] = place._replace(state="inside", entry=root[0], root=root[1])
         self._followed = {
             path: place.entry
             for path, place in self._old.items()
@@ -77,10 +97,12 @@ class _Look:
         """What each file was, by where it is now."""
         self._copies: set[str] = set()
 
-    def result(self) -> dict[str, Place]:
+    def result(self, unseen: list[str], config: Path) -> dict[str, Place]:
+        """`unseen` are the entries that are looked for for the first time."""
         self._find_files()
         self._follow_files()
         self._follow_folders()
+        self._follow_unseen(unseen, config)
         # One that only resembles a file of another name may still turn up elsewhere.
         arrived = {
             source.path
@@ -88,7 +110,8 @@ class _Look:
             if _name(path) == _name(source.path) or self._read(path).digest == source.digest
         }
         missed = {p: each for p, each in self._gone.items() if each.digest and p not in arrived}
-        return missed | {path: self._place(path) for path in self._found}
+        marks = {each: Place(each, "", 0) for each in map(_mark, self._wanted)}
+        return marks | missed | {path: self._place(path) for path in self._found}
 
     def _was_replaced(self, place: Place) -> bool:
         """Whether another file has taken its name."""
@@ -182,6 +205,26 @@ class _Look:
             )
             self._followed |= dict.fromkeys(next(filter(None, guesses), []), place.entry)
 
+    def _follow_unseen(self, entries: list[str], config: Path) -> None:
+        """One that matches nothing may mean any folder that was renamed after it was written."""
+        if not entries:
+            return
+        traced = {root[0] for root in map(self._root_of, self._found) if root}
+        traced |= {place.entry for place in self._moves.values()}
+        if not (entry := next((each for each in entries if each not in traced), None)):
+            return
+        for path in self._found:
+            if path.endswith("/") and self._is_new(path) and not self._is_ours(path):
+                with suppress(OSError):
+                    # A new name changes a folder's ctime alone, and a new file its mtime too.
+                    stat = (self._settings.vault / path).stat()
+                    is_renamed = stat.st_ctime_ns > stat.st_mtime_ns
+                    if is_renamed and stat.st_ctime_ns >= config.stat().st_mtime_ns:
+                        self._followed.setdefault(path, entry)
+
+    def _named(self, path: str) -> tuple[str, str] | None:
+        return next(iter(self._entries.covering(path)), None)
+
     def _place(self, path: str) -> Place:
         place, old = Place(path, self._found[path], self._since(path)), self._old.get(path)
         state: State
@@ -210,8 +253,8 @@ class _Look:
 
     def _root_of(self, path: str) -> tuple[str, str] | None:
         """The entry by which it lies in a private folder, and the topmost such folder."""
-        if named := self._entries.covering(path):
-            return named[0]
+        if named := self._named(path):
+            return named
         folders = [folder for folder in _folders(path) if folder in self._followed]
         if folders and not self._is_released(path):
             return self._followed[folders[-1]], folders[-1]

@@ -9,6 +9,7 @@ import pytest
 
 from assistant.config.secrets import Secrets
 from assistant.ledger import Ledger
+from assistant.ledger.sealing import Seals
 from tests.rig.mail_servers import Pymap, SmtpServer, owner_mail
 from tests.rig.model import say
 
@@ -29,8 +30,9 @@ def holders(owner, core=CORE):
     return [n for n, data in files.items() if core.encode() in data and "secrets.env" not in n]
 
 
-@pytest.mark.parametrize(("secret", "core"), [(SECRET, CORE), ("quokkabath", "quokkabath")])
-def test_it_is_kept_nowhere_in_the_home_or_a_backup(owner, secret, core):
+@pytest.mark.parametrize("secret", [SECRET, "quokkabath", "7391-8406"], ids=["key", "word", "pin"])
+def test_it_is_kept_nowhere_in_the_home_or_a_backup(owner, secret):
+    core = secret[: len(CORE)]
     owner.keep_secret("WEBDAV_PASSWORD", secret)
     stays = f"What is {secret}?\nFrom: a@example.net\nSubject: {secret}\n"
     owner.jot(f"todo: change {secret}", stays)
@@ -48,7 +50,27 @@ def test_it_is_kept_nowhere_in_the_home_or_a_backup(owner, secret, core):
     (owner.home / "secrets.env").write_text("WEBDAV_PASSWORD=another-one-7\n")
     owner.jot("todo: more")
     owner.run_here(TUESDAY)
-    assert [words for words in owner.asked()[len(asked) :] if words] == ["todo: more"]
+    assert owner.asked() == [*asked, "todo: more"]
+
+
+@pytest.mark.parametrize("password", ["179965", "2027-01", "Inbox.md", "vault-assistant"])
+def test_a_password_that_our_own_data_holds_by_chance_damages_nothing(owner, password):
+    owner.keep_secret("WEBDAV_PASSWORD", password)
+    owner.jot("todo: buy lentils by Friday", "remind me tomorrow at 7 to stretch")
+    owner.run_here()
+    (owner.home / "secrets.env").unlink()
+    owner.jot("todo: more")
+    owner.run_here(TUESDAY)
+    assert len(owner.asked()) == 3 and owner.titles() == ["buy lentils", "more"]
+    with closing(sqlite3.connect(owner.home / "ledger.sqlite")) as ledger:
+        sealed = [row for row in ledger.iterdump() if "<<~" in row]
+    assert all(row.startswith('INSERT INTO "writes"') for row in sealed)
+
+
+def test_a_password_that_is_part_of_a_seal_leaves_it_whole():
+    seals = Seals(Secrets({"MAIL_PASSWORD": CORE, "FEED_PASSWORD": "PASSWORD"}))
+    text = f"{CORE} or PASSWORD"
+    assert seals.open(seals.add_to(seals.close(text, is_prose=True), is_prose=True)) == text
 
 
 def test_one_that_was_typed_before_it_became_a_secret_goes_and_undo_still_works(owner, model):

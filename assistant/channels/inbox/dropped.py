@@ -9,8 +9,10 @@ from assistant.capture import capture
 from assistant.channels.inbox.reading import Jot, lines_of
 from assistant.context import Context
 from assistant.dates.values import Locale
+from assistant.domain.errors import AssistantError
 from assistant.domain.request import State
 from assistant.ledger.jottings import Jotting
+from assistant.vault.privacy import NAMES_PRIVATE_NOTES, is_private
 
 # Sync renames by deleting and creating, and may take a while between the two.
 _RENAME_SECONDS = 3600
@@ -32,6 +34,18 @@ def is_known(context: Context, path: str, jot: Jot) -> bool:
         context.ledger.pastes.move(twin.path, path)
         return True
     return False
+
+
+def require_public(context: Context, path: str, jot: Jot) -> None:
+    """A request goes to a model, unless a rule understands all of it."""
+    if not is_private(context, path):
+        return
+    ruled = capture(jot.words, Locale.of(context.settings, context.clock.now()))
+    if jot.foreign or not isinstance(ruled, tuple):
+        raise AssistantError(
+            f"{NAMES_PRIVATE_NOTES}“{path}” is private, so it was not taken as a request.",
+            fix="Give it the property “private: false” to have it done, or move it elsewhere.",
+        )
 
 
 def is_known_recording(context: Context, path: str, identity: str) -> bool:

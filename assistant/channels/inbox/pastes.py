@@ -4,11 +4,12 @@ A mail has no end that could be seen. So it takes all the lines that arrived wit
 remembers them. What is typed below them later is the owner's.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from assistant.channels.pasted import mail_starts
 from assistant.ledger.pastes import KnownPaste
@@ -19,6 +20,7 @@ from assistant.vault.revisions import MOST_COMPARISONS, revision
 _HEADER_LINES = 3
 # Fewer words than this may stand in any mail by chance.
 _TELLING_WORDS = 2
+_BLANKED = re.compile(r"\[[A-Z][A-Z\d_]+\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +88,20 @@ class _Note:
         self._known = {each.text: each for each in known}
         self._keys = [_key(line[starts.get(n, 0) :]) for n, line in enumerate(lines)]
         self._filled = [n for n, key in enumerate(self._keys) if key]
+        self._blank_former_secrets(known)
         self._by_first_line: dict[str, list[KnownPaste]] = {}
         for each in sorted(known, key=lambda each: -len(each.text)):
             self._by_first_line.setdefault(each.text.partition("\n")[0], []).append(each)
+
+    def _blank_former_secrets(self, known: list[KnownPaste]) -> None:
+        """A secret was blanked in the ledger, and still shows in the note once it has changed."""
+        pairs = (pair for each in known for pair in pairwise(each.text.split("\n")))
+        blanked = {above: line for above, line in pairs if _BLANKED.search(line)}
+        for above, n in pairwise(self._filled):
+            if line := blanked.get(self._keys[above]):
+                start, *_, end = _BLANKED.split(line)
+                if self._keys[n].startswith(start) and self._keys[n].endswith(end):
+                    self._keys[n] = line
 
     def whole_ones(self) -> Iterator[Paste]:
         """Those that still stand as they did. One that a download had cut short is whole again.

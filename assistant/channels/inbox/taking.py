@@ -73,6 +73,7 @@ class Taking:
         context, jottings = self.context, self._ledger.jottings
         if not (whole := dropped_note(path, text)) or dropped.is_known(context, path, whole):
             return
+        dropped.require_public(context, path, whole)
         asking, earlier = self._asking(path), jottings.present(path)
         taken = dropped.lines_taken(context, earlier)
         page = Page(context, path, text, [line.digest for line in taken])
