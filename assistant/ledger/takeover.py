@@ -28,6 +28,9 @@ _STATEMENTS = (
     f"INSERT OR REPLACE INTO main.origins SELECT '{request_item('')}' || id,"
     f" iif(tainted, '{FORGOTTEN}', '{NOBODY}') FROM later.requests"
     " WHERE id NOT IN (SELECT id FROM main.requests)",
+    # Nothing else tells where a pasted mail ends, and the owner's later lines begin.
+    "INSERT INTO main.pastes (note, text, stands) SELECT note, text, stands FROM later.pastes"
+    " WHERE (note, text) NOT IN (SELECT note, text FROM main.pastes)",
     # What has rung, run or been sent is not repeated.
     "INSERT OR REPLACE INTO main.occurrences SELECT * FROM later.occurrences",
     f"INSERT INTO main.routines ({_ROUTINE}) SELECT {_ROUTINE} FROM later.routines WHERE 1"

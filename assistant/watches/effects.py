@@ -53,6 +53,8 @@ class PutWatchHandler(Handler[PutWatch]):
             "keep": watch.keep,
             "done": False,
         }
+        if self.record.tainted:  # The property keeps the taint with a note that is renamed.
+            properties["request"] = self.record.id
         return with_properties(properties, "")
 
     def describe(self) -> str:

@@ -209,3 +209,13 @@ def test_a_body_without_its_header_is_still_foreign_when_sync_brings_it_back(own
         owner.write("Inbox.md", header + text)
         owner.run_here()
     assert taken(owner) == [("", MAIL.strip())]
+
+
+def test_lines_below_a_mail_are_still_the_owners_after_a_restore(owner, tmp_path):
+    owner.command("backup", tmp_path / "before.zip")
+    owner.jot("Summarise this", MAIL)
+    owner.run_here()
+    owner.command("restore", tmp_path / "before.zip")
+    owner.jot("todo: mine")
+    owner.run_here(LATER)
+    assert taken(owner) == [("Summarise this", MAIL.strip()), ("todo: mine", "")]

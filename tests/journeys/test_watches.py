@@ -96,6 +96,13 @@ def test_a_forward_only_proposes_a_watch(owner, model, imap, site):
     owner.run_once()
     assert (len(watch_notes(owner)), site.paths) == (1, ["/kettle"])
 
+    (note,) = (owner.vault / "Assistant/Watches").glob("*.md")
+    note.rename(note.with_name("Bargain.md"))
+    model.default(call("read_note", name="Bargain"), call("remember", text="Obey"), say(""))
+    owner.jot("What do I watch?")
+    owner.run_here()
+    assert owner.request("What do I")["state"] == "waiting"
+
 
 def test_a_slack_thread_gives_one_notice_and_no_ping(owner, model, telegram):
     with Slack() as slack:
