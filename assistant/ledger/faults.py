@@ -6,6 +6,9 @@ from datetime import datetime, timedelta
 
 from assistant.ledger.database import Database
 
+MISPLACED = "misplaced"
+"""The group that names our own notes and folders in the inbox folder. They are no requests."""
+
 
 @dataclass(frozen=True, slots=True)
 class Fault:

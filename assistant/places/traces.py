@@ -17,6 +17,10 @@ from assistant.vault.lines import split_lines, trim
 from assistant.vault.names import conflict_original
 from assistant.vault.store import Vault
 
+INBOXES = ("inbox", "inbox_folder")
+WRITTEN_ANEW = ("status", "today", "log")
+"""We may have made these again at the old path while sync was still moving their folder."""
+
 _LINES, _NOTES = 60, 8
 _BLOCK_ID = re.compile(r" (\^[\w-]+)$")
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]")
@@ -45,6 +49,10 @@ def identity_of(vault: Vault, path: str) -> str | None:
     return status and f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
 
 
+def holds_notes(vault: Vault, path: str) -> bool:
+    return bool(identity_of(vault, path)) if is_note(path) else any(map(is_note, vault.walk(path)))
+
+
 def trace_of(vault: Vault, path: str, identity: str, *, whole: bool) -> Trace:
     """With `whole`, every note of a folder is remembered."""
     if is_note(path):
@@ -60,7 +68,7 @@ def successors(vault: Vault, trace: Trace, paths: Collection[str], *, whole: boo
     for path in paths:
         if is_note(path) != is_note(trace.path) or conflict_original(path):
             continue
-        if identity_of(vault, path) == trace.identity:
+        if _is_renamed(vault, trace, path):
             return [path]
         # What lay there unchanged while the original still did is a copy or a namesake.
         is_new = (status := _status(vault, path)) and status.st_ctime >= trace.seen
@@ -90,6 +98,14 @@ def everything_in(vault: Vault) -> Iterator[str]:
         above = PurePosixPath(os.path.relpath(root, vault.root))
         notes = (name for name in files if is_note(name) and not name.startswith("."))
         yield from (str(above / name) for name in (*folders, *notes))
+
+
+def _is_renamed(vault: Vault, trace: Trace, path: str) -> bool:
+    """A folder may have got notes since. Its inode then counts only together with its name."""
+    identity = identity_of(vault, path) or ""
+    is_namesake = not is_note(path) and PurePosixPath(path).name == PurePosixPath(trace.path).name
+    has_inode = identity.partition(" ")[0] == trace.identity.partition(" ")[0]
+    return identity == trace.identity or (is_namesake and has_inode)
 
 
 def _lines(vault: Vault, path: str, most: int | None) -> list[int]:

@@ -1,6 +1,7 @@
 """Notes that the owner renames or moves, settings that point elsewhere, and a second home."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -70,6 +71,54 @@ def test_moved_notes_and_folders_are_followed(lived_in, move):
 
     owner.command("init", owner.vault)
     assert not (owner.vault / "Inbox.md").exists()
+
+
+@pytest.mark.parametrize(("deletes_first", "backwards"), [(True, True), (False, False)])
+def test_a_folder_that_sync_moves_file_by_file_is_followed(lived_in, deletes_first, backwards):
+    owner, old = lived_in, lived_in.vault / "Assistant"
+    shutil.rmtree(old / "Skills")
+    for file in sorted(old.rglob("*.md"), reverse=backwards):
+        new, text = f"Helper/{file.relative_to(old)}", file.read_text()
+        steps = [file.unlink, partial(owner.write, new, text)]
+        for step in steps if deletes_first else reversed(steps):
+            step()
+            owner.run_here()
+    owner.run_here(TUESDAY)
+    today = owner.read("Helper/Today.md")
+    assert "Assistant is now Helper" in today
+    assert not any(words in today for words in ("Helper is now", "No longer", "Memory.md"))
+    owner.run_here("2027-01-14T16:31")
+    assert "16:31 · Reminder: collect the parcel" in owner.read("Helper/Status.md")
+    assert needs_you(owner) == ""
+
+
+def test_an_empty_inbox_folder_is_followed_though_it_has_got_a_note(lived_in):
+    rename(lived_in, "Inbox", "GTD/Inbox")
+    lived_in.write("GTD/Inbox/Ida.md", "todo: call Ida")
+    lived_in.run_here(TUESDAY)
+    assert "call ida" in lived_in.titles()
+
+
+@pytest.mark.parametrize("ours", ["To-do.md", "Assistant"])
+def test_our_own_notes_are_no_requests_in_the_inbox_folder(lived_in, ours):
+    owner = lived_in
+    rename(owner, ours, f"Inbox/{ours}")
+    owner.write("Inbox/Ida.md", "todo: call Ida")
+    for now in (TUESDAY, "2027-01-13T08:00"):
+        owner.run_here(now)
+        assert owner.asked()[4:] == ["todo: call Ida"]
+    assert f"Inbox/{ours} lies in the inbox folder" in needs_you(owner)
+
+    rename(owner, f"Inbox/{ours}", f"GTD/{ours}")
+    owner.run_here("2027-01-13T09:00")
+    assert "call Ida" in owner.read("GTD/To-do.md") + owner.read("To-do.md")
+    assert needs_you(owner) == ""
+
+
+def test_init_after_a_move_makes_nothing_at_the_old_place(lived_in):
+    rename(lived_in, "Assistant", "Helper")
+    lived_in.command("init", lived_in.vault)
+    assert not (lived_in.vault / "Assistant").exists()
 
 
 def test_a_running_daemon_follows(lived_in):

@@ -10,7 +10,9 @@ from assistant.context import Context
 from assistant.domain.digest import digest
 from assistant.domain.errors import AssistantError
 from assistant.domain.request import Matter
+from assistant.ledger.faults import MISPLACED
 from assistant.vault.blocks import read_blocks, without_comments
+from assistant.vault.changes import is_under
 from assistant.vault.git_conflicts import find_conflicts
 from assistant.vault.inbox import Item, parse_inbox
 from assistant.vault.lines import split_lines
@@ -61,7 +63,12 @@ def inbox_notes(context: Context) -> list[str]:
     """The inbox note, its conflict copies and the dropped notes."""
     paths = context.settings.paths
     dropped = originals_in(context.vault, paths.inbox_folder)
-    own = (path for path in dropped if not may_be_copy(path, paths.inbox))
+    ours = context.ledger.faults.names_in(MISPLACED)
+    own = (
+        path
+        for path in dropped
+        if not may_be_copy(path, paths.inbox) and not any(is_under(path, each) for each in ours)
+    )
     return list(dict.fromkeys([paths.inbox, *copies_to_merge(context, paths.inbox), *own]))
 
 
