@@ -202,6 +202,37 @@ def test_a_namesake_hides_no_loss_and_nothing_comes_back_twice(owner):
     ]
 
 
+@pytest.mark.parametrize(
+    ("path", "is_whole", "is_lost"),
+    [
+        ("Backups/List.md", True, True),
+        ("Old/To-do 2027-01-10.md", True, True),
+        ("Tasks (Kopie).md", True, True),
+        ("Old/To-do 2027.md", False, False),
+        ("Projects/Server backup.md", False, False),
+        ("Work.md", True, False),
+    ],
+)
+def test_a_backup_inside_the_vault_hides_no_loss(owner, path, is_whole, is_lost):
+    owner.jot("todo: oil the gate", "todo: call Tom")
+    owner.run_here()
+    owner.write(path, owner.read(LIST) if is_whole else "\n".join(owner.todos()))
+    delete(owner, LIST, "gate", "Tom")
+    owner.run_here("2027-01-11T10:00")
+    assert bool(question(owner)) == is_lost
+
+
+@pytest.mark.parametrize("ticks", [1, 2])
+def test_several_ticks_that_an_older_copy_undoes_are_in_the_digest(busy, ticks):
+    older = busy.read(LIST)
+    busy.write(LIST, older.replace("- [ ]", "- [x]", ticks))
+    busy.run_here("2027-01-11T10:00")
+    busy.write(LIST, older)
+    busy.run_here("2027-01-12T08:00")
+    is_told = "open again: “renew passport”, “oil the gate”" in busy.read(TODAY)
+    assert (is_told, "open again" in busy.read(TODAY)) == (ticks > 1, ticks > 1)
+
+
 def test_a_private_note_is_not_named(busy):
     dentist = note_of(busy, "Dentist")
     dentist.write_text(dentist.read_text().replace("---\n", "---\nprivate: true\n", 1))

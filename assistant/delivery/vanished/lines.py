@@ -31,6 +31,7 @@ class Lines(Kind):
         text = self.vault.read(self.place) or ""
         expected = self._expected(known, after, text)
         found = {item.key: item for item in self._items_in(text)}
+        self._compare(expected, found, now)
         new = [item for item in found.values() if item.key not in expected]
         gone = [item for key, item in expected.items() if key not in found and item.maker]
         return as_missing(self._not_reworded(gone, new)) | {
@@ -59,6 +60,9 @@ class Lines(Kind):
             for hunk in write.hunks if write.state != "intended" else ():
                 expected |= self._ours_in("".join(hunk["added"]))
         return expected
+
+    def _compare(self, expected: dict[str, Item], found: dict[str, Item], now: datetime) -> None:
+        """Tells of items that are still there, but as an older copy had them."""
 
     def _ours_in(self, text: str) -> dict[str, Item]:
         items = self._items_in(text, is_whole=False)
@@ -120,6 +124,19 @@ class Todos(Lines):
                 yield _key(task)
                 if task.is_open or task.due:
                     yield path, task.likeness
+
+    def _compare(self, expected: dict[str, Item], found: dict[str, Item], now: datetime) -> None:
+        """Taking back one tick is ordinary. A recurring task is open again after each."""
+        tasks = [
+            task
+            for key, item in found.items()
+            if (old := expected.get(key)) and old.maker and old.text != item.text
+            if (task := self._task(item)).is_open and not task.repeat and self._task(old).done
+        ]
+        if len(tasks) > 1:
+            words = shorten(", ".join(f"“{readable(task.description)}”" for task in tasks), 400)
+            text = f"Ticked before, and open again: {words}. An older copy of the list can do that."
+            self.ledger.notices.for_digest(f"reopened-{now.date()}-{digest(words)}", text, now)
 
     def _items_in(self, text: str, *, is_whole: bool = True) -> Iterator[Item]:
         """Of tasks that share a key, an open one comes last."""

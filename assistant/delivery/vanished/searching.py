@@ -1,9 +1,11 @@
 """Telling an item that was moved from one that is gone."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from assistant.applying.copies import may_be_copy
 from assistant.context import Context
@@ -21,6 +23,8 @@ LOOKED = "vanished:looked"
 _DAY = 86_400
 # An item may be copied to its new place some time before it is deleted from the old.
 _DAYS_BEFORE = 7
+_BACKUP = re.compile(r"(?:backups?|sicherung(?:en)?|(?<![a-z])(?:bak|copy|kopie))[\W\d_]*$")
+_SECTION = re.compile(r"^#+ +(High|Medium|Low)\b", re.MULTILINE)
 
 
 def kinds_of(context: Context) -> dict[str, Kind]:
@@ -64,5 +68,18 @@ def _likely_notes(context: Context, items: list[Item]) -> Iterator[tuple[str, st
         if is_likely or any(is_under(path, place) for place in places):
             is_copy = conflict_original(path) or may_be_copy(path, paths.todo)
             with suppress(AssistantError):
-                if not (is_copy or is_digest(paths, path)) and (text := vault.read(path)):
+                text = None if is_copy or is_digest(paths, path) else vault.read(path)
+                if text and not _is_backup(context, path, text):
                     yield path, text
+
+
+def _is_backup(context: Context, path: str, text: str) -> bool:
+    """It lies in a folder of that name, or is a whole to-do list that is named after ours."""
+    paths = context.settings.paths
+    if any(is_under(path, place) for place in vars(paths).values()):
+        return False
+    note, name = PurePosixPath(path.casefold()), PurePosixPath(paths.todo.casefold()).stem
+    if any(map(_BACKUP.search, note.parent.parts)):
+        return True
+    is_namesake = note.stem.startswith(name) or _BACKUP.search(note.stem)
+    return bool(is_namesake and len(set(_SECTION.findall(text))) > 1)

@@ -26,6 +26,7 @@ from assistant.vault.store import UnreadableNote
 _WRITES, _QUESTION, _ASKED = "vanished:writes", "vanished:question", "vanished:asked"
 # Longer than a list and its conflict copy take to be merged.
 _LEAST_SETTLE = 3.0
+_TOLD_KEPT = 30
 
 
 class Vanished(Duty):
@@ -111,8 +112,8 @@ class Vanished(Duty):
             more = f" and {len(rest):,} more" if rest else ""
             text = f"No longer in the vault: {labels[first]}{more}."
             self.ledger.notices.for_digest(f"{_notice(first)}-{uuid4().hex}", text, now)
-            # The latest is kept, so that its line is withdrawn if it comes back.
-            self._items.drop([*self._items.in_state("told"), *rest])
+            # The latest are kept, so that the line is withdrawn if one comes back.
+            self._items.drop([*self._items.in_state("told")[:-_TOLD_KEPT], *rest])
             self._items.put([first._replace(state="told")])
 
     def _ask(self, question: Record | None, now: datetime) -> None:
