@@ -57,6 +57,15 @@ class Jottings:
         sql = "SELECT r.text FROM jottings JOIN requests AS r ON r.id = request WHERE path = ?"
         return [row[0] for row in self._db.rows(sql, path)]
 
+    def last_finished(self, path: str) -> str | None:
+        """The newest of the note's requests that is done or has failed."""
+        id: str | None = self._db.value(
+            "SELECT r.id FROM jottings AS j CROSS JOIN requests AS r ON r.id = request"
+            " WHERE +path = ? AND r.state IN ('done', 'failed') ORDER BY j.seq DESC LIMIT 1",
+            path,
+        )
+        return id
+
     def present(self, path: str) -> list[Jotting]:
         sql = f"{_SELECT} WHERE path = ? AND {_IN_NOTE} ORDER BY seq"
         return [Jotting(*row) for row in self._db.rows(sql, path)]

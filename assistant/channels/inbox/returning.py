@@ -4,6 +4,7 @@ Sync restores a stale version of the note, so its lines return with their old ne
 old place. An owner adds a line at the end.
 """
 
+import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import accumulate, takewhile
@@ -12,7 +13,6 @@ from uuid import uuid4
 from assistant.channels.inbox.page import Page
 from assistant.channels.inbox.reading import Jot
 from assistant.context import Context
-from assistant.domain.request import State
 from assistant.domain.wording import shorten
 from assistant.ledger import Ledger
 from assistant.ledger.jottings import Jotting
@@ -25,6 +25,8 @@ from assistant.vault.store import UnreadableNote
 _NEIGHBOURS = 10
 # Lines that are added at the end after this long are a habit, such as the weekly shopping.
 _HABIT = timedelta(days=3)
+_LAST_ADDED = "inbox:last-added"
+"""The note's stamp when it last got a new line. Sync gives an older version its older stamp."""
 
 
 def returned_lines(
@@ -55,11 +57,15 @@ def returned_lines(
     end = len(jots) if vanished else last_known
     together = {n: jotting for n, jotting in old.items() if _has_neighbour(jotting, numbers)}
     recent = {n for n, jotting in old.items() if _is_recent(ledger, jotting, now)}
-    is_older_vault = bool(old and vanished) and _has_left_the_log(context, vanished[-1])
+    saved = context.vault.saved_at(path).timestamp()
+    is_backdated = saved < (ledger.marks.get(_LAST_ADDED) or saved)
+    is_older = bool(old and vanished) and (is_backdated or _has_left_the_log(context, path))
+    if known.count(None) > len(old):
+        ledger.marks.set(_LAST_ADDED, min(saved, time.time()))
     returned = {
         position: jotting
         for position, jotting in old.items()
-        if is_older_vault
+        if is_older
         or (jotting.place == "copy" and position in recent)
         or (position in together and position < end)
         or (position in recent and page.items[position].is_contested)
@@ -90,11 +96,11 @@ def news_in_copy(ledger: Ledger, jots: list[Jot], now: datetime) -> list[Jotting
     return lines
 
 
-def _has_left_the_log(context: Context, line: Jotting) -> bool:
-    """Typing over a line leaves its entry there. An older copy of the vault takes both away."""
-    record = context.ledger.requests.get(line.request) if line.request else None
-    if not record or record.state not in (State.DONE, State.FAILED):
+def _has_left_the_log(context: Context, path: str) -> bool:
+    """Typing over the last line leaves its entry there. An older copy of the vault takes both."""
+    if not (id := context.ledger.jottings.last_finished(path)):
         return False
+    record = context.ledger.requests.get(id)
     pages = map(context.vault.read, log_pages(context.settings, record.received))
     with suppress(UnreadableNote):
         return not any(block_prefix(record.id) in (page or "") for page in takewhile(bool, pages))
