@@ -14,6 +14,7 @@ from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
 from assistant.ledger.routines import Routine
 from assistant.vault.inert import inert_line
+from assistant.vault.links import embedded_recordings
 from assistant.vault.names import wikilink
 
 _HEADLINE, _TRANSCRIPT = 90, 400
@@ -72,7 +73,7 @@ def whole_answer(context: Context, record: Record) -> str | None:
 def remarks(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:
     """What code adds to an answer that could pass for more than was done, as plain text."""
     taken_back = took_back(context.ledger, record.id)
-    said = [*taken_back, *_pasted(context, record)]
+    said = [*taken_back, *_pasted(context, record), *_unheard(context, record)]
     if not record.is_open and had_no_effect(context.ledger, record, rows):
         return said if taken_back else [*said, NOTHING_CHANGED]
     has_chores = any(isinstance(row.effect, Chore) for row in rows)
@@ -91,6 +92,17 @@ def _pasted(context: Context, record: Record) -> list[str]:
         " If one was yours, write it again below."
     )
     return [said] if count else []
+
+
+def _unheard(context: Context, record: Record) -> list[str]:
+    """A recording below a typed phrase is only kept with it, but may be a request of its own."""
+    below = embedded_recordings(record.text.partition("\n")[2])
+    if not below or record.state != State.DONE or context.ledger.requests.heard(record.id):
+        return []
+    return [
+        f"Not listened to: {', '.join(below)}. If that is a request of its own, put it into the"
+        " inbox again, below an empty line."
+    ]
 
 
 def _told(record: Record, rows: list[EffectRow]) -> list[tuple[Effect, Receipt]]:

@@ -140,3 +140,16 @@ def test_only_the_owners_own_recording_gives_orders(
     assert shown in status(owner) and shown in owner.read("Assistant/Log/2027-01.md")
     assert "Needs your approval" in text_of(answer_to(smtp, "about"))
     assert order in model.calls_for("what is this")[0].text
+
+
+def test_a_recording_that_is_only_kept_with_a_to_do_is_named_and_heard_once_it_is_alone(owner):
+    put(owner, "Memo.m4a", recording("To-do, water the ferns."))
+    owner.jot("todo: oil the gate", "![[Memo.m4a]]")
+    owner.run_here()
+    assert "Not listened to: Memo.m4a" in owner.request("gate")["answer"]
+    owner.jot("", "![[Memo.m4a]]")
+    with Transcriber() as transcriber:
+        owner.configure(voice={"base_url": transcriber.url})
+        owner.keep_secret("VOICE_API_KEY", KEY)
+        owner.run_here()
+    assert owner.titles() == ["oil the gate", "water the ferns"]
