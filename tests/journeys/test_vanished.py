@@ -158,6 +158,7 @@ def test_what_the_owner_or_a_request_did_to_an_item_is_no_loss(owner):
     owner.run_here("2027-01-11T12:00")
     assert not question(owner)
     assert "No longer" not in owner.read(TODAY)
+    assert "switched off: the event “Choir” (Fri 15 Jan 19:00)." in owner.read(TODAY)
 
     # What was renamed is still looked after, and so is the next round of a recurring task.
     note_of(owner, "Teeth").unlink()

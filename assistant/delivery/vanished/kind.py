@@ -42,7 +42,10 @@ class Kind(ABC):
     def put_back(self, writer: Writer, items: list[Item]) -> None: ...
 
     def moved(self, item: Item, path: str, text: str) -> Item | None:
-        """The item as it is now, if it is still to be looked after in that note."""
+        """The item as it is now, if it is still to be looked after in that note.
+
+        It is `told` if it no longer does its work from there.
+        """
         return None
 
 

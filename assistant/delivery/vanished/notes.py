@@ -68,7 +68,9 @@ class Notes(Kind):
                 writer.put(path, found, item.text, created=found is None)
 
     def moved(self, item: Item, path: str, text: str) -> Item | None:
-        if not is_under(path, self.place) or self._is_known(path):
+        if not is_under(path, self.place):
+            return item._replace(state="told") if self.is_open_work else None
+        if self._is_known(path):
             return None
         return Item(self.name, self._key(path), text, item.maker)
 

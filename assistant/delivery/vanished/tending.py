@@ -89,12 +89,16 @@ class Vanished(Duty):
                 return  # A command has just answered it.
             spared = {*found, *self._items.taken_back(), *(i for i in missing if not labels[i])}
             self._items.drop(spared)
-            self._items.put(filter(None, found.values()))
+            self._items.put(i for i in found.values() if i and i.state == "present")
+            idle = {
+                i: labels[i] for i in missing if (moved := found.get(i)) and moved.state == "told"
+            }
+            self._tell("Moved out of the assistant's folders, and so switched off", idle, now)
             gone = [item for item in missing if item not in spared]
             if len(gone) > 1 and any(self._kinds[item.kind].is_open_work for item in gone):
                 self._items.put(item._replace(state="asked") for item in gone)
             else:
-                self._tell({item: labels[item] for item in gone}, now)
+                self._tell("No longer in the vault", {item: labels[item] for item in gone}, now)
             self._ask(question, now)
             if self._due is not None or not question:
                 note_all_found(self.context)
@@ -106,11 +110,11 @@ class Vanished(Duty):
             self._items.drop(left)
             self.ledger.marks.set(_QUESTION, None)
 
-    def _tell(self, labels: dict[Item, str | None], now: datetime) -> None:
+    def _tell(self, what: str, labels: dict[Item, str | None], now: datetime) -> None:
         if labels:
             first, *rest = labels
             more = f" and {len(rest):,} more" if rest else ""
-            text = f"No longer in the vault: {labels[first]}{more}."
+            text = f"{what}: {labels[first]}{more}."
             self.ledger.notices.for_digest(f"{_notice(first)}-{uuid4().hex}", text, now)
             # The latest are kept, so that the line is withdrawn if one comes back.
             self._items.drop([*self._items.in_state("told")[:-_TOLD_KEPT], *rest])
