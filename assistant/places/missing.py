@@ -5,13 +5,11 @@ from datetime import datetime
 from assistant.context import Context
 from assistant.domain.errors import Unavailable
 from assistant.ledger.faults import MISPLACED
-from assistant.places.traces import INBOXES, WRITTEN_ANEW, holds_notes, identity_of
+from assistant.places.traces import INBOXES, SYNC_SECONDS, WRITTEN_ANEW, holds_notes, identity_of
 from assistant.places.tracing import Tracing
 from assistant.vault.changes import is_under
 
 _SEVERAL = 3
-# So long may sync take between deleting a note and bringing it under its new name.
-_SYNC_SECONDS = 300
 
 
 class Missing:
@@ -71,7 +69,7 @@ class Missing:
 
     def _is_overdue(self, key: str, now: datetime) -> bool:
         trace = self._traces.of(key)
-        return bool(trace and trace.missed and now.timestamp() - trace.missed > _SYNC_SECONDS)
+        return bool(trace and trace.missed and now.timestamp() - trace.missed > SYNC_SECONDS)
 
     def _misplaced(self, choices: dict[str, list[str]]) -> dict[str, str]:
         """Each is named for as long as it lies there, also once its old place is in use again."""

@@ -22,7 +22,7 @@ from assistant.places.tracing import Tracing
 from assistant.vault.places import spelled_as_in
 
 _UNDER_WAY = "moves:under-way"
-"""The folder that a place has last left, and the one that it went to."""
+"""The folder that one of the assistant's own notes has last left, and the one it went to."""
 
 
 class Moves:
@@ -68,6 +68,7 @@ class Moves:
             with self._elsewhere.looking():
                 choices = self._search()
                 if self._move(_certain(choices), now):
+                    self._move(self._left_behind(), now)
                     return True
                 self._missing.require_some(found, choices)
                 self._missing.report(choices, now)
@@ -123,7 +124,7 @@ class Moves:
         settings = self._context.settings
         changed = {name: path for name, path in moves.items() if name == key or name in INBOXES}
         try:
-            replace(settings, paths=replace(settings.paths, **changed))
+            replace(settings, paths=replace(settings.paths, **self._paths | changed))
         except ValueError:
             return False
         return True
@@ -136,11 +137,12 @@ class Moves:
                 self._ledger.places.relocate(self._paths[key], path)
                 self._ledger.places.put(key, Place(self._settings[key], path))
                 left, entered = (PurePosixPath(each).parent for each in (self._paths[key], path))
-                if left.name and left != entered:
+                if left.name and left != entered and "/" in self._settings[key]:
                     self._ledger.marks.set(_UNDER_WAY, [str(left), str(entered)])
             for old, new in {_difference(self._paths[key], path) for key, path in moves.items()}:
                 text = f"{old} is now {new}, and the assistant has followed."
                 self._ledger.notices.for_digest(f"moved-{now.date()}-{new}", text, now)
+        self._paths = self._paths | moves
         # One that has yet to arrive must not be looked for at its old path.
         self._traces.keep({k: trace for k, trace in self._traces.latest.items() if k not in moves})
         return True

@@ -20,6 +20,8 @@ from assistant.vault.store import Vault
 INBOXES = ("inbox", "inbox_folder")
 WRITTEN_ANEW = ("status", "today", "log")
 """We may have made these again at the old path while sync was still moving their folder."""
+SYNC_SECONDS = 300
+"""So long may sync take between the two halves of a move, whichever comes first."""
 
 _LINES, _NOTES = 60, 8
 _BLOCK_ID = re.compile(r" (\^[\w-]+)$")
@@ -71,7 +73,8 @@ def successors(vault: Vault, trace: Trace, paths: Collection[str], *, whole: boo
         if _is_renamed(vault, trace, path):
             return [path]
         # What lay there unchanged while the original still did is a copy or a namesake.
-        is_new = (status := _status(vault, path)) and status.st_ctime >= trace.seen
+        since = trace.seen - (SYNC_SECONDS if _may_go_with_folder(trace.path, path) else 0)
+        is_new = (status := _status(vault, path)) and status.st_ctime >= since
         if is_new and resembles(vault, trace, path, whole=whole):
             found.append(path)
     return found
@@ -106,6 +109,10 @@ def _is_renamed(vault: Vault, trace: Trace, path: str) -> bool:
     is_namesake = not is_note(path) and PurePosixPath(path).name == PurePosixPath(trace.path).name
     has_inode = identity.partition(" ")[0] == trace.identity.partition(" ")[0]
     return identity == trace.identity or (is_namesake and has_inode)
+
+
+def _may_go_with_folder(old: str, new: str) -> bool:
+    return "/" in old and PurePosixPath(old).name == PurePosixPath(new).name
 
 
 def _lines(vault: Vault, path: str, most: int | None) -> list[int]:

@@ -86,10 +86,29 @@ def test_a_folder_that_sync_moves_file_by_file_is_followed(lived_in, deletes_fir
     owner.run_here(TUESDAY)
     today = owner.read("Helper/Today.md")
     assert "Assistant is now Helper" in today
-    assert not any(words in today for words in ("Helper is now", "No longer", "Memory.md"))
+    assert not any(words in today for words in ("Helper is now", "No longer", " off", "Memory.md"))
     owner.run_here("2027-01-14T16:31")
     assert "16:31 · Reminder: collect the parcel" in owner.read("Helper/Status.md")
     assert needs_you(owner) == ""
+
+
+def test_a_folder_that_sync_deletes_a_while_after_copying_it_is_followed(lived_in):
+    owner = lived_in
+    shutil.copytree(owner.vault / "Assistant", owner.vault / "Helper")
+    owner.jot("todo: call Ida")
+    owner.run_here()
+    shutil.rmtree(owner.vault / "Assistant")
+    owner.run_here("2027-01-14T16:31")
+    assert "16:31 · Reminder: collect the parcel" in owner.read("Helper/Status.md")
+    assert not (owner.vault / "Assistant").exists()
+
+
+def test_a_note_that_leaves_a_folder_of_the_owners_takes_no_other_along(lived_in):
+    rename(lived_in, STATUS, "Desk/Status.md")
+    for old, new in (("To-do.md", "Desk/To-do.md"), ("Desk/To-do.md", "Assistant/To-do.md")):
+        rename(lived_in, old, new)
+        lived_in.run_here(TUESDAY)
+    assert not (lived_in.vault / STATUS).exists()
 
 
 def test_an_empty_inbox_folder_is_followed_though_it_has_got_a_note(lived_in):
