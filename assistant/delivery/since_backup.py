@@ -7,8 +7,9 @@ But the vault's log remembers them.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 
 from assistant.config.settings import Settings
 from assistant.delivery.log import logged_words
@@ -27,6 +28,7 @@ _FORGOTTEN_AFTER = timedelta(days=7)
 _ENTRY = re.compile(
     r"^\*\*[^*\n]+\*\* · (\w+) · `(\w+)` · (\w+).*\n((?:>.*\n)*)\n*((?:- .*\n)*)", re.MULTILINE
 )
+_MONTH = re.compile(r"/\d{4}-\d\d\.md$")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,22 @@ def _reason(record: Record, earlier: str) -> str:
         f"Not done twice: it ended before the restore. See {earlier} in the log."
         f" “retry {record.id}” does it again."
     )
+
+
+def where_the_log_is(settings: Settings) -> Settings:
+    """A move since the backup may be known to no ledger. What stood beside the log went along."""
+    vault, old = Vault(settings.vault), PurePosixPath(settings.paths.log)
+    for path in () if vault.notes(str(old)) else filter(_MONTH.search, sorted(vault.files())):
+        with suppress(UnreadableNote, ValueError):
+            if _ENTRY.search(vault.read(path) or ""):
+                new = PurePosixPath(path).parent
+                moved = {
+                    key: str(new.parent / PurePosixPath(place).name)
+                    for key, place in vars(settings.paths).items()
+                    if PurePosixPath(place).parent == old.parent and not vault.signature(place)
+                }
+                return replace(settings, paths=replace(settings.paths, **moved | {"log": str(new)}))
+    return settings
 
 
 def read_log(settings: Settings) -> Iterator[Logged]:

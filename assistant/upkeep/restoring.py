@@ -15,7 +15,7 @@ from assistant.config.home import Home
 from assistant.config.reading import read_settings
 from assistant.config.secrets import Secrets
 from assistant.config.settings import Settings
-from assistant.delivery.since_backup import note_what_was_done
+from assistant.delivery.since_backup import note_what_was_done, where_the_log_is
 from assistant.domain.errors import AssistantError, UsageError
 from assistant.extras.consoles.audit import AUDIT_FILE
 from assistant.ledger import Ledger
@@ -133,7 +133,7 @@ def _prepare_ledger(
             ledger.spend.take_over(home.ledger)  # or the caps could be spent a second time
             without_address = take_over(staged.ledger, home.ledger if present else None)
             moved = (present or ledger).places.followed(vars(settings.paths))
-            settings = replace(settings, paths=replace(settings.paths, **moved))
+            settings = where_the_log_is(replace(settings, paths=replace(settings.paths, **moved)))
             warnings = [
                 *_tell_of_addresses(ledger, without_address, now),
                 *_doubt(ledger, present, settings, datetime.fromisoformat(manifest.made), now),

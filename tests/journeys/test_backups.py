@@ -80,6 +80,16 @@ def test_what_was_done_after_a_backup_is_not_done_again(owner, imap, smtp):
         assert replaced.execute("SELECT count(*) FROM requests").fetchone() == (3,)
 
 
+def test_nothing_is_done_again_after_a_move_that_no_ledger_knows_of(owner, tmp_path):
+    owner.command("backup", tmp_path / "before.zip")
+    owner.jot("todo: buy lentils")
+    owner.run_here()
+    (owner.vault / "Assistant").rename(owner.vault / "Helper")
+    owner.command("restore", tmp_path / "before.zip")
+    owner.run_here()
+    assert owner.request("lentils")["reason"].startswith("Not done twice")
+
+
 def test_a_running_assistant_makes_way_for_a_restore_and_goes_on(owner, imap, smtp, model):
     held = Gate()
     model.default(say("Blue.").behind(held))
