@@ -62,7 +62,7 @@ def find_facts(text: str, quoted: str) -> list[Fact]:
 
 def with_fact(text: str, words: str, source: str) -> str:
     line = inert_words(words)
-    known, end = _last_written.pop(text, None) or (_plain_facts(text), general_end(text))
+    known, end = _last_written.get(text) or (_plain_facts(text), general_end(text))
     if _plain(line) not in known:
         known.add(_plain(line))
         text, end = splice(text, end, end, [f"- {line} ({source})"]), end + 1
