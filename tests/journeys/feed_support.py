@@ -26,7 +26,7 @@ def titles_at(url, auth=None):
 def leaks(owner, *addresses):
     """The files in the vault, and the log, that hold one of these addresses."""
     secrets = [url.rpartition("/")[2].removesuffix(".ics") for url in addresses]
-    files = [
-        file for file in [*owner.vault.rglob("*"), *owner.home.glob("*.log")] if file.is_file()
-    ]
+    # A running daemon's hidden scratch files come and go.
+    found = [*owner.vault.rglob("[!.]*"), *owner.home.glob("*.log")]
+    files = [file for file in found if file.is_file()]
     return [file for file in files if any(secret in file.read_text() for secret in secrets)]

@@ -8,6 +8,7 @@ from tests.rig.model import Gate, ScriptedModel, call, fail, reacting, say
 from tests.rig.web import Site
 
 pytestmark = pytest.mark.parametrize("desk", ["openai"], indirect=True)
+FOREIGN = (Matter(name="Mail", text="Hello"),)
 SEARCH = call("web_search", query="quiet heat pumps")
 
 
@@ -171,7 +172,8 @@ def test_at_the_day_s_cap_research_waits_and_goes_on_tomorrow(desk, site):
 def test_an_address_in_an_opened_note_stays_a_link(desk):
     desk.write("Plans.md", "https://note.test/a")
     steps = call("read_note", name="Plans"), say("https://note.test/a https://note.test/b")
-    assert re.findall(r"https://\S+", desk.ask("Help?", *steps).text) == ["https://note.test/a"]
+    answer = desk.ask("Help?", *steps, matter=FOREIGN).text
+    assert re.findall(r"https://\S+", answer) == ["https://note.test/a"]
 
 
 def test_addresses_from_the_request_the_thread_and_linked_notes_stay_links(desk):
@@ -179,7 +181,7 @@ def test_addresses_from_the_request_the_thread_and_linked_notes_stay_links(desk)
     parent = desk.answered("See https://thread.test/a")
     text = "https://note.test/a https://thread.test/a https://words.test/a"
     steps = call("add_todo", title="Open https://made.test/a", details=text), say(text)
-    outcome = desk.ask("[[Plans]] and words.test/a?", *steps, parent=parent)
+    outcome = desk.ask("[[Plans]] and words.test/a?", *steps, parent=parent, matter=FOREIGN)
     assert (outcome.text, outcome.effects[0].details) == (text, (text,))
     assert "://" not in outcome.effects[0].title
 
