@@ -1,11 +1,13 @@
 """The files that a vault and a home start with."""
 
+from functools import cache
 from importlib import resources
 from string import Template
 
 from assistant.config.settings import Paths
 
 
+@cache
 def template_text(file: str) -> str:
     return resources.files("vault_templates").joinpath(file).read_text(encoding="utf-8")
 
