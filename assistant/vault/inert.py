@@ -9,6 +9,7 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from assistant.domain.printable import printable
@@ -109,8 +110,16 @@ def inert_line(text: str) -> str:
 
     It embeds nothing, and any text may follow it.
     """
+    return (_short_line if len(text) <= _SHORT else _line)(text)
+
+
+def _line(text: str) -> str:
     line = _EMBED.sub(_without_embed, _without_open_code(inert_words(text)))
     return _BLOCK_ID.sub(r"\\", inert_words(line))
+
+
+# Status.md and Today.md show the same lines again at every step of a request.
+_SHORT, _short_line = 500, lru_cache(maxsize=256)(_line)
 
 
 def without_any_link(text: str) -> str:

@@ -107,7 +107,8 @@ def may_hold(text: str, title: str) -> bool:
     """False only if no task in the note has this title. Far cheaper than reading a long list."""
     words = re.findall(r"\w+", task_key(title))
     folded = unicodedata.normalize("NFKC", html.unescape(readable(text))).casefold()
-    return any(all(word in line for word in words) for line in folded.split("\n"))
+    likely = (line for line in folded.split("\n") if all(word in line for word in words))
+    return any(set(words) <= set(re.findall(r"\w+", line)) for line in likely)
 
 
 class NewTask(Value):

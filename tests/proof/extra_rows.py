@@ -109,7 +109,7 @@ EXTRA_ROWS = (
     ),
     Row(
         "transcribe",
-        "![[Memo.m4a]]",
+        "\n![[Memo.m4a]]",  # Right below another line, it would belong to that.
         {TODO: "buy lentils"},
         prepare=_record_memo,
         heard="todo: buy lentils",
