@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from assistant.channels.inbox.baseline import pass_over
+from assistant.channels.inbox.baseline import holds_known_line, pass_over
 from assistant.context import Context
 from assistant.duty import Backoff
 from assistant.ledger.places import Place
@@ -21,6 +21,7 @@ from assistant.places.traces import (
 from assistant.places.tracing import Tracing
 from assistant.vault.places import spelled_as_in
 
+_ROOT = "moves:vault"
 _UNDER_WAY = "moves:under-way"
 """The folder that one of the assistant's own notes has last left, and the one it went to."""
 
@@ -52,6 +53,10 @@ class Moves:
                     self._change_over(key, known[key].path, path)
                 if known.get(key) != (place := Place(self._settings[key], path)):
                     self._ledger.places.put(key, place)
+            root = str(self._vault.root)
+            if self._ledger.marks.get(_ROOT) not in (None, root):
+                self._change_vault()
+            self._ledger.marks.set(_ROOT, root)
 
     def follow(self, now: datetime) -> bool:
         """True if something has moved. The context is then out of date, and so is this object."""
@@ -89,6 +94,14 @@ class Moves:
             self._ledger.places.relocate(old, new)
         if is_inbox and not is_same:
             pass_over(self._context, new)
+
+    def _change_vault(self) -> None:
+        """With the inbox that we know, it is the same vault at another path."""
+        trace = self._traces.of("inbox")
+        looks_the_same = trace and resembles(self._vault, trace, trace.path, whole=True)
+        if not (looks_the_same or holds_known_line(self._context)):
+            for key in INBOXES:
+                pass_over(self._context, self._paths[key])
 
     def _search(self) -> dict[str, list[str]]:
         """Where each that is gone may be now."""

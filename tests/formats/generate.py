@@ -146,7 +146,7 @@ def generate(target):
         with closing(sqlite3.connect(Home(owner.home).ledger)) as ledger:
             statements = [*ledger.iterdump(), f"PRAGMA user_version = {len(MIGRATIONS)};"]
     (target / "home").mkdir()
-    dump = "\n".join(statements).replace(machine, MACHINE)
+    dump = "\n".join(statements).replace(machine, MACHINE).replace(scratch, "/home/pi")
     (target / "home/ledger.sql").write_text(f"{dump}\n", encoding="utf-8")
     (target / "home/config.toml").write_text(every_setting(), encoding="utf-8")
 

@@ -211,6 +211,22 @@ def test_changed_paths_never_run_what_the_new_inboxes_held(lived_in):
     assert owner.asked()[4:] == ["todo: call Ida"]
 
 
+def test_another_vaults_inbox_is_not_run_but_that_of_a_moved_vault_is(lived_in):
+    owner = lived_in
+    owner.vault = owner.vault.rename(owner.vault.with_name("Moved"))
+    owner.configure(vault=str(owner.vault))
+    owner.jot("todo: call Ida")
+    owner.run_here(TUESDAY)
+    owner.vault = owner.vault.with_name("Other")
+    owner.write("Inbox.md", "todo: sell the house\n")
+    owner.write("Inbox/Old.md", "todo: quit\n")
+    owner.configure(vault=str(owner.vault))
+    owner.command("init", owner.vault)
+    owner.run_here(TUESDAY)
+    assert [text for text in owner.asked()[4:] if "todo" in text] == ["todo: call Ida"]
+    assert "import inbox" in needs_you(owner)
+
+
 def test_init_uses_the_notes_that_differ_only_in_case(tmp_path, python):
     owner = Owner(tmp_path, python)
     owner.write("inbox.md", "todo: sell the house\n")

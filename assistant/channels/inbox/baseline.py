@@ -53,6 +53,15 @@ def pass_over(context: Context, place: str) -> None:
         _note_recordings(context)
 
 
+def holds_known_line(context: Context) -> bool:
+    """Whether the inbox has one of the lines that it had when we last read it."""
+    path = context.settings.paths.inbox
+    known = {jotting.text for jotting in context.ledger.jottings.present(path)}
+    with suppress(AssistantError):
+        return any(jot.identity in known for _, jot in lines_of(read_note(context.vault, path)))
+    return False
+
+
 def catch_up(context: Context, path: str, text: str) -> None:
     """Notes the old part of a note that could not be read at `init`, and now can."""
     if (unread := context.ledger.marks.get(f"inbox:unread:{path}")) is not None:

@@ -7,8 +7,8 @@ CREATE TABLE attempts (
         started MOMENT NOT NULL,
         ending TEXT
     );
-INSERT INTO "attempts" VALUES(1,'e7wc',1,1.79965080014406394962e+09,'finished');
-INSERT INTO "attempts" VALUES(2,'h7yu',1,1.79965080014406394962e+09,'finished');
+INSERT INTO "attempts" VALUES(1,'w5qp',1,1.79965080014136695864e+09,'finished');
+INSERT INTO "attempts" VALUES(2,'a7gb',1,1.79965080014136695864e+09,'finished');
 CREATE TABLE calendars (name TEXT PRIMARY KEY, revision INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO "calendars" VALUES('personal',2);
 CREATE TABLE effects (
@@ -22,56 +22,56 @@ CREATE TABLE effects (
         receipt TEXT,
         PRIMARY KEY (request, number)
     );
-INSERT INTO "effects" VALUES('k7cw',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('p5dk',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (p5dk).md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('g7vy',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (g7vy).md","events":["g7vy-1@vault-assistant"],"restored":[]}');
-INSERT INTO "effects" VALUES('d955',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('c4dy',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('e7wc',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (e7wc).md","events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('h7yu',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[],"restored":[]}');
-INSERT INTO "effects" VALUES('v6fz',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"],"restored":["Grüße"]}');
-INSERT INTO "effects" VALUES('v6fz',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße","final":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße","final":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',19,1,'dropped','{"kind":"put_back","labels":["Grüße"]}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',20,1,'dropped','{"kind":"show_status"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',21,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',22,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',23,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',24,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',25,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',26,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',27,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',28,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',29,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',30,1,'dropped','{"kind":"show_history"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',31,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',32,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',33,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',34,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',35,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',36,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',37,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',38,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',39,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',40,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',41,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',42,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
-INSERT INTO "effects" VALUES('v6fz',43,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('e2yb',1,1,'applied','{"title":"renew passport","priority":"high","due":"2027-03-31","repeat":null,"details":[],"kind":"add_todo","goal":null}',0,'','{"text":"To-do added: renew passport (high, due Wed 31 Mar)","details":[],"note":"To-do.md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('u9tm',1,1,'applied','{"kind":"add_event","title":"collect the parcel","start":"2027-01-14T16:30:00","end":null,"zone":null,"repeat":null,"location":"","details":"","remind":true,"calendar":"personal"}',0,'','{"text":"Reminder: Thu 14 Jan 16:30, collect the parcel","details":[],"note":"Assistant/Calendars/personal/collect the parcel (u9tm).md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('b9nz',1,1,'applied','{"kind":"add_event","title":"Bins","start":"2027-01-12T07:30:00","end":null,"zone":null,"repeat":"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU","location":"","details":"","remind":false,"calendar":"personal"}',0,'','{"text":"Event: Bins, every 2 weeks on Tuesday. Next: Tue 12 Jan 07:30, Tue 26 Jan 07:30, Tue 9 Feb 07:30","details":[],"note":"Assistant/Calendars/personal/Bins (b9nz).md","events":["b9nz-1@vault-assistant"],"restored":[]}');
+INSERT INTO "effects" VALUES('t9vp',1,1,'applied','{"kind":"remember","text":"no flights under 800 km"}',0,'','{"text":"Remembered: no flights under 800 km","details":[],"note":"Assistant/Memory.md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('h85b',1,1,'applied','{"schedule":"every Friday 17:00","request":"todo: water the plants","zone":null,"paused":false,"kind":"put_routine","name":"Todo water the plants","replace":false,"version":""}',0,'','{"text":"Routine: Todo water the plants, next Fri 15 Jan 17:00, Fri 22 Jan 17:00, Fri 29 Jan 17:00","details":[],"note":"Assistant/Routines/Todo water the plants.md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('a7gb',1,1,'applied','{"question":"Tuesday or Friday?","default":"","kind":"ask_owner"}',0,'','{"text":"Question: Tuesday or Friday?","details":[],"note":null,"events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('w5qp',1,1,'applied','{"kind":"write_report","title":"E-readers","body":"Take the second.\n\n- It is light.\n- It is cheap.\n- It reads EPUB."}',0,'','{"text":"Report: E-readers","details":[],"note":"Assistant/Reports/2027-01-11 E-readers (w5qp).md","events":[],"restored":[]}');
+INSERT INTO "effects" VALUES('d7es',1,1,'dropped','{"title":"Grüße","priority":"high","due":"2027-01-11","repeat":"Grüße","details":["Grüße"],"kind":"add_todo","goal":"Grüße"}',0,'','{"text":"Grüße","details":["Grüße"],"note":"Grüße","events":["Grüße"],"restored":["Grüße"]}');
+INSERT INTO "effects" VALUES('d7es',2,1,'dropped','{"kind":"change_todo","ref":"Grüße","status":"done","due":"2027-01-11","undate":true,"priority":"high"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',3,1,'dropped','{"kind":"tidy_todos","action":"sort"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',4,1,'dropped','{"kind":"create_note","path":"Grüße","body":"Grüße","final":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',5,1,'dropped','{"kind":"edit_note","path":"Grüße","old":"Grüße","new":"Grüße","final":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',6,1,'dropped','{"kind":"write_report","title":"Grüße","body":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',7,1,'dropped','{"to":"Grüße","subject":"Grüße","body":"Grüße","kind":"draft"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',8,1,'dropped','{"kind":"add_goals","goals":["Grüße"]}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',9,1,'dropped','{"kind":"remember","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',10,1,'dropped','{"kind":"change_memory","old":"Grüße","new":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',11,1,'dropped','{"kind":"add_instruction","text":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',12,1,'dropped','{"kind":"save_skill","name":"Grüße","description":"Grüße","body":"Grüße","replace":true,"version":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',13,1,'dropped','{"kind":"flag_urgent","text":"Grüße","deadline":"2027-01-11T07:00:00Z"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',14,1,'dropped','{"question":"Grüße","default":"Grüße","kind":"ask_owner"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',15,1,'dropped','{"kind":"stay_silent"}',1,'',NULL);
+INSERT INTO "effects" VALUES('d7es',16,1,'dropped','{"kind":"control","action":"cancel","target":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',17,1,'dropped','{"kind":"import_inbox"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',18,1,'dropped','{"kind":"call_outside","server":"Grüße","tool":"Grüße","arguments":{"Grüße":"anything"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',19,1,'dropped','{"kind":"put_back","labels":["Grüße"]}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',20,1,'dropped','{"kind":"show_status"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',21,1,'dropped','{"kind":"set_away","until":"2027-01-11"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',22,1,'dropped','{"kind":"find","query":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',23,1,'dropped','{"kind":"add_event","title":"Grüße","start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","zone":"Grüße","repeat":"Grüße","location":"Grüße","details":"Grüße","remind":true,"calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',24,1,'dropped','{"kind":"import_events","calendar":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',25,1,'dropped','{"kind":"change_event","ref":"Grüße","occurrence":"2027-01-11T07:00:00","cancel":true,"start":"2027-01-11T07:00:00","end":"2027-01-11T07:00:00","repeat":"Grüße","title":"Grüße","location":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',26,1,'dropped','{"kind":"snooze","until":"2027-01-11T07:00:00Z","request":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',27,1,'dropped','{"schedule":"Grüße","request":"Grüße","zone":"Grüße","paused":true,"kind":"put_routine","name":"Grüße","replace":true,"version":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',28,1,'dropped','{"kind":"put_watch","title":"Grüße","ref":"Grüße","condition":"Grüße","minutes":2,"ping":true,"until":"2027-01-11","keep":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',29,1,'dropped','{"kind":"watch_met","finding":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',30,1,'dropped','{"kind":"show_history"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',31,1,'dropped','{"kind":"revert_change","change":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',32,1,'dropped','{"kind":"pull_changes","commit":"Grüße","changes":[{"path":"Grüße","before":"Grüße","after":"Grüße"}]}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',33,1,'dropped','{"kind":"review","since":"2027-01-11T07:00:00Z","remark":"Grüße"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',34,1,'dropped','{"kind":"revise","changes":[{"summary":"Grüße","reason":"Grüße","edit":{"note":"Grüße","old":"Grüße","new":"Grüße"}}],"read":{"Grüße":"Grüße"}}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',35,1,'dropped','{"kind":"reject_change","note":"Grüße","summary":"Grüße","gate":"scope","reason":"Grüße","wording":"Grüße","is_final":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',36,1,'dropped','{"kind":"show_rejections"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',37,1,'dropped','{"kind":"survey_consoles"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',38,1,'dropped','{"kind":"offer_key","pane":"Grüße","key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',39,1,'dropped','{"kind":"press_key","target":{"id":"Grüße","name":"Grüße","tty":"Grüße","pid":2,"expected":"Grüße","ending":"Grüße"},"key":"y"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',40,1,'dropped','{"kind":"make_newspaper","without":["Grüße"],"reports":true,"images":true,"by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',41,1,'dropped','{"kind":"mark_read_on_feedbin"}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',42,1,'dropped','{"day":"2027-01-11","number":2,"contents":{"Grüße":2},"posts":{"Grüße":["Grüße"]},"kind":"deliver_edition","by_mail":true}',0,'',NULL);
+INSERT INTO "effects" VALUES('d7es',43,1,'dropped','{"kind":"transcribe","recordings":[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]}',0,'',NULL);
 CREATE TABLE events (
         path TEXT PRIMARY KEY,
         calendar TEXT NOT NULL,
@@ -84,8 +84,8 @@ CREATE TABLE events (
         remind_at MOMENT,
         event TEXT NOT NULL
     , likeness TEXT NOT NULL DEFAULT '');
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (p5dk).md','personal','p5dk-1@vault-assistant','116 1798616964035306608 1798616964035306608 Europe/Berlin None',0,739995,739995,1799650799.02667,1799940600,'{"uid": "p5dk-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','a42b2d0c7f216f36cd17');
-INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (g7vy).md','personal','g7vy-1@vault-assistant','153 1798616964036299240 1798616964036299240 Europe/Berlin None',0,NULL,NULL,1799650800.40459,NULL,'{"uid": "g7vy-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','18e4f7e6ec44be61b2b9');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/collect the parcel (u9tm).md','personal','u9tm-1@vault-assistant','116 1798621082953551534 1798621082953551534 Europe/Berlin None',0,739995,739995,1799650799.02701,1799940600,'{"uid": "u9tm-1@vault-assistant", "title": "collect the parcel", "start": {"wall": "2027-01-14T16:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": null, "skip": [], "also": [], "location": "", "description": "", "alarm": true, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','a42b2d0c7f216f36cd17');
+INSERT INTO "events" VALUES('Assistant/Calendars/personal/Bins (b9nz).md','personal','b9nz-1@vault-assistant','153 1798621082954465477 1798621082954465477 Europe/Berlin None',0,NULL,NULL,1.79965080044377303126e+09,NULL,'{"uid": "b9nz-1@vault-assistant", "title": "Bins", "start": {"wall": "2027-01-12T07:30:00", "zone": "Europe/Berlin", "fold": 0}, "end": null, "repeat": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU", "skip": [], "also": [], "location": "", "description": "", "alarm": false, "sequence": 0, "modified": {"wall": "2027-01-11T07:00:00", "zone": "UTC", "fold": 0}}','18e4f7e6ec44be61b2b9');
 CREATE TABLE faults (
         key TEXT PRIMARY KEY,
         since MOMENT NOT NULL,
@@ -103,33 +103,33 @@ CREATE TABLE items (
         state TEXT NOT NULL,
         UNIQUE (kind, key)
     );
-INSERT INTO "items" VALUES(1,'todo','^va-k7cw-1','- [ ] renew passport ⏫ 📅 2027-03-31 ^va-k7cw-1','k7cw','high','','present');
-INSERT INTO "items" VALUES(2,'calendars','personal/collect the parcel (p5dk).md','---
+INSERT INTO "items" VALUES(1,'todo','^va-e2yb-1','- [ ] renew passport ⏫ 📅 2027-03-31 ^va-e2yb-1','e2yb','high','','present');
+INSERT INTO "items" VALUES(2,'calendars','personal/collect the parcel (u9tm).md','---
 title: collect the parcel
 start: 2027-01-14T16:30:00
 remind: true
-uid: p5dk-1@vault-assistant
-request: p5dk
+uid: u9tm-1@vault-assistant
+request: u9tm
 ---
-','p5dk','','116 1798616964035306608 1798616964035306608','present');
-INSERT INTO "items" VALUES(3,'calendars','personal/Bins (g7vy).md','---
+','u9tm','','116 1798621082953551534 1798621082953551534','present');
+INSERT INTO "items" VALUES(3,'calendars','personal/Bins (b9nz).md','---
 title: Bins
 start: 2027-01-12T07:30:00
 timezone: Europe/Berlin
 repeat: FREQ=WEEKLY;INTERVAL=2;BYDAY=TU
-uid: g7vy-1@vault-assistant
-request: g7vy
+uid: b9nz-1@vault-assistant
+request: b9nz
 ---
-','g7vy','','153 1798616964036299240 1798616964036299240','present');
+','b9nz','','153 1798621082954465477 1798621082954465477','present');
 INSERT INTO "items" VALUES(4,'routines','Todo water the plants.md','---
 schedule: every Friday 17:00
 paused: false
 ---
 todo: water the plants
-','c4dy','','74 1798616964049510262 1798616964049510262','present');
-INSERT INTO "items" VALUES(5,'memory','ec21554ac190560fcbd1','no flights under 800 km (2027-01-11, inbox d955)','d955','','','present');
-INSERT INTO "items" VALUES(6,'reports','2027-01-11 E-readers (e7wc).md','---
-request: e7wc
+','h85b','','74 1798621082966964565 1798621082966964565','present');
+INSERT INTO "items" VALUES(5,'memory','ec21554ac190560fcbd1','no flights under 800 km (2027-01-11, inbox t9vp)','t9vp','','','present');
+INSERT INTO "items" VALUES(6,'reports','2027-01-11 E-readers (w5qp).md','---
+request: w5qp
 date: 2027-01-11T08:00:02
 model: scripted
 cost: 0.0006
@@ -145,7 +145,7 @@ Take the second.
 - It is light.
 - It is cheap.
 - It reads EPUB.
-','e7wc','','240 1798616966331409134 1798616966331409134','present');
+','w5qp','','240 1798621085753970740 1798621085753970740','present');
 CREATE TABLE jottings (
         seq INTEGER PRIMARY KEY,
         path TEXT NOT NULL,
@@ -154,31 +154,33 @@ CREATE TABLE jottings (
         place TEXT NOT NULL,
         text TEXT NOT NULL
     );
-INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','k7cw','present','todo: renew passport by 31 March !high');
-INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','p5dk','present','remind me Thursday 16:30 to collect the parcel');
-INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','g7vy','present','calendar: Bins every second Tuesday 07:30');
-INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','d955','present','remember: no flights under 800 km');
-INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','c4dy','present','routine: every Friday 17:00: todo: water the plants');
-INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','e7wc','present','Compare three e-readers');
-INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','h7yu','present','Which day suits Anna?');
+INSERT INTO "jottings" VALUES(1,'Inbox.md','844c7d139c45de892a1d','e2yb','present','todo: renew passport by 31 March !high');
+INSERT INTO "jottings" VALUES(2,'Inbox.md','0b0746d47a62ad94f74a','u9tm','present','remind me Thursday 16:30 to collect the parcel');
+INSERT INTO "jottings" VALUES(3,'Inbox.md','4df4dd531f779ff4c8ef','b9nz','present','calendar: Bins every second Tuesday 07:30');
+INSERT INTO "jottings" VALUES(4,'Inbox.md','11f13dbe3c5b2438a318','t9vp','present','remember: no flights under 800 km');
+INSERT INTO "jottings" VALUES(5,'Inbox.md','8b060fd33dbb26a46994','h85b','present','routine: every Friday 17:00: todo: water the plants');
+INSERT INTO "jottings" VALUES(6,'Inbox.md','8e22d1880d9c145cb11e','w5qp','present','Compare three e-readers');
+INSERT INTO "jottings" VALUES(7,'Inbox.md','a9c6fe4b7cf078b1cc6d','a7gb','present','Which day suits Anna?');
 CREATE TABLE marks (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
     ;
 INSERT INTO "marks" VALUES('blanked','["OPENAI_API_KEY 93dfd2cc"]');
-INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.148209, "until": 1799564400.148209}');
+INSERT INTO "marks" VALUES('digest','{"day": 739992, "since": 1799564400.145454, "until": 1799564400.145454}');
 INSERT INTO "marks" VALUES('duties','["Vault", "Blanking secrets", "Private folders", "To-do list", "Vanished items", "Event notes", "Inbox", "Routines", "Watches", "Rules", "Delivery", "History", "Workers", "Reminders", "Pings", "Digest", "Calendar feeds", "Inbox sweep", "Conflict copies", "Skills and instructions", "Search index", "Tidying the home", "Today note", "Status note"]');
-INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798616964282507683 1798616964282507683", "7943 1798616964283466852 1798616964283466852"]');
+INSERT INTO "marks" VALUES('feed:personal','["2 2027-01 False", "7943 1798621083210338924 1798621083210338924", "7943 1798621083211563380 1798621083211563380"]');
 INSERT INTO "marks" VALUES('foreign:samples','{}');
 INSERT INTO "marks" VALUES('history:recorded','[5, "d5974192c961c3b73569"]');
 INSERT INTO "marks" VALUES('homes','{"name": "raspberrypi (0a1b2c)", "status": "e3b0c44298fc1c149afb", "since": 0, "stands_back": false}');
+INSERT INTO "marks" VALUES('inbox:last-added','1798621082.308043');
 INSERT INTO "marks" VALUES('inbox:places','["Inbox", "Inbox.md", "To-do.md"]');
-INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650800.374646]');
+INSERT INTO "marks" VALUES('inbox:quiet','["1e449401d4bc4a60d15a", 1799650800.386944]');
 INSERT INTO "marks" VALUES('inbox:text','"> [!info]- Status\n> ![[Assistant/Status]]\n\n> [!tip]- What to write\n> One request per line. It is taken once you stop typing.\n>\n> `todo: renew passport by 31 March !high`\n> `remind me Thursday 16:30 to collect the parcel`\n> `event: Dentist on Friday at 9`\n> Or anything else, in your own words.\n\ntodo: renew passport by 31 March !high\nremind me Thursday 16:30 to collect the parcel\ncalendar: Bins every second Tuesday 07:30\nremember: no flights under 800 km\nroutine: every Friday 17:00: todo: water the plants\nCompare three e-readers\nWhich day suits Anna?\n"');
 INSERT INTO "marks" VALUES('initialised','true');
 INSERT INTO "marks" VALUES('lookalikes','{"Inbox.md": [], "To-do.md": []}');
-INSERT INTO "marks" VALUES('status','["6b0cc56c973b5d65483c", 1799650802.430282]');
+INSERT INTO "marks" VALUES('moves:vault','"/home/pi/Vault"');
+INSERT INTO "marks" VALUES('status','["3ece3f51157f49b1ae1a", 1799650802.910285]');
 INSERT INTO "marks" VALUES('todo:older-copies','[]');
-INSERT INTO "marks" VALUES('todo:ours','"8044bbb4302ca8e7ebb7"');
-INSERT INTO "marks" VALUES('todo:seen','"8044bbb4302ca8e7ebb7"');
+INSERT INTO "marks" VALUES('todo:ours','"355302652901d9d62ecd"');
+INSERT INTO "marks" VALUES('todo:seen','"355302652901d9d62ecd"');
 INSERT INTO "marks" VALUES('todo:ticked','{}');
 INSERT INTO "marks" VALUES('vanished:looked','20817.0');
 INSERT INTO "marks" VALUES('vanished:writes','{"todo": 5, "calendars": 5, "routines": 5, "watches": 0, "memory": 5, "skills": 0, "reports": 6}');
@@ -210,11 +212,11 @@ CREATE TABLE occurrences (
         PRIMARY KEY (item, due)
     ) WITHOUT ROWID;
 CREATE TABLE origins (item TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (g7vy).md','g7vy');
-INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (p5dk).md','p5dk');
-INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (e7wc).md','e7wc');
-INSERT INTO "origins" VALUES('^va-k7cw-1','k7cw');
-INSERT INTO "origins" VALUES('task:renew passport','k7cw');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/Bins (b9nz).md','b9nz');
+INSERT INTO "origins" VALUES('Assistant/Calendars/personal/collect the parcel (u9tm).md','u9tm');
+INSERT INTO "origins" VALUES('Assistant/Reports/2027-01-11 E-readers (w5qp).md','w5qp');
+INSERT INTO "origins" VALUES('^va-e2yb-1','e2yb');
+INSERT INTO "origins" VALUES('task:renew passport','e2yb');
 CREATE TABLE pastes (
         seq INTEGER PRIMARY KEY,
         note TEXT NOT NULL,
@@ -277,20 +279,20 @@ CREATE TABLE requests (
         heard TEXT NOT NULL DEFAULT '[]', or_written MOMENT,
         UNIQUE (channel, key)
     );
-INSERT INTO "requests" VALUES(1,'k7cw','inbox','5beb8c9d02c348daa4272a4f3dec575d',1.79965080002388310431e+09,1.79965080002590799334e+09,NULL,'k7cw','done',NULL,NULL,1,1.79965080008826708787e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]',NULL);
-INSERT INTO "requests" VALUES(2,'p5dk','inbox','fe645d8f121d47faafc635d06c00b982',1.79965080002388310431e+09,1.79965080002667498593e+09,NULL,'p5dk','done',NULL,NULL,1,1.79965080008826708787e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]',NULL);
-INSERT INTO "requests" VALUES(3,'g7vy','inbox','66752a6933d64436af0767d7b99ab611',1.79965080002388310431e+09,1.7996508000270121097e+09,NULL,'g7vy','done',NULL,NULL,1,1.79965080008826708787e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]',NULL);
-INSERT INTO "requests" VALUES(4,'d955','inbox','b25f63b38bda4f4c80c5ea44555a02f2',1.79965080002388310431e+09,1.79965080002730107308e+09,NULL,'d955','done',NULL,NULL,1,1.79965080008826708787e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]',NULL);
-INSERT INTO "requests" VALUES(5,'c4dy','inbox','50a122030a9e47c5b27350e29f0a58da',1.79965080002388310431e+09,1.79965080002760195732e+09,NULL,'c4dy','done',NULL,NULL,1,1.79965080008826708787e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]',NULL);
-INSERT INTO "requests" VALUES(6,'e7wc','inbox','e90022e773f144fbb9c87188cd94af71',1.79965080002388310431e+09,1.79965080002788400653e+09,NULL,'e7wc','done',NULL,NULL,1,1.79965080239527392387e+09,0,'','','Assistant/Reports/2027-01-11 E-readers (e7wc).md','scripted','','null','Compare three e-readers','# E-readers
+INSERT INTO "requests" VALUES(1,'e2yb','inbox','8981351cd97a4370adc897f383e804b5',1.79965080002412891385e+09,1.79965080002624797823e+09,NULL,'e2yb','done',NULL,NULL,1,1.79965080008865690227e+09,0,'','',NULL,'','','null','todo: renew passport by 31 March !high','','[]',NULL,8,'[]',NULL);
+INSERT INTO "requests" VALUES(2,'u9tm','inbox','88ab9412f32440b1b23a0cc07ebc77c6',1.79965080002412891385e+09,1.79965080002700591088e+09,NULL,'u9tm','done',NULL,NULL,1,1.79965080008865690227e+09,0,'','',NULL,'','','null','remind me Thursday 16:30 to collect the parcel','','[]',NULL,9,'[]',NULL);
+INSERT INTO "requests" VALUES(3,'b9nz','inbox','6c735edc78e7409fa7888635a39a6e8e',1.79965080002412891385e+09,1.79965080002735710144e+09,NULL,'b9nz','done',NULL,NULL,1,1.79965080008865690227e+09,0,'','',NULL,'','','null','calendar: Bins every second Tuesday 07:30','','[]',NULL,10,'[]',NULL);
+INSERT INTO "requests" VALUES(4,'t9vp','inbox','4a7ba5be11cd42a4928f7da35565b0ec',1.79965080002412891385e+09,1799650800.0277,NULL,'t9vp','done',NULL,NULL,1,1.79965080008865690227e+09,0,'','',NULL,'','','null','remember: no flights under 800 km','','[]',NULL,11,'[]',NULL);
+INSERT INTO "requests" VALUES(5,'h85b','inbox','c5c1d4cc54ff421687719bf061ac478d',1.79965080002412891385e+09,1.799650800028003931e+09,NULL,'h85b','done',NULL,NULL,1,1.79965080008865690227e+09,0,'','',NULL,'','','null','routine: every Friday 17:00: todo: water the plants','','[]',NULL,12,'[]',NULL);
+INSERT INTO "requests" VALUES(6,'w5qp','inbox','96a3318c31e84f4cac1f2159790cfc43',1.79965080002412891385e+09,1799650800.02831,NULL,'w5qp','done',NULL,NULL,1,1.7996508028995978832e+09,0,'','','Assistant/Reports/2027-01-11 E-readers (w5qp).md','scripted','','null','Compare three e-readers','# E-readers
 
 Take the second.
 
 - It is light.
 - It is cheap.
-- It reads EPUB.','[]',NULL,16,'[]',NULL);
-INSERT INTO "requests" VALUES(7,'h7yu','inbox','7fb4670b37474ed1ab4397ba81afde2c',1.79965080002388310431e+09,1799650800.02818,NULL,'h7yu','waiting','answer',NULL,1,1.79965080242189288135e+09,0,'Question: Tuesday or Friday? Answer with “h7yu: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,18,'[]',NULL);
-INSERT INTO "requests" VALUES(8,'v6fz','mail','every-effect',1799650800,1799650800,NULL,'v6fz','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]',NULL);
+- It reads EPUB.','[]',NULL,18,'[]',NULL);
+INSERT INTO "requests" VALUES(7,'a7gb','inbox','364e30c8ba994059abeb59317661af50',1.79965080002412891385e+09,1.79965080002859592438e+09,NULL,'a7gb','waiting','answer',NULL,1,1.79965080288180494304e+09,0,'Question: Tuesday or Friday? Answer with “a7gb: …”.','',NULL,'scripted','','null','Which day suits Anna?','','[]',NULL,16,'[]',NULL);
+INSERT INTO "requests" VALUES(8,'d7es','mail','every-effect',1799650800,1799650800,NULL,'d7es','cancelled',NULL,NULL,1,1799650800,1,'','',NULL,'','','{"to": "me@example.org"}','One effect of every kind','','[{"name":"Grüße","media_type":"Grüße","text":"Grüße","file":"Grüße","own":true}]',NULL,19,'[]',NULL);
 CREATE TABLE routines (
         path TEXT PRIMARY KEY,
         state TEXT NOT NULL,
@@ -303,8 +305,8 @@ CREATE TABLE routines (
         ran_until MOMENT NOT NULL,
         last_run TEXT
     );
-INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080003031492237e+09,NULL);
-INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080008826708787e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Weekly review.md','active','every Sunday 18:00 (Europe/Berlin)',1800205200,'Europe/Berlin','FREQ=WEEKLY;BYDAY=SU','Write my weekly review from the facts given, under the title "Weekly review": how each goal moved, which stale to-dos to do or drop, what failed, and what it cost. Suggest at most three things for next week. Change nothing.',1,1.79965080003058099751e+09,NULL);
+INSERT INTO "routines" VALUES('Assistant/Routines/Todo water the plants.md','active','every Friday 17:00 (Europe/Berlin)',1800028800,'Europe/Berlin','FREQ=WEEKLY;BYDAY=FR','todo: water the plants',0,1.79965080008865690227e+09,NULL);
 CREATE TABLE spend (
         seq INTEGER PRIMARY KEY,
         request TEXT NOT NULL,
@@ -317,8 +319,8 @@ CREATE TABLE spend (
         priced FLAG NOT NULL,
         state TEXT NOT NULL
     );
-INSERT INTO "spend" VALUES(1,'e7wc',1,1.79965080019098401064e+09,'scripted',0.0006,100,20,1,'settled');
-INSERT INTO "spend" VALUES(2,'h7yu',1,1799650800.18896,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(1,'a7gb',1,1.79965080018334603302e+09,'scripted',0.0006,100,20,1,'settled');
+INSERT INTO "spend" VALUES(2,'w5qp',1,1.79965080018925189966e+09,'scripted',0.0006,100,20,1,'settled');
 CREATE TABLE task_lines (
         line TEXT PRIMARY KEY,
         ref TEXT NOT NULL,
@@ -326,9 +328,9 @@ CREATE TABLE task_lines (
         shared FLAG NOT NULL,
         since MOMENT NOT NULL
     ) WITHOUT ROWID;
-INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-k7cw-1','va-k7cw-1',1,0,1.79965080008826708787e+09);
-INSERT INTO "task_lines" VALUES('> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]].','',0,1,1.79965080001672196388e+09);
-INSERT INTO "task_lines" VALUES('> [!tip]- This list is yours','',0,1,1.79965080001672196388e+09);
+INSERT INTO "task_lines" VALUES('- [ ] renew passport ⏫ 📅 2027-03-31 ^va-e2yb-1','va-e2yb-1',1,0,1.79965080008865690227e+09);
+INSERT INTO "task_lines" VALUES('> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]].','',0,1,1.79965080001689696313e+09);
+INSERT INTO "task_lines" VALUES('> [!tip]- This list is yours','',0,1,1.79965080001689696313e+09);
 CREATE TABLE thread_tokens (token TEXT PRIMARY KEY, request TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE ticks (
         seq INTEGER PRIMARY KEY,
@@ -348,12 +350,12 @@ CREATE TABLE writes (
         before BLOB,
         UNIQUE (key, path)
     );
-INSERT INTO "writes" VALUES(1,'k7cw','k7cw-1','To-do.md',1.79965080008826708787e+09,'written','8044bbb4302ca8e7ebb7','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-k7cw-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "8044bbb4302ca8e7"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
-INSERT INTO "writes" VALUES(2,'p5dk','p5dk-1','Assistant/Calendars/personal/collect the parcel (p5dk).md',1.79965080008826708787e+09,'written','244d5351fde7fd26e0e9','[]',1,NULL);
-INSERT INTO "writes" VALUES(3,'g7vy','g7vy-1','Assistant/Calendars/personal/Bins (g7vy).md',1.79965080008826708787e+09,'written','81247fe9509a3d02c737','[]',1,NULL);
-INSERT INTO "writes" VALUES(4,'d955','d955-1','Assistant/Memory.md',1.79965080008826708787e+09,'written','b029a917abba2a6c9e11','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox d955)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "b029a917abba2a6c"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
-INSERT INTO "writes" VALUES(5,'c4dy','c4dy-1','Assistant/Routines/Todo water the plants.md',1.79965080008826708787e+09,'written','913ae79963c35543c24b','[]',1,NULL);
-INSERT INTO "writes" VALUES(6,'e7wc','e7wc-1','Assistant/Reports/2027-01-11 E-readers (e7wc).md',1.79965080239527392387e+09,'written','188bb256cf2c5a12d761','[]',1,NULL);
+INSERT INTO "writes" VALUES(1,'e2yb','e2yb-1','To-do.md',1.79965080008865690227e+09,'written','355302652901d9d62ecd','[{"at": 4, "removed": [], "added": ["- [ ] renew passport \u23eb \ud83d\udcc5 2027-03-31 ^va-e2yb-1\n"], "above": ["## High", "", "> Tick, reword, move or delete anything. The assistant adds at the end of a section and never re-sorts unasked. The ranked view is [[Assistant/Today|Today]]."], "below": ["", "## Medium", ""], "copies": {}, "before": "904697f5d15253df", "after": "355302652901d9d6"}]',0,X'7801358EB10E82500C4577BEE21A56D13F207173D08D8D30BCD02A8DF26A5E0B84C48FF7897169EF6D724E5AA3DDB9BCBA0ACD2086A79823EF55A764458D46FAC71E89174DB4C7A8334313889FEC8C10571F24DE0F99CDCD2CC3213A029121383C5F3912F48600E3DE4563860891674ED95A9926374C31D883E9A74921E68C5978F93ED2B6A7BFF7D82885F5BDCDAE3B144559E22CF7610B572699C62D5E74293E61D24874');
+INSERT INTO "writes" VALUES(2,'u9tm','u9tm-1','Assistant/Calendars/personal/collect the parcel (u9tm).md',1.79965080008865690227e+09,'written','bb23fc5cee5743551741','[]',1,NULL);
+INSERT INTO "writes" VALUES(3,'b9nz','b9nz-1','Assistant/Calendars/personal/Bins (b9nz).md',1.79965080008865690227e+09,'written','eee4de21049afa46162b','[]',1,NULL);
+INSERT INTO "writes" VALUES(4,'t9vp','t9vp-1','Assistant/Memory.md',1.79965080008865690227e+09,'written','88b32baf6cae7bef2014','[{"at": 3, "removed": [], "added": ["- no flights under 800 km (2027-01-11, inbox t9vp)\n"], "above": ["", "> What the assistant knows about you, one fact per line. Edit or delete any of it, or write `remember: \u2026` in the inbox.", "> [!tip]- What this is"], "below": [], "copies": {}, "before": "20d798265b7d098a", "after": "88b32baf6cae7bef"}]',0,X'7801358D310EC2400C04FB7BC5D2431E40918E375020A4DC1147B148ECC87614D2F11A1EC64BB8866AB5A31D6D8BDB2178B99F701D73204676B0A7F65F09D99D3DB2049EA29B23175D03BBAE47A81086FC082C649858A8C1A5E7801A7A9A28AA2C3B7400471D1B36E3CA3AA399E64276C6F7FDE9C0526FA946D15793D20F673C32BB');
+INSERT INTO "writes" VALUES(5,'h85b','h85b-1','Assistant/Routines/Todo water the plants.md',1.79965080008865690227e+09,'written','913ae79963c35543c24b','[]',1,NULL);
+INSERT INTO "writes" VALUES(6,'w5qp','w5qp-1','Assistant/Reports/2027-01-11 E-readers (w5qp).md',1.7996508028995978832e+09,'written','74bd9cf1b6b8b93a3b6b','[]',1,NULL);
 CREATE INDEX requests_by_state ON requests (state, changed);
 CREATE INDEX requests_in_delivery ON requests (seq) WHERE ending IS NOT NULL;
 CREATE INDEX requests_by_thread ON requests (thread);
