@@ -36,6 +36,7 @@ class Writer:
         write = self.context.ledger.journal.find(self.key, path)
         if write is None or write.state != "intended":
             return write is not None
+        self.context.vault.recover(path)
         text = self.context.vault.read(path)
         if text is None or write.after_digest == DELETED:
             return text is None and write.after_digest == DELETED

@@ -112,6 +112,11 @@ class Vault:
         if not written:
             raise NoteChanged(rel)
 
+    def recover(self, rel: str) -> None:
+        """After a write that was cut off. An edit in its midst becomes a conflict copy."""
+        with _explained("write", rel):
+            swap.tidy(self.path(rel))
+
     def is_held(self, rel: str) -> bool:
         """Whether `read` gives a version that is not on the disk yet, as in a `VaultBatch`."""
         return False

@@ -1,7 +1,8 @@
 """Swaps a file's content without losing what another program writes at the same moment.
 
 Sync clients overwrite in place and take no lock. Comparing first narrows the race; looking at the
-old file once more after the swap catches a writer who came in between.
+old file once more after the swap catches a writer who came in between. Their version is put
+back or, where that would overwrite a later one, kept beside the note as a conflict copy.
 """
 
 import fcntl
@@ -21,7 +22,7 @@ _WRITER_LOOKS, _WRITER_PAUSE_SECONDS = 100, 0.01
 
 def create(path: Path, data: bytes) -> bool:
     """False if the file exists."""
-    with _scratch(path) as (new, _):
+    with _scratch(path) as (new, _, _):
         _save(new, data)
         if not _link(new, path):
             if os.path.lexists(path):
@@ -37,23 +38,31 @@ def replace(path: Path, data: bytes, expected: bytes) -> bool:
         old = path.open("rb", buffering=0)
     except FileNotFoundError:
         return False
-    with old, _scratch(path) as (new, aside):
+    with old, _scratch(path) as (new, aside, checksum):
         mode = stat.S_IMODE(os.fstat(old.fileno()).st_mode)
         _save(new, data, mode)
+        checksum.write_bytes(_checksum(expected))
         linked = _link(path, aside)
         if _content(old) != expected or not _is_at(old, path):
+            checksum.unlink()
             return False
-        new.replace(path)
-        sync_folder(path.parent)
-        _await_writers(old)
-        if (theirs := _content(old)) == expected:
-            return True
-        # The very file goes back where possible, since its writer may not have finished.
-        if not linked:
-            _save(aside, theirs, mode)
-        if path.read_bytes() == data:
+        with new.open("rb", buffering=0) as ours:
+            new.replace(path)
+            sync_folder(path.parent)
+            _await_writers(old)
+            if (theirs := _content(old)) == expected:
+                checksum.unlink()
+                return True
+            # The very file goes back where possible, since its writer may not have finished.
+            if not linked:
+                _save(aside, theirs, mode)
+            if _content(ours) != data or not _is_at(ours, path):
+                return False  # Ours has been built on already, so theirs becomes a copy.
             aside.replace(path)
             sync_folder(path.parent)
+            _await_writers(ours)
+            if (later := _content(ours)) != data:
+                _save(aside, later, mode)
         return False
 
 
@@ -61,13 +70,27 @@ def remove(path: Path, expected: bytes) -> bool:
     """False if the file holds something other than `expected`."""
     if path.read_bytes() != expected:
         return False
-    with _scratch(path) as (_, aside):
+    with _scratch(path) as (_, aside, checksum):
+        checksum.write_bytes(_checksum(expected))
         path.replace(aside)
         untouched = aside.read_bytes() == expected
         if not untouched and not path.exists():
             aside.replace(path)
     sync_folder(path.parent)
     return untouched
+
+
+def tidy(path: Path) -> None:
+    """Clears what a swap has left, also one that was cut off. An edit in it is not thrown away."""
+    _, aside, checksum = names = _scratch_names(path)
+    with suppress(FileNotFoundError):
+        is_edited = checksum.read_bytes() not in (b"", _checksum(aside.read_bytes()))
+        if is_edited and not (path.exists() and aside.samefile(path)):
+            label = f"Conflicted copy assistant {time.time_ns()}"
+            aside.replace(path.with_name(f"{path.stem} ({label}){path.suffix}"))
+            sync_folder(path.parent)
+    for name in names:
+        name.unlink(missing_ok=True)
 
 
 def sync_folder(folder: Path) -> None:
@@ -81,17 +104,25 @@ def sync_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _scratch(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Two names that sync ignores. They never vary, so a crash's leftovers get cleared."""
-    stem = f".assistant-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]}"
-    names = path.with_name(f"{stem}.new"), path.with_name(f"{stem}.old")
-    for name in names:
-        name.unlink(missing_ok=True)
+def _scratch(path: Path) -> Iterator[tuple[Path, Path, Path]]:
+    tidy(path)
     try:
-        yield names
+        yield _scratch_names(path)
     finally:
-        for name in names:
-            name.unlink(missing_ok=True)
+        tidy(path)
+
+
+def _scratch_names(path: Path) -> tuple[Path, Path, Path]:
+    """For the new content, the old file, and the checksum that the old file should have.
+
+    Sync ignores them. They never vary, so a crash's leftovers are found.
+    """
+    stem = path.with_name(f".assistant-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]}")
+    return stem.with_suffix(".new"), stem.with_suffix(".old"), stem.with_suffix(".sum")
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
 
 
 def _save(path: Path, data: bytes, mode: int | None = None) -> None:

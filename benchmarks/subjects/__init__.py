@@ -27,7 +27,7 @@ SUBJECTS: dict[str, Callable[[Lab], list[Figure]]] = {
     "prompt": prompt.measure,
     "mailbox": mailbox.measure,
     "mail-flood": mail_flood.measure,
-    "inbox_flood": inbox_flood.measure,
+    "inbox-flood": inbox_flood.measure,
     "scale": scale.measure,
     "idle": idle.measure,
     "vault": vault.measure,

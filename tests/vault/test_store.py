@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from assistant.domain.errors import AssistantError, Unavailable
+from assistant.vault import swap
+from assistant.vault.names import conflict_original
 from assistant.vault.store import NoteChanged, UnreadableNote, Vault
 
 
@@ -78,6 +80,45 @@ def test_a_writer_who_has_only_truncated_can_finish(vault, monkeypatch):
             vault.write("Note.md", "ours", expected="old")
         theirs.write("theirs")
     assert vault.read("Note.md") == "theirs"
+
+
+def versions(vault):
+    """Of Note.md and its conflict copies. Nothing else may be left."""
+    assert {conflict_original(name) or name for name in names(vault)} == {"Note.md"}
+    return vault.read("Note.md"), [vault.read(name) for name in names(vault)[:-1]]
+
+
+def test_of_two_edits_on_both_sides_of_the_swap_neither_is_lost(vault, any_disk, monkeypatch):
+    vault.write("Note.md", "old", expected=None)
+    just_before_the_rename(monkeypatch, lambda: vault.path("Note.md").write_text("first"))
+    monkeypatch.setattr(swap, "_await_writers", lambda _: vault.path("Note.md").write_text("next"))
+    with pytest.raises(NoteChanged):
+        vault.write("Note.md", "ours", expected="old")
+    assert versions(vault) == ("next", ["first"])
+
+
+def test_an_edit_just_before_the_swap_is_taken_back_is_kept(vault, monkeypatch):
+    def first():
+        vault.path("Note.md").write_text("first")
+        just_before_the_rename(monkeypatch, lambda: vault.path("Note.md").write_text("next"))
+
+    vault.write("Note.md", "old", expected=None)
+    just_before_the_rename(monkeypatch, first)
+    with pytest.raises(NoteChanged):
+        vault.write("Note.md", "ours", expected="old")
+    assert versions(vault) == ("first", ["next"])
+
+
+@pytest.mark.parametrize(("edit", "copies"), [("theirs", ["theirs"]), ("old", [])])
+def test_an_edit_in_a_swap_that_is_killed_is_found_again(vault, monkeypatch, edit, copies):
+    vault.write("Note.md", "old", expected=None)
+    with monkeypatch.context() as crash, pytest.raises(Unavailable):
+        just_before_the_rename(crash, lambda: vault.path("Note.md").write_text(edit))
+        crash.setattr(swap, "tidy", lambda _: None)
+        crash.setattr(swap, "sync_folder", failing(errno.EIO))
+        vault.write("Note.md", "ours", expected="old")
+    vault.recover("Note.md")
+    assert versions(vault) == ("ours", copies)
 
 
 def test_delete_spares_a_changed_note_and_can_be_repeated(vault, monkeypatch):
