@@ -1,4 +1,4 @@
-"""Measures the running product against its targets, in about ten minutes."""
+"""Measures the running product against its targets, in about 15 minutes."""
 
 import argparse
 import sys
