@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from assistant.applying.handler import handler_for
+from assistant.attention.proposals import proposal_text
 from assistant.attention.summary import remarks
 from assistant.context import Context
 from assistant.delivery.log import write_log
@@ -62,8 +63,7 @@ def _closed(record: Record, rows: list[EffectRow], proposal: list[str]) -> Recor
         return record
     problem = _problem(record, rows)
     if proposal:
-        choice = f"Write “approve {record.id}” or “reject {record.id}”."
-        reason = f"{problem} It only proposes: {'; '.join(proposal)}. {choice}".lstrip()
+        reason = f"{problem} {proposal_text(record.id, proposal)}".lstrip()
         return replace(record, state=State.WAITING, awaits="approval", reason=reason)
     if record.state == State.FAILED or _failures(rows):
         return replace(record, state=State.FAILED, reason=problem)
