@@ -22,7 +22,8 @@ from assistant.domain.request import MAX_REQUEST_CHARACTERS, Request, State
 from assistant.features.conversation import Action, steer
 from assistant.features.errands import awaits_of
 from assistant.features.evidence import unfound_of
-from assistant.features.status import health, needs_you, spending
+from assistant.features.status import health, last_seen, needs_you, spending
+from assistant.features.times import set_clock
 from assistant.terminal import AsJson, refuse_flags, say, say_json
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="As `status` and Status.md show it.")]
@@ -74,6 +75,7 @@ def status(as_json: AsJson = False) -> None:
 
 
 def _status_json(context: Context) -> dict[str, object]:
+    set_clock(context, last_seen(context.ledger) or context.clock.now())  # as on Status.md
     fields = ("id", "channel", "text", "state", "note")
     return {
         "requests": [
@@ -83,7 +85,7 @@ def _status_json(context: Context) -> dict[str, object]:
                 "answer": whole_answer(context, record),
                 "changed": changed_notes(context.ledger, record),
                 "unfound": list(unfound_of(context.ledger, record)),
-                "awaits": awaits_of(context.ledger, record),
+                "awaits": awaits_of(context, record),
             }
             for record in context.ledger.requests.all()
         ],

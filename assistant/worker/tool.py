@@ -170,14 +170,16 @@ class Tool:
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
 
-def read_moment(text: str, zone: ZoneInfo) -> date | datetime:
-    """Reads an argument that names a day, or a wall time in the zone."""
+def read_moment(text: str, zone_at: Callable[[datetime], ZoneInfo]) -> date | datetime:
+    """Reads an argument that names a day, or a wall time in the zone that holds then."""
     text = text.strip()
     try:
         if len(text) <= len("2027-01-14"):
             return date.fromisoformat(text)
         moment = datetime.fromisoformat(text)
-        return (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=None)
+        return (moment.astimezone(zone_at(moment)) if moment.tzinfo else moment).replace(
+            tzinfo=None
+        )
     except (ValueError, OverflowError):
         raise Refusal(f"{text!r} is not a date like 2027-01-14 or 2027-01-14T16:30.") from None
 

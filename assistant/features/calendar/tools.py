@@ -54,23 +54,24 @@ async def add_event(
     """Add an event, or with remind a reminder that pings at start. Local times as
     2027-01-14T16:30; a date alone is all day. repeat: an RRULE. zone: only if not the owner's.
     """
-    place = calendars.zone(zone) if zone else run.settings.zone
+    place = calendars.zone(zone) if zone else None
+    zone_at = (lambda _: place) if place else run.settings.zone_on
     rule = calendars.parse_rule(repeat) if repeat else None
-    first, last = read_moment(start, place), read_moment(end, place) if end else None
+    first, last = read_moment(start, zone_at), read_moment(end, zone_at) if end else None
     if remind and not isinstance(first, datetime):
         raise Refusal("A reminder needs a time of day. Use 09:00 if none was given.")
     event = AddEvent(
         title=title,
         start=first,
         end=last,
-        zone=place.key if zone else None,
+        zone=place.key if place else None,
         repeat=rule,
         location=location,
         details=details,
         remind=remind,
         calendar=calendar.strip() or DEFAULT_CALENDAR,
     )
-    checked = event_of(event, "staged", place)
+    checked = event_of(event, "staged", place or run.settings.zone_on(first))
     if remind and not rule:
         _refuse_the_past(run, checked.start)
     if invite:
@@ -130,9 +131,9 @@ def change_event(
     rows = (row for row in EventTable(run.ledger).current() if ref_of(row) == ref)
     if not (row := next((row for row in rows if public_text(run, row) is not None), None)):
         raise Refusal("No event has this ref. Take it from list_events.")
-    zone = run.settings.zone
-    one, first, last = (read_moment(t, zone) if t else None for t in (occurrence, start, end))
-    zone = run.settings.zone_on(first or last or one or run.clock.now())
+    zone_at = run.settings.zone_on
+    one, first, last = (read_moment(t, zone_at) if t else None for t in (occurrence, start, end))
+    zone = zone_at(first or last or one or run.clock.now())
     change = ChangeEvent(
         ref=row.event.uid,
         occurrence=one,

@@ -17,7 +17,7 @@ def flag_urgent(run: Run, text: Words, deadline: str | None = None) -> str:
     """Interrupt the owner, only for what cannot wait a day. deadline: local time."""
     if not deadline:
         return run.stage(FlagUrgent(text=text))
-    moment = as_datetime(read_moment(deadline, run.settings.zone), None)
+    moment = as_datetime(read_moment(deadline, lambda _: run.settings.zone), None)
     if moment.year not in YEARS:  # The ledger could not read it back.
         raise Refusal(f"{deadline!r} is no real deadline. Leave it out if there is none.")
     return run.stage(FlagUrgent(text=text, deadline=moment))

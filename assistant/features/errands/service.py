@@ -19,7 +19,6 @@ from assistant.features.errands.effects import KeepReply, TellInDigest, Wait, se
 from assistant.features.errands.store import ERRANDS, OUT_OF_REACH, Errand, Mailbox, local, parked
 from assistant.features.errands.todos import only_waits, open_todos
 from assistant.features.todos import ChangeTodo
-from assistant.ledger import Ledger
 from assistant.ledger.requests import Record, next_round
 from assistant.vault.inert import inert, inert_line
 from assistant.vault.links import wikilink
@@ -180,12 +179,13 @@ def _lines(context: Context, now: datetime) -> list[str]:
     return lines
 
 
-def awaits_of(ledger: Ledger, record: Record) -> dict[str, str | None] | None:
-    """What `status --json` says a request waits for."""
-    errand = ledger.state.get(ERRANDS[record.id]) if record.is_open else None
+def awaits_of(context: Context, record: Record) -> dict[str, str | None] | None:
+    """What `status --json` says a request waits for. The time is the one on Status.md."""
+    errand = context.ledger.state.get(ERRANDS[record.id]) if record.is_open else None
     if not (errand and errand.is_parked(record)):
         return None
-    return {"until": f"{errand.until:%Y-%m-%dT%H:%M}", "mail_from": errand.senders or None}
+    until = local(context.settings, errand.until)
+    return {"until": f"{until:%Y-%m-%dT%H:%M}", "mail_from": errand.senders or None}
 
 
 def mailboxes(context: Context) -> list[str]:

@@ -91,8 +91,9 @@ class _Errands(Table):
 
 def local(settings: Settings, moment: datetime) -> datetime:
     """The moment by the clock of where the owner will be then, which a wall time also means."""
-    zone = settings.zone_on(moment.date())
-    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+    if not moment.tzinfo:
+        return moment.replace(tzinfo=settings.zone_on(moment))
+    return moment.astimezone(settings.zone_on(moment.astimezone(settings.zone)))
 
 
 def open_errands(ledger: Ledger) -> list[tuple[Record, Errand]]:

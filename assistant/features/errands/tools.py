@@ -81,7 +81,7 @@ def _stage_instead(run: Run, effect: Wait | MoveWait | EndWait) -> str:
 
 
 def _deadline(run: Run, until: str) -> datetime:
-    moment, now = read_moment(until, run.settings.zone), run.clock.now().replace(tzinfo=None)
+    moment, now = read_moment(until, run.settings.zone_on), run.clock.now().replace(tzinfo=None)
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, _MORNING)
     if moment <= now:

@@ -3,7 +3,9 @@
 from assistant.core.feature import Feature, NoteSection
 from assistant.features.times import effects
 from assistant.features.times.phrases import PHRASES, TimesHooks
-from assistant.features.times.service import TimesReader, TravelClock, journey_lines
+from assistant.features.times.service import TimesReader, TravelClock, journey_lines, set_clock
+
+__all__ = ["FEATURE", "set_clock"]
 
 FEATURE = Feature(
     phrases=PHRASES,

@@ -59,7 +59,7 @@ class TravelClock(Service):
 
     def tick(self, now: datetime) -> float | None:
         home, moment = self.settings.home_zone, now.timestamp()
-        journeys = _set_clock(self.context, now)
+        journeys = set_clock(self.context, now)
         changes = (at - moment for each in journeys for at in (each.begins(home), each.ends))
         return min((seconds for seconds in changes if seconds > 0), default=None)
 
@@ -83,10 +83,11 @@ def put_in_force(context: Context, now: datetime) -> None:
     ledger.faults.replace("times", problems, now, needs_owner=True)
     ledger.state.set(CHOSEN_HOURS, times.hours)
     ledger.state.set(_JOURNEYS, times.journeys)
-    _set_clock(context, now)
+    set_clock(context, now)
 
 
-def _set_clock(context: Context, now: datetime) -> tuple[Journey, ...]:
+def set_clock(context: Context, now: datetime) -> tuple[Journey, ...]:
+    """Puts this process into the zone where the owner is now. Returns all journeys."""
     settings, journeys = context.settings, context.ledger.state.get(_JOURNEYS)
     journey = Times(journeys=journeys).journey_at(now, settings.home_zone)
     settings.move(Stay(ZoneInfo(journey.zone), journey.last) if journey else None)

@@ -72,7 +72,7 @@ class Errands:
                 state=record.state,
                 tainted=record.tainted,
                 answer=whole_answer(context, record),
-                awaits=errands.awaits_of(ledger, record),
+                awaits=errands.awaits_of(context, record),
                 sent=[each for each in ledger.messages.pending("post", -1) if each.request == id],
                 news=[notice.text for notice in ledger.notices.since(0)],
             )

@@ -2,13 +2,18 @@
 
 import re
 from contextlib import closing
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+import pytest
 
 from assistant.base.home import Home
 from assistant.features.errands.effects import Wait
 from assistant.ledger import Ledger
+from assistant.worker.main import work
 from tests.journeys.glance.test_own_words import ends_in, say_to
 from tests.rig.mail_support import forward, letter, reply, text_of
+from tests.rig.model import call, say
 from tests.rig.owner import eventually
 from tests.rig.taps import links, tap
 
@@ -94,16 +99,20 @@ def test_an_errand_keeps_its_moment_through_a_journey(owner):
         owner.run_here()
 
     wait("Before", "13T09:00")
+    wait("Landed", "17T20:00")
     say_to(owner, "I'm in Asia/Tokyo until Sunday")
     wait("During", "14T09:00")
     wait("After", "19T09:00")
     [answer] = say_to(owner, "what are you waiting for?", now="2027-01-13T08:59")
-    times = re.findall(r"(Before|During|After).* [Oo]n (\w+ \d+ Jan [\d:]{5})", answer)
+    times = re.findall(r"(Before|During|After|Landed).* [Oo]n (\w+ \d+ Jan [\d:]{5})", answer)
     assert dict(times) == {
         "Before": "Wed 13 Jan 17:00",
         "During": "Thu 14 Jan 09:00",
+        "Landed": "Sun 17 Jan 20:00",  # It is Monday in Tokyo then, so the stay is over.
         "After": "Tue 19 Jan 09:00",
     }
+    untils = [each["awaits"]["until"][8:] for each in owner.requests() if each["awaits"]]
+    assert untils == ["13T17:00", "17T20:00", "14T09:00", "19T09:00"]
     say_to(owner, "I'm back", now="2027-01-13T09:00")
     assert not owner.request("Before")["awaits"]
     assert "On Thu 14 Jan 01:00" in owner.read(STATUS)
@@ -158,3 +167,15 @@ def test_a_reply_sets_the_hour_and_a_forward_does_not(owner, imap, smtp):
     imap.deliver(reply("again", "quiet from 18:00", smtp.received[0].message))
     owner.run_here()
     assert "Quiet 18:00–07:00" in owner.read(TIMES)
+
+
+@pytest.mark.parametrize("desk", ["openai"], indirect=True)
+def test_a_time_with_an_offset_after_the_return_keeps_its_moment(desk):
+    at = "2027-01-19T09:00+01:00"
+    desk.model.default(
+        call("add_event", title="Dentist", start=at), call("wait", until=at), say("")
+    )
+    id = desk.add("Add the dentist, and wait for it")
+    work(replace(desk.job(id), stay=("Asia/Tokyo", date(2027, 1, 17))))
+    event, wait = desk.ending(id).effects
+    assert event.start == wait.until == datetime.fromisoformat("2027-01-19T09:00")
