@@ -105,14 +105,14 @@ class Triage(Service):
         return replace(locale, up_late=False) if is_background(record) else locale
 
     def _with_day_answered(self, answer: Record, locale: Locale) -> tuple[Effect, ...] | None:
-        """The effects of a request about which a rule asked "today?", if this is the answer."""
+        """The effects of a request about which a rule asked "which day?", if this is the answer."""
         _, words = follow_up(answer.text) or ("", answer.text)
         for asker in self.ledger.requests.thread_before(answer):
             then = self._locale(asker)
             question = self._rule(asker, then) if asker.awaits == "answer" else None
             days = question.days if isinstance(question, Unclear) else None
             if days and (day := day_chosen(words, days, locale)) and day in days:
-                ruled = self._rule(asker, replace(then, up_late=days[day]))
+                ruled = self._rule(asker, replace(then, **days[day]))
                 return ruled if isinstance(ruled, tuple) else None
         return None
 

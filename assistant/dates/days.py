@@ -9,7 +9,18 @@ from itertools import islice
 from dateutil.relativedelta import relativedelta
 
 from assistant.base.frozen import frozen
-from assistant.dates.values import DAY, LAST, MONTH, WEEK, WORKDAYS, YEAR, Doubt, Parts, Unit
+from assistant.dates.values import (
+    DAY,
+    LAST,
+    MONTH,
+    WEEK,
+    WORKDAYS,
+    YEAR,
+    Doubt,
+    Parts,
+    TwoDays,
+    Unit,
+)
 
 DAY_SLOTS = {
     *("day_word", "weekday", "which", "coming", "holiday", "nth", "day", "bare_day", "month"),
@@ -193,8 +204,8 @@ def _shifted(parts: Parts, today: date) -> date:
     return day
 
 
-def _either(one: date, other: date) -> Doubt:
-    return Doubt(f"That can be {spoken(one)} or {spoken(other)}. Write the date.")
+def _either(one: date, other: date) -> TwoDays:
+    return TwoDays(f"That can be {spoken(one)} or {spoken(other)}. Write the date.", one, other)
 
 
 # An amount is a length of time, such as "2 weeks" or "an hour and a half".

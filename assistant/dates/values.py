@@ -34,6 +34,8 @@ class Locale:
     """If the time of writing is not known, it lies somewhere between `now` and this."""
     up_late: bool | None = None
     """Whether in the small hours the owner's "tomorrow" is the day that has begun, if we know."""
+    means_later: bool | None = None
+    """Whether the owner's "next Tuesday" is the later of its two days, if they have told us."""
 
     @classmethod
     def of(
@@ -49,10 +51,21 @@ class Doubt(Exception):
     """Reading on would take a guess. Its text is for the owner: the cause and the fix."""
 
 
-class WhichDay(Doubt):
-    """A "tomorrow" from the small hours. Its text is a question that a day answers."""
+class TwoDays(Doubt):
+    """People disagree on which day the words mean, as with "next Friday"."""
 
-    def __init__(self, question: str, days: dict[date, bool]) -> None:
+    def __init__(self, text: str, sooner: date, later: date) -> None:
+        super().__init__(text)
+        self.sooner, self.later = sooner, later
+
+
+DayChoices = dict[date, dict[str, Any]]
+"""Each day that can be meant, with the fields of the `Locale` that gives it."""
+
+
+class WhichDay(Doubt):
+    """Its text is a question that a day answers, as for a "tomorrow" from the small hours."""
+
+    def __init__(self, question: str, days: DayChoices) -> None:
         super().__init__(question)
         self.days = days
-        """Each day that can be meant, with the `Locale.up_late` that gives it."""

@@ -446,4 +446,4 @@ def _which_day(offset: int, locale: Locale) -> WhichDay:
     days = {later - timedelta(1): True, later: False} if offset else {today: False}
     names = " or ".join(f"{show_time(day, today)}{' (today)' * (day == today)}" for day in days)
     question = f"You wrote this at {locale.now:%H:%M}. Does “{_DAY_WORDS[offset]}” mean {names}?"
-    return WhichDay(question, days)
+    return WhichDay(question, {day: {"up_late": is_late} for day, is_late in days.items()})

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
 
 from assistant.base.frozen import frozen
-from assistant.dates.values import Locale
+from assistant.dates.values import DayChoices, Locale
 from assistant.domain.effect import Effect
 from assistant.domain.request import ID_PATTERN
 
@@ -41,7 +40,7 @@ class Unclear:
 
     reason: str
     """For the owner: the cause and the fix."""
-    days: dict[date, bool] | None = None
+    days: DayChoices | None = None
     """If the reason is a question that a day answers: as in `WhichDay`."""
 
 

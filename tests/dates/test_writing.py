@@ -96,7 +96,7 @@ def test_in_the_small_hours_tomorrow_is_a_question(words, starts):
     late = locale("2027-01-11 00:20")
     days = capture(words, late).days
     assert [f"{day:%m-%d}" for day in days] == [start[:5] for start in starts]
-    settled = (capture(words, replace(late, up_late=each))[0] for each in days.values())
+    settled = (capture(words, replace(late, **each))[0] for each in days.values())
     assert [stamp(added.start)[5:] for added in settled] == starts
 
 

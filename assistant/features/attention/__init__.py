@@ -12,6 +12,7 @@ from assistant.features.attention.digest import (
 from assistant.features.attention.pings import (
     AWAY,
     CHOSEN_HOURS,
+    DAY_NUMBER,
     PHRASES,
     AttentionSettings,
     FlagUrgent,
@@ -30,6 +31,7 @@ from assistant.features.attention.report import ActivityTable, attention_spent, 
 __all__ = [
     "AWAY",
     "CHOSEN_HOURS",
+    "DAY_NUMBER",
     "FEATURE",
     "ActivityTable",
     "AttentionSettings",

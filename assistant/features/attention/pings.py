@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Annotated, Any
 
 from assistant.base.fields import Check, NonNegativeInt, Section
+from assistant.base.patterns import regex
 from assistant.base.settings import Settings
 from assistant.base.text import shorten, show_count, show_time
 from assistant.base.values import Value
@@ -17,7 +18,7 @@ from assistant.core.sender import Sender
 from assistant.core.service import Service, Stage
 from assistant.core.taps import snooze_taps
 from assistant.dates import read_due
-from assistant.dates.values import Doubt, Locale
+from assistant.dates.values import Doubt, Locale, TwoDays, WhichDay
 from assistant.domain.effect import Effect
 from assistant.domain.message import Message, Receipt
 from assistant.domain.tap import Tap
@@ -32,6 +33,7 @@ AWAY = StateVar[date | None]("away", None)
 _STALE_AFTER = timedelta(hours=24)
 _MOST_SNOOZES = 10
 
+DAY_NUMBER = regex(r"(?i)^(?:the |zum )?(\d\d?)(?:\.|st|nd|rd|th)?[.!]?$")
 _I_AM = r"(?:i['’]?m |i am )"
 _ICH_BIN = r"(?:(?:ich )?bin )"
 _WEG = r"(?:weg|abwesend|verreist|im urlaub)"
@@ -229,6 +231,8 @@ class FlagUrgentHandler(Handler[FlagUrgent]):
 def _away(words: str, locale: Locale) -> SetAway:
     try:
         until = day_of_return(words, locale)
+    except WhichDay:
+        raise
     except Doubt:
         raise Doubt("It is not clear when you are back. Write “away until 14 March”.") from None
     if until <= locale.now.date():
@@ -237,13 +241,20 @@ def _away(words: str, locale: Locale) -> SetAway:
 
 
 def day_of_return(words: str, locale: Locale) -> date:
+    """Reads what follows "until". Raises WhichDay where a reminder would not guess either."""
+    words = words.removeprefix("zum ")
+    if number := DAY_NUMBER.match(words):
+        words, locale = f"the {number[1]}th", replace(locale, languages=("en",))
     try:
         return read_due(words, locale)
-    except Doubt:
-        if " " in words:
-            raise
-        # On a Monday, "until Monday" cannot mean today.
-        return read_due(words, replace(locale, now=locale.now + timedelta(days=1)))
+    except TwoDays as doubt:
+        days, today = (doubt.sooner, doubt.later), locale.now.date()
+    if days[0] == today and " " not in words:  # On a Monday, "until Monday" cannot mean today.
+        return days[1]
+    if locale.means_later is not None:
+        return days[locale.means_later]
+    question = f"Does “{words}” mean {' or '.join(show_time(day, today) for day in days)}?"
+    raise WhichDay(question, {day: {"means_later": day == days[1]} for day in days})
 
 
 PHRASES: tuple[Phrase, ...] = (

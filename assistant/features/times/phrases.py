@@ -13,9 +13,9 @@ from assistant.core.context import Context
 from assistant.core.hooks import Hooks
 from assistant.core.results import AskOwner
 from assistant.core.triage import capture
-from assistant.dates.values import Doubt, Locale
+from assistant.dates.values import Doubt, Locale, WhichDay
 from assistant.domain.effect import Effect
-from assistant.features.attention import day_of_return
+from assistant.features.attention import DAY_NUMBER, day_of_return
 from assistant.features.times.effects import SetTimes
 from assistant.features.times.notes import CLOCK, Journey, read_clock
 from assistant.ledger.requests import Record
@@ -76,7 +76,6 @@ _NO_PLACE = regex(
     re.IGNORECASE,
 )
 _ARTICLE = regex(r"^(?:the|de[mnr]) ", re.IGNORECASE)
-_DAY_NUMBER = regex(r"^(?:the |zum )?(\d\d?)(?:\.|st|nd|rd|th)?$", re.IGNORECASE)
 _FOR_MACHINE = (
     r"(?:(?:set|raise|increase|lower|change|replace|update) )?"
     r"(?:(?:the |my |your )?(?:(?:daily|monthly) (?:budget|cap)|spending (?:limit|cap)|api key)"
@@ -170,9 +169,11 @@ def _journey(said: dict[str, str], locale: Locale, answer: str) -> dict[str, Any
     is_sure, places = places_named(name)
     try:
         first, last = _days(said.get("first"), said["last"], locale)
-    except Doubt:
+    except Doubt as doubt:
         if not places:
             return None
+        if is_sure and isinstance(doubt, WhichDay):  # One question is all that a rule can ask.
+            raise
         raise Doubt("The days are not clear. Write “I'm in Lisbon until 14 March”.") from None
     if not places and _ARTICLE.match(said["place"]):  # "In the office" is no journey.
         return None
@@ -184,15 +185,14 @@ def _journey(said: dict[str, str], locale: Locale, answer: str) -> dict[str, Any
 
 def _days(since: str | None, until: str, locale: Locale) -> tuple[date | None, date]:
     """Either end may lean on the other: "15 to 20 March", or "3 March to the 10th"."""
-    until = _DAY_NUMBER.sub(r"the \1th", until).removeprefix("zum ")
     english = replace(locale, languages=tuple(dict.fromkeys((*locale.languages, "en"))))
     last = day_of_return(until, english)
     if not since:
         return None, last
-    if (number := _DAY_NUMBER.match(since)) and not _DAY_NUMBER.match(until):
+    if (number := DAY_NUMBER.match(since)) and not DAY_NUMBER.match(until):
         before = (last - timedelta(days=back) for back in range(62))
         return next((day for day in before if day.day == int(number[1])), date.max), last
-    first = day_of_return(_DAY_NUMBER.sub(r"the \1th", since), english)
+    first = day_of_return(since, english)
     if last < first:
         last = day_of_return(until, replace(english, now=locale.now + (first - locale.now.date())))
     return first, last

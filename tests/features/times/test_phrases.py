@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date, time
 
 import pytest
@@ -44,6 +45,9 @@ def test_hours(words, digest_at, start, end):
     ("words", "zone", "first", "last"),
     [
         ("I'm in Lisbon until Sunday", "Europe/Lisbon", None, "01-17"),
+        ("I'm in Lisbon until next Tuesday", "Europe/Lisbon", None, "01-19"),
+        ("Ich bin bis nächsten Dienstag in Lissabon", "Europe/Lisbon", None, "01-19"),
+        ("I'm in Lisbon till the 20th", "Europe/Lisbon", None, "01-20"),
         ("i am in new york till wednesday", "America/New_York", None, "01-20"),
         ("I’m in Portugal from Friday to the 20th.", "Europe/Lisbon", "01-15", "01-20"),
         ("I'll be in Tokyo from 15 to 20 March", "Asia/Tokyo", "03-15", "03-20"),
@@ -65,6 +69,31 @@ def test_journeys(words, zone, first, last):
     journey = effect(words).journey
     first, last = (day and date.fromisoformat(f"2027-{day}") for day in (first, last))
     assert (journey.zone, journey.first, journey.last) == (zone, first, last)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["away till the 20th", "bin bis zum 20. weg", "verreist bis 20.", "away until Wednesday"],
+)
+def test_an_absence_takes_the_same_days(words):
+    assert effect(words).until == date(2027, 1, 20)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I'm in Lisbon until next Friday",
+        "Bin bis nächsten Freitag in Lissabon",
+        "I'm in Lisbon from next Thursday to next Friday",
+        "away until next Friday",
+    ],
+)
+def test_a_day_that_a_reminder_would_not_guess_gets_a_question(words):
+    assert "Friday 15 January 2027 or Friday 22" in reason("remind me next Friday to pack")
+    assert reason(words).endswith("mean Fri 15 Jan or Fri 22 Jan?")
+    for day, fields in capture(words, locale()).days.items():
+        [said] = capture(words, replace(locale(), **fields))
+        assert day == (said.journey.last if isinstance(said, SetTimes) else said.until)
 
 
 @pytest.mark.parametrize(

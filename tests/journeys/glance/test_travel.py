@@ -148,6 +148,14 @@ def test_a_question_about_the_place_is_answered_without_a_model(owner):
     assert "change only on the machine" in owner.read(STATUS)
 
 
+def test_a_tap_says_which_tuesday_ends_the_stay(owner):
+    say_to(owner, "I'm in Lisbon until next Tuesday")
+    tap(owner, links(owner)["Tue 19 Jan"])
+    owner.run_here()
+    assert "(Europe/Lisbon) until 2027-01-19" in owner.read(TIMES)
+    assert "Needs you" not in owner.read(STATUS)
+
+
 def test_a_running_daemon_changes_its_clock_at_once(owner):
     owner.configure(inbox={"settle_seconds": 0})
     with owner.daemon("--now", "2027-01-11T08:00"):
