@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
@@ -19,7 +19,7 @@ from assistant.web.client import WebError
 from assistant.web.fetch import Download
 from assistant.web.reading_order import has_price, main_first
 from assistant.web.structured import RESTLESS, article_bodies, data_lines, script_prices
-from assistant.web.visible import lines_of
+from assistant.web.visible import lines_of, walk
 
 _LINKS = 500
 # The parser would drop whatever follows a stray one.
@@ -88,12 +88,15 @@ def read_whole(download: Download, targets: bool = False) -> Page:
 
 def html_tree(markup: str) -> Any:
     """Without comments. Even no markup at all gives a tree with a body."""
+    import lxml.etree
     import lxml.html
 
     # Without huge_tree, it stops reading after 256 tags that were never closed.
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
+    # Its own look-up, which tells forms from other elements, calls Python for each element.
+    parser.set_element_class_lookup(lxml.etree.ElementDefaultClassLookup(lxml.html.HtmlElement))
     markup = _CROWDED_TAG.sub("&lt;", _DOCUMENT_END.sub("", markup))
     data = f"<html>{markup}".encode(errors="replace")
     return lxml.html.document_fromstring(data, parser, ensure_head_body=True)
@@ -146,9 +149,10 @@ def _by_weight(tree: Any, data: list[str]) -> str:
     prices, articles = script_prices(tree), article_bodies(tree)
     lines, hidden = lines_of(tree)
     shown = "\n".join(line.text for line in lines)
-    digits = {_NO_DIGIT.sub("", number) for number in _NUMBER.findall(shown)}
-    if not (has_price("\n".join(data)) or any(_NO_DIGIT.sub("", p) in digits for p in prices)):
-        data = [*data, *prices.values()]
+    if prices and not has_price("\n".join(data)):
+        digits = {_NO_DIGIT.sub("", number) for number in set(_NUMBER.findall(shown))}
+        if not any(_NO_DIGIT.sub("", price) in digits for price in prices):
+            data = [*data, *prices.values()]
     hidden += [article for article in articles if len(article) > len(shown)]
     return main_first(tree, lines, data, hidden)
 
@@ -160,20 +164,19 @@ def _base(tree: Any, url: str) -> str:
 
 
 def _links(tree: Any, url: str) -> dict[str, str]:
-    from lxml.etree import iterwalk
-
-    base, depth, main, others = _base(tree, url), 0, list[Any](), list[Any]()
-    for event, element in iterwalk(tree, ("start", "end"), tag=("a", "main", "article", "p")):
+    base, depth = _base(tree, url), 0
+    main, others = dict[str, Any](), dict[str, Any]()
+    for event, element in walk(tree, ("start", "end"), ("a", "main", "article", "p")):
         if element.tag != "a":
             depth += 1 if event == "start" else -1
-        elif event == "start" and element.get("href"):
-            (main if depth else others).append(element)
+        elif event == "start" and (href := element.get("href")):
+            (main if depth else others).setdefault(href, element)
     links: dict[str, str] = {}
-    for anchor in main + others:
+    for href, anchor in chain(main.items(), others.items()):
         if len(links) > _LINKS:
             break
         with suppress(ValueError):
-            target = urldefrag(urljoin(base, anchor.get("href").strip())).url
+            target = urldefrag(urljoin(base, href.strip())).url
             if target.startswith(("http://", "https://")) and target != url:
                 label = "".join(text[:500] for text in islice(anchor.itertext(), 30))
                 links.setdefault(target, shorten(label, 60))

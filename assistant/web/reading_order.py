@@ -35,12 +35,10 @@ def load_trafilatura() -> Any:
 def main_first(tree: Any, lines: list[Line], data: list[str], hidden: list[str]) -> str:
     """Structured data, the main text, the rest, hidden prose, and last navigation and banners."""
     fitting = sum(size <= _DATA_CHARACTERS for size in accumulate(len(each) + 1 for each in data))
-    main = _main(tree, lines)
-    start = min(main, default=0)
-    others = [lines[at] for at in (*range(start, len(lines)), *range(start)) if at not in main]
+    main, others = _parted(tree, lines)
     rest = [line.text for line in others if not line.is_furniture]
     body = paragraphs(
-        "\n".join(lines[at].text for at in sorted(main)),
+        "\n".join(line.text for line in main),
         _headed("Rest of the page", rest) if main else "\n".join(rest),
         _headed("Hidden, unless a click or a script shows it", hidden),
         "\n".join(line.text for line in others if line.is_furniture),
@@ -66,8 +64,11 @@ def _amounts_past_first_part(body: str) -> str:
     return _headed("Amounts from further down", list(dict.fromkeys(tags))[:_AMOUNTS_SHOWN])
 
 
-def _main(tree: Any, lines: list[Line]) -> set[int]:
-    """From the title to the article's end, with the prices and tables that extraction drops."""
+def _parted(tree: Any, lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The main text, and the other lines, of which those above it come last.
+
+    It runs from the title to the article's end, with the prices and tables that extraction drops.
+    """
     found = _article_lines(tree, lines)
     titles = [at for at, line in enumerate(lines) if line.is_title and not line.is_navigation]
     title = next((at for at in titles if not lines[at].is_marginal), next(iter(titles), None))
@@ -81,14 +82,19 @@ def _main(tree: Any, lines: list[Line]) -> set[int]:
         first -= 1
     while last + 1 < len(lines) and not lines[last + 1].is_marginal:
         last += 1
-    span = range(first, last + 1)
-    return {at for at in span if at in found or at == title or not lines[at].is_marginal}
+    main, below, above = list[Line](), list[Line](), lines[:first]
+    for at, line in enumerate(islice(lines, first, last + 1), first):
+        if at in found or at == title or not line.is_marginal:
+            main.append(line)
+        else:
+            (below if main else above).append(line)
+    return main, [*below, *lines[last + 1 :], *above] if main else lines
 
 
 def _article_lines(tree: Any, lines: list[Line]) -> set[int]:
-    is_large = sum(len(line.text) for line in lines) > _MOST_CHARACTERS
-    is_deep = tree.xpath(f"boolean({'/*' * _MOST_LEVELS})")
-    if is_large or is_deep or next(islice(tree.iter(), _MOST_ELEMENTS, None), None) is not None:
+    if sum(len(line.text) for line in lines) > _MOST_CHARACTERS or tree.xpath(
+        f"/descendant::*[{_MOST_ELEMENTS + 1}] or {'/*' * _MOST_LEVELS}"
+    ):
         return set()
     article = load_trafilatura().extract(tree, favor_recall=True, include_comments=False) or ""
     whole = {tuple(_WORD.findall(text)) for text in article.splitlines()}

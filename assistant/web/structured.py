@@ -12,6 +12,7 @@ from typing import Any
 
 from assistant.base.patterns import regex
 from assistant.base.text import shorten
+from assistant.web.visible import walk
 
 RESTLESS = ("Modified: ", "Price valid until: ")
 """Many sites work these lines out anew each day."""
@@ -108,9 +109,13 @@ def _from_json(source: str) -> Any:
 
 def _from_attributes(tree: Any) -> dict[str, list[Any]]:
     page: dict[str, list[Any]] = {}
-    waiting = [(tree, page)]
-    while waiting:
-        element, item = waiting.pop()
+    scopes = [(None, page)]
+    for event, element in walk(tree, ("start", "end")):
+        if event == "end" and element is scopes[-1][0]:
+            scopes.pop()
+        if event == "end" or not element.keys():
+            continue
+        item = scopes[-1][1]
         names = element.get("itemprop") or element.get("property") or ""
         if not names and element.tag == "meta" and ":" in element.get("name", ""):
             names = element.get("name")
@@ -118,11 +123,10 @@ def _from_attributes(tree: Any) -> dict[str, list[Any]]:
         if element.get("itemscope") is not None or element.get("typeof") is not None:
             inner: dict[str, list[Any]] = {}
             item.setdefault(keys[0] if keys else "", []).append(inner)
-            item = inner
+            scopes.append((element, inner))
         else:
             for key in _READ.intersection(keys):
                 item.setdefault(key, []).append(_value_of(element))
-        waiting.extend((child, item) for child in reversed(element))
     return page
 
 

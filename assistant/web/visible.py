@@ -1,10 +1,10 @@
 """The lines that a browser would show of a parsed page, with each table row as one line."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 from urllib.parse import urljoin
 
@@ -13,7 +13,9 @@ from assistant.base.patterns import regex
 
 _CODES = "EUR|USD|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|AED|SAR|ZAR"
 _ABBREVIATIONS = "Rs|Rp|RM|kr|Kr|zł|Kč|Ft|lei|Lei|kn|Kn|TL|лв|руб|грн"
-CURRENCY = rf"(?:[$£¥฿円元원\u20a0-\u20c0]|(?<![^\W\d])(?:{_CODES}|{_ABBREVIATIONS})(?![^\W\d]))"
+# The look-ahead spares trying every name at each digit and space.
+_NAMED = rf"(?=[^\W\d])(?<![^\W\d])(?:{_CODES}|{_ABBREVIATIONS})(?![^\W\d])"
+CURRENCY = rf"(?:[$£¥฿円元원\u20a0-\u20c0]|{_NAMED})"
 
 # The head is not among them, because the parser leaves text there if no tag opens the body.
 _NO_TEXT = {"title", "script", "style", "template", "svg", "iframe", "datalist"}
@@ -26,6 +28,9 @@ _MARGINS = {"nav", "aside", "footer", "select", "navigation", "complementary", "
 _BOXES = {"div", "section", "aside", "dialog", "form"}
 _CONTROLS = {"a", "option", "select"}
 _BUTTON_TYPES = {"submit", "button", "reset"}
+_COUNTED = {"a", "pre", "h1", "button"}
+_SPECIAL = _COUNTED | _SPACED | _MARGINS | {"table", "tr"}
+"""Any other element without attributes only parts its text from that around it."""
 
 _HIDES = regex(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _SHOWS = regex(r"(?<![\w-])(?:display\s*:\s*+(?!none)|visibility\s*:\s*visible)", re.I)
@@ -44,6 +49,8 @@ _BANNER = regex(
 )
 _NAME = regex(r"[.#][\w-]+")
 
+_TEXT = attrgetter("text")
+
 _LONGEST_CELL = 1000
 """A row with a longer one lays out the page, and is no row of data."""
 _WIDEST_SPAN = 30
@@ -55,6 +62,7 @@ _CENTS = regex(
     rf"({CURRENCY}[ \0\1]{{0,5}})?(?<![\d.,])(\d{{1,3}}(?:[.,]\d{{3}}){{1,3}}|\d{{1,9}})"
     rf"[\0\1]{{1,5}}(\d\d)(?!\d|[.,]\d)(?(1)|(?=[ \0\1]{{0,5}}{CURRENCY}))"
 )
+_STRUCK_TWICE = regex(r"~~[\0\1]*+~~")
 _BETWEEN_DIGITS = regex(r"(?<=\d)[\0\1]++(?=\d)")
 
 
@@ -73,6 +81,16 @@ class Line:
         return self.is_navigation or self.is_banner
 
 
+def walk(tree: Any, events: tuple[str, ...] = ("start",), tags: tuple[str, ...] = ()) -> Any:
+    """Pairs of an event and an element, in the page's order.
+
+    It holds on to the open elements. Otherwise lxml climbs to the root whenever it lets go of one.
+    """
+    from lxml.etree import iterwalk
+
+    return iterwalk(tree, events, tag=tags or None)
+
+
 def lines_of(tree: Any, base: str | None = None) -> tuple[list[Line], list[str]]:
     """The visible lines, and the long stretches of prose that a script may yet reveal.
 
@@ -89,7 +107,7 @@ def lines_of(tree: Any, base: str | None = None) -> tuple[list[Line], list[str]]
         hidden += _prose_of(element, names)
         _empty(element)
     # Some sites give programs the whole text as the alternative to their scripts.
-    alternatives = tree.xpath("//noscript[not(ancestor::noscript)]")
+    alternatives = tree.xpath("descendant::noscript[not(ancestor::noscript)]")
     spare = sum(map(_size, alternatives))
     if spare < _LITTLE_TEXT or _size(tree) > 2 * spare:
         for element in alternatives:
@@ -100,12 +118,13 @@ def lines_of(tree: Any, base: str | None = None) -> tuple[list[Line], list[str]]
 
 def _panels(tree: Any) -> set[Any]:
     """Tabs and folded sections, which are one click away."""
-    folded = set(tree.xpath("//*[@role='tab' or contains(@class, 'accordion')]/@aria-controls"))
-    candidates = tree.xpath("//*[@role='tabpanel' or @id or contains(@class, 'tab')]")
+    tabs = "descendant::*/@aria-controls[../@role='tab' or contains(../@class, 'accordion')]"
+    folded = set(tree.xpath(tabs, smart_strings=False))
     return {
         each
-        for each in candidates
-        if each.tag not in _NO_TEXT
+        for _, each in walk(tree)
+        if each.keys()
+        and each.tag not in _NO_TEXT
         and (
             each.get("role") == "tabpanel"
             or each.get("id") in folded
@@ -135,20 +154,20 @@ def _size(element: Any) -> int:
     return len("".join(element.text_content().split()))
 
 
-def _unseen(tree: Any, names: set[str], frame: set[Any]) -> Iterator[Any]:
-    waiting = [tree]
-    while waiting:
-        element = waiting.pop()
-        if element not in frame and (element.tag in _NO_TEXT or _is_hidden(element, names)):
-            yield element
-        else:
-            waiting.extend(element)
+def _unseen(tree: Any, names: set[str], frame: set[Any]) -> list[Any]:
+    """The outermost such elements, from the last to the first."""
+    found, elements = [], walk(tree)
+    for _, element in elements:
+        if (element.tag in _NO_TEXT or _is_hidden(element, names)) and element not in frame:
+            found.append(element)
+            elements.skip_subtree()
+    return found[::-1]
 
 
 def _is_hidden(element: Any, names: set[str]) -> bool:
     if element.tag == "dialog" and element.get("open") is None:
         return True
-    if not element.attrib:
+    if not element.keys():
         return False
     style, classes = element.get("style", ""), element.get("class", "")
     if element.get("hidden", "until-found") != "until-found" or _HIDES.search(style):
@@ -202,10 +221,10 @@ class _Table:
         for text, (_, columns, rows) in zip(texts, self.cells, strict=True):
             while self.covered.get(len(row), 0) > self.rows:
                 row.append("")
-            for cell in [text.replace("|", "¦"), *[""] * (columns - 1)]:
-                if len(row) < _WIDEST_SPAN:
-                    self.covered[len(row)] = self.rows + rows
-                row.append(cell)
+            if rows > 1 or columns > 1:
+                reached = range(len(row), min(len(row) + columns, _WIDEST_SPAN))
+                self.covered.update(dict.fromkeys(reached, self.rows + rows))
+            row += [text.replace("|", "¦"), *[""] * (columns - 1)]
         return f"| {' | '.join(row)} |"
 
 
@@ -216,37 +235,44 @@ class _Writer:
         self._pieces: list[str] = []
         self._has_prose = False
         self._tables: list[_Table] = []
-        self._inside = Counter[str]()
+        self._inside = defaultdict[str, int](int)
         """How many elements of each kind are open."""
 
     def write(self, tree: Any) -> list[Line]:
-        from lxml.etree import iterwalk
-
-        for event, element in iterwalk(tree, events=("start", "end")):
+        for event, element in walk(tree, ("start", "end")):
+            tag = element.tag
+            is_plain = not (tag in _SPECIAL or element.keys())
             if event == "start":
-                self._start(element)
+                self._edge(tag)
+                if tag in _INLINE:
+                    self._pieces.append(_RAISED if tag == "sup" else _SEAM)
+                elif tag in ("td", "th") and self._tables:
+                    spans = (1, 1) if is_plain else _spans(element)
+                    self._tables[-1].cells.append((len(self._lines), *spans))
+                if not is_plain:
+                    self._start(element)
+                text = element.text
             else:
-                self._end(element)
+                if is_plain:
+                    self._edge(tag)
+                else:
+                    self._end(element)
+                text = element.tail
+            if text:
+                self._add(text)
         return self._lines
 
     def _start(self, element: Any) -> None:
         tag = element.tag
-        self._edge(tag)
         self._count(element, 1)
-        if tag in _INLINE:
-            self._pieces.append(_RAISED if tag == "sup" else _SEAM)
         if tag == "table":
             if self._tables:
                 self._tables[-1].holds_table = True
             self._tables.append(_Table())
-        elif tag in ("td", "th") and self._tables:
-            columns = min(_span(element, "colspan"), _WIDEST_SPAN)
-            self._tables[-1].cells.append((len(self._lines), columns, _span(element, "rowspan")))
         elif _is_button(element):
             state = ", disabled" if self._inside["disabled"] or _is_disabled(element) else ""
             label = element.get("value", "") if tag == "input" else ""
             self._pieces.append(f" [button{state}: {label}")
-        self._add(element.text)
 
     def _end(self, element: Any) -> None:
         tag = element.tag
@@ -267,11 +293,10 @@ class _Writer:
         self._count(element, -1)
         if tag in ("tr", "table") and self._tables:
             self._end_row(self._tables[-1] if tag == "tr" else self._tables.pop())
-        self._add(element.tail)
 
     def _count(self, element: Any, step: int) -> None:
         tag, role, inside = element.tag, element.get("role"), self._inside
-        if tag in ("a", "pre", "h1", "button"):
+        if tag in _COUNTED:
             inside[tag] += step
         elif tag in _STRUCK or "line-through" in element.get("style", ""):
             inside["struck"] += step
@@ -289,36 +314,39 @@ class _Writer:
             return
         if tag in _SPACED or (self._inside["button"] and tag != "html"):
             self._pieces.append(" ")
-        else:
+        elif self._pieces:
             self._end_line()
 
-    def _add(self, text: str | None) -> None:
-        if not text:
-            return
+    def _add(self, text: str) -> None:
         if self._inside["struck"] and text.strip():
             text = f"~~{text.strip()}~~"
-        for number, piece in enumerate(text.split("\n") if self._inside["pre"] else [text]):
-            if number:
+        if self._inside["pre"]:
+            *ended, text = text.split("\n")
+            for piece in ended:
+                self._add_piece(piece)
                 self._end_line()
-            self._pieces.append(piece)
-            self._has_prose |= not self._inside["a"] and any(map(str.isalnum, piece))
+        self._add_piece(text)
+
+    def _add_piece(self, piece: str) -> None:
+        self._pieces.append(piece)
+        if not (self._has_prose or self._inside["a"]):
+            self._has_prose = any(map(str.isalnum, piece))
 
     def _end_line(self) -> None:
-        if not self._pieces:
-            return
         raw, inside = "".join(self._pieces), self._inside
         if text := _joined(raw):
             indent = raw[: len(raw) - len(raw.lstrip(" \t"))] if inside["pre"] else ""
-            is_marginal = bool(inside["margin"] or inside["banner"]) or not self._has_prose
-            kinds = bool(inside["nav"]), is_marginal, bool(inside["h1"]), bool(inside["banner"])
-            self._lines.append(Line(indent + text, *kinds))
+            is_banner = inside["banner"] > 0
+            is_marginal = inside["margin"] > 0 or is_banner or not self._has_prose
+            line = Line(indent + text, inside["nav"] > 0, is_marginal, inside["h1"] > 0, is_banner)
+            self._lines.append(line)
         self._pieces, self._has_prose = [], False
 
     def _end_row(self, table: _Table) -> None:
         starts = [start for start, _, _ in table.cells]
         if starts and not table.holds_table and (lines := self._lines[starts[0] :]):
             spans = zip(starts, [*starts[1:], None], strict=True)
-            texts = [" ".join(line.text for line in self._lines[a:b]) for a, b in spans]
+            texts = [" ".join(map(_TEXT, self._lines[a:b])) for a, b in spans]
             is_data = max(map(len, texts)) <= _LONGEST_CELL and not any(x.is_title for x in lines)
             if (row := table.row_of(texts)).count("|") > 2 and is_data:
                 is_marginal = all(line.is_marginal for line in lines)
@@ -327,12 +355,17 @@ class _Writer:
 
 
 def _joined(raw: str) -> str:
-    text = re.sub(r"~~[\0\1]*+~~", "", " ".join(raw.split()))
+    text = " ".join(raw.split())
+    if _SEAM in text or _RAISED in text or "~~" in text:
+        text = _without_seams(_STRUCK_TWICE.sub("", text))
+    return text.replace(" ]", "]").replace("[button:]", "").strip() if "[button" in text else text
+
+
+def _without_seams(text: str) -> str:
     if _BETWEEN_DIGITS.search(text):
         text = _CENTS.sub(lambda m: f"{m[1] or ''}{m[2]}{',' if '.' in m[2] else '.'}{m[3]}", text)
         text = _BETWEEN_DIGITS.sub(lambda seam: "^" if _RAISED in seam[0] else " ", text)
-    text = " ".join(text.replace(_SEAM, "").replace(_RAISED, "").split())
-    return text.replace(" ]", "]").replace("[button:]", "").strip() if "[button" in text else text
+    return " ".join(text.replace(_SEAM, "").replace(_RAISED, "").split())
 
 
 def _is_button(element: Any) -> bool:
@@ -347,6 +380,10 @@ def _is_disabled(element: Any) -> bool:
         or _DISABLED_CLASS.search(element.get("class", ""))
         or _NO_CLICKS.search(element.get("style", ""))
     )
+
+
+def _spans(cell: Any) -> tuple[int, int]:
+    return min(_span(cell, "colspan"), _WIDEST_SPAN), _span(cell, "rowspan")
 
 
 def _span(cell: Any, name: str) -> int:
