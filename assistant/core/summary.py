@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assistant.base.patterns import regex
 from assistant.base.text import code_block, paragraphs, shorten, show_count, show_dollars
 from assistant.core.context import Context
 from assistant.core.excerpts import is_listed, nested, outline, verdict
@@ -10,7 +11,7 @@ from assistant.core.folding import Told, folded, proposal_of
 from assistant.core.hooks import Preface, hooks
 from assistant.core.undo import took_back
 from assistant.domain.effect import BackgroundJob
-from assistant.domain.message import Letter, Receipt
+from assistant.domain.message import Letter, OpenQuestion, Receipt
 from assistant.domain.request import PASTED_MAIL
 from assistant.domain.tap import STAMPED
 from assistant.ledger import Ledger
@@ -24,7 +25,8 @@ NOTHING_CHANGED = "Nothing was changed."
 HEADLINE_CHARACTERS = 90
 _ANSWERED = ("answer", "approval", "follow-up", "note", "wake")
 _PROPOSES = "It only proposes"
-_MARKUP = frozenset("\n\\`*_[]<>&%$=~#^|")
+# An underscore inside a word, as in many a note's name, marks nothing.
+_MARKUP = regex(r"[\n\\`*\[\]<>&%$=~#^|]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def headline(record: Record) -> str:
@@ -58,8 +60,11 @@ def entry_in_full(context: Context, record: Record) -> list[str]:
     Several changes are a list. Where Markdown would alter one, they follow the entry as code.
     """
     now, rows = context.clock.now(), context.ledger.effects.of_round(record.id, record.round)
+    for asked in (row.effect for row in rows if record.awaits == "answer"):
+        if isinstance(asked, OpenQuestion):
+            record = replace(record, reason=_without_choices(record.reason, asked))
     proposal = proposal_of(context, record, rows, now) if record.awaits == "approval" else []
-    is_plain = all(map(_MARKUP.isdisjoint, proposal))
+    is_plain = not any(map(_MARKUP.search, proposal))
     if is_plain and len(proposal) < 2 and all(each in record.reason for each in proposal):
         return entry(context, record, with_cost=False)
     opening = record.reason.partition(_PROPOSES)[0] + _PROPOSES
@@ -70,6 +75,13 @@ def entry_in_full(context: Context, record: Record) -> list[str]:
     asking = inert_line(f"{opening} what stands below. {_how_to_decide(record.id)}")
     blocks = proposal if any("\n" in each for each in proposal) else ["\n".join(proposal)]
     return [head, nested(asking), *rest, *(inert(code_block(each)) for each in blocks)]
+
+
+def _without_choices(reason: str, asked: OpenQuestion) -> str:
+    """The full stop after the last choice goes too, if the question has a mark of its own."""
+    brief = asked.above_links
+    ended = reason.replace(f"{asked.in_full}.", brief + "." * brief[-1:].isalnum())
+    return ended.replace(asked.in_full, brief)
 
 
 def summary_lines(

@@ -5,7 +5,7 @@ from typing import Any
 
 from assistant.base.text import digest
 from assistant.base.values import Value
-from assistant.domain.tap import Tap
+from assistant.domain.tap import Tap, can_be_tapped
 
 
 class Receipt(Value):
@@ -63,6 +63,11 @@ class OpenQuestion(Value):
         if all(choice in self.question for choice in self.choices):
             return self.question
         return f"{self.question} Choices: {' / '.join(self.options)}"
+
+    @property
+    def above_links(self) -> str:
+        """For a note or a mail, where each choice that can be tapped is a link below it."""
+        return self.question if all(map(can_be_tapped, self.options)) else self.in_full
 
 
 class Letter(Value):

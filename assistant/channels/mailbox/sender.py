@@ -211,7 +211,7 @@ def _content(message: Message, vault_name: str, address: str) -> Iterator[_Part]
     if message.text and not is_long:
         yield _markdown(message.text, vault_name)
     if question := message.question:
-        yield _plain(question.in_full, "Question: ")
+        yield _plain(question.in_full if message.proposal else question.above_links, "Question: ")
         if question.default:
             yield _plain(question.default, "Suggested: ")
         yield from _taps(() if message.proposal else message.taps, address)
@@ -347,4 +347,7 @@ def _html(text: str) -> str:
     # A wide table or a long line of code scrolls by itself, and the text keeps its size.
     html = html.replace("<table", '<div style="overflow-x:auto"><table')
     html = html.replace("</table>", "</table></div>")
+    # A proposal is such a block, and none of it may lie beyond the edge of a phone.
+    plain = '<code class="language-text">'
+    html = html.replace(f"<pre>{plain}", f'<pre style="white-space:pre-wrap">{plain}')
     return html.replace("<pre>", '<pre style="overflow-x:auto">')

@@ -258,8 +258,10 @@ def _waiting(context: Context) -> list[Record]:
 
 def _taps(context: Context, *, is_alone: bool) -> Iterator[Tap]:
     """Where several things need the owner, each row of buttons names its request."""
-    for record in _waiting(context)[:_SHOWN]:
-        about = "" if is_alone else f"{record.id} {shorten(words_of(record), 40)}"
+    records = _waiting(context)[:_SHOWN]
+    names = [shorten(words_of(record), 40) for record in records]
+    for record, name in zip(records, names, strict=True):
+        about = "" if is_alone else name + f" ({record.id})" * (names.count(name) > 1)
         yield from (replace(tap, about=about) for tap in taps_of(context.ledger, record))
 
 

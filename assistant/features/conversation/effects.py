@@ -21,7 +21,7 @@ from assistant.features.conversation.meaning import (
     LAST_DECIDED,
     change_meant,
     decision_meant,
-    name_of,
+    in_brief,
     which_of,
 )
 from assistant.ledger.requests import Record, next_round
@@ -57,7 +57,7 @@ class ControlHandler(Handler[Control]):
             self.ledger.state.set(_MEANT[writer.key], meant.id)
             self.effect = replace(self.effect, target=meant.id)
             # The owner gave no id, so an id alone would not tell them what was done.
-            return replace(self._obey(writer), items=(name_of(meant),))
+            return replace(self._obey(writer), items=(in_brief(meant),))
         return self._obey(writer)
 
     def _meant(self, key: str) -> Record | Receipt:

@@ -162,6 +162,10 @@ def _earliest(said: Record) -> datetime:
 
 
 def name_of(record: Record) -> str:
+    return f"{record.id} ({in_brief(record)})"
+
+
+def in_brief(record: Record) -> str:
     """The text of a watch's request quotes a page, so what we ask for goes by its subject."""
     words = (record.subject or record.channel) if is_background(record) else words_of(record)
-    return f"{record.id} ({shorten(words, 60)})"
+    return shorten(words, 60)

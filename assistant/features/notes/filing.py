@@ -38,6 +38,17 @@ class Move(Value):
     is_foreign: bool = False
     """It may be so only by its folder or its name, which it is about to lose."""
 
+    @property
+    def in_words(self) -> str:
+        """Says the name and the folder once each, unless they change."""
+        (source, _, old), (target, _, new) = (
+            path.removesuffix(".md").rpartition("/") for path in (self.path, self.to)
+        )
+        if source == target:
+            return f"Rename “{old}”{f' in {source}' * bool(source)} to “{new}”"
+        move = f"Move “{old}”{f' from {source}' * bool(source)} to {target or 'the top folder'}"
+        return move if old == new else f"{move} as “{new}”"
+
 
 class MoveNotes(Effect):
     """All the moves of a run, so that the vault is read once and each note is mended once."""
@@ -86,7 +97,7 @@ class MoveNotesHandler(Handler[MoveNotes]):
         return "; ".join(self.itemised())
 
     def itemised(self) -> list[str]:
-        moves = [f"Move {move.path} to {move.to}" for move in self.effect.moves]
+        moves = [move.in_words for move in self.effect.moves]
         if len(moves) == 1:
             return [f"{moves[0]}, and mend the links to it"]
         return [*moves, f"Mend the links to these {len(moves)} notes"]

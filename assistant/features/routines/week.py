@@ -151,4 +151,4 @@ class Week:
 
 
 def _listing(title: str, items: list[str]) -> list[str]:
-    return section(title, [f"- {inert_line(item)}" for item in items] or ["None."], _LISTED)
+    return section(title, [f"- {inert_line(item)}" for item in items], _LISTED)

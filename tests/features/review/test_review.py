@@ -19,7 +19,8 @@ def test_a_remark_on_the_week_gives_one_reversible_change(owner, model):
     [review] = owner.requests()
     report = owner.read(review["note"])
     assert "Run a marathon: 0 ticked" in report
-    assert all(f"## {part}" in report for part in ("Stale to-dos", "Failed", "Money and attention"))
+    headings = [line[3:] for line in report.splitlines() if line.startswith("## ")]
+    assert headings == ["How it went", "Goals", "Money and attention"] and "None." not in report
     assert "The owner says: Reports are too long" in model.calls_for("analyst")[0].text
     assert owner.read(INSTRUCTIONS) == f"{mine}{RULE}\r\n"
     assert f"“undo {review['id']}” takes it back" in owner.read("Assistant/Today.md")

@@ -1,6 +1,7 @@
 """The owner answers in plain words and asks what is on, and no model is called for it."""
 
 import os
+import re
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -56,7 +57,7 @@ def test_undo_that_done_and_what_is_on_give_three_answers(owner, model, joint):
     say_to(owner, "todo: renew passport", "event: Dentist tomorrow at 9", "todo: buy a yacht")
     words = joint.join(["undo that", "done: passport", "what's on tomorrow?"])
     answers = "\n".join(say_to(owner, words, now="2027-01-11T18:00"))
-    assert "Undid" in answers and "buy a yacht" in answers
+    assert re.search(r"Undid \w+ \(1 change\)\.\n- todo: buy a yacht\n", answers)
     assert "To-do done: renew passport" in answers
     assert "Tue 12 Jan:\n- 09:00 [[" in answers and "Dentist" in answers
     [todo] = owner.todos()

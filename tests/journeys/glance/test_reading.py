@@ -3,6 +3,11 @@
 import re
 
 from assistant.channels.plain_text import as_text
+from assistant.core.results import AskOwner
+from assistant.features.memory import Remember
+from assistant.features.notes.filing import Move, MoveNotes
+from tests.journeys.glance.test_own_words import ends_in
+from tests.journeys.glance.test_taps import run_ends_in
 from tests.rig.mail_support import html_of, text_of
 from tests.rig.model import call, say
 
@@ -106,3 +111,39 @@ def test_a_short_answer_stands_ahead_of_the_link_to_its_evidence(owner, model):
 
 def test_an_embed_is_only_named_outside_the_vault():
     assert as_text("Saved! See ![[Files/manual.pdf]].") == "Saved! See manual.pdf."
+
+
+def test_several_proposed_changes_are_a_list_and_choices_are_said_once(owner, imap, smtp):
+    owner.run_here("2027-01-10T08:00")
+    moves = {"In/Tax_26": "Home/Tax_26", "In/Lease": "In/Flat", "Boiler": "Home/Gas", "In/A": "A"}
+    filing = MoveNotes(moves=tuple(Move(path=f"{a}.md", to=f"{b}.md") for a, b in moves.items()))
+    asking = AskOwner(question="Which table?", choices=("Window", "Bar"))
+    for effects in ((filing, Remember(text="Likes tea")), (asking,)):
+        run_ends_in(owner, *effects, channel="mail", reply_to={"subject": "Hi"})
+    first = run_ends_in(owner, filing, Remember(text="Likes tea"))
+    second = run_ends_in(owner, Remember(text="Likes *milk*"), Remember(text="Likes _oats_"))
+    ends_in(owner, asking, "Book a table")
+    ends_in(owner, AskOwner(question="To whom?", choices=("Ida", "a@example.org")), "Write")
+    owner.run_here("2027-01-12T08:00")
+
+    proposal, question, digest = (sent.message for sent in smtp.received)
+    changes = [
+        "Move “Tax_26” from In to Home",
+        "Rename “Lease” in In to “Flat”",
+        "Move “Boiler” to Home as “Gas”",
+        "Move “A” from In to the top folder",
+        "Mend the links to these 4 notes",
+        "Remember: Likes tea",
+    ]
+    for mail, indent in ((proposal, ""), (digest, "\t\t")):
+        assert "".join(f"\n{indent}- {change}" for change in changes) in text_of(mail)
+        items = re.findall("<li>(?:<span[^>]*>)?([^<]*)", html_of(mail))
+        assert "|".join(changes) in "|".join(items)
+    assert re.search(r"pre-wrap\"><code[^>]*>.*\*milk\*\s+.*_oats_", html_of(digest))
+    names = re.findall("<p>([^<]*)</p><p><a", html_of(digest))
+    assert sorted(names) == sorted(
+        ["Book a table", "Write", f"See to it ({first})", f"See to it ({second})"]
+    )
+    assert text_of(question).startswith("Question: Which table?\n\nWindow: mailto:")
+    for text in (text_of(digest), owner.read(STATUS)):
+        assert "Which table? Answer" in text and "To whom? Choices: Ida / a@example.org" in text

@@ -24,7 +24,7 @@ def test_clippings_are_filed_after_one_proposal_and_one_undo_takes_it_back(owner
     owner.run_here()
     id = owner.request("File my")["id"]
     assert owner.request("File my")["state"] == "waiting" and notes_of(owner) == before
-    listed = "".join(f"\t\t- Move Clippings/{name}.md to Topics/Bees/{name}.md\n" for name in names)
+    listed = "".join(f"\t\t- Move “{name}” from Clippings to Topics/Bees\n" for name in names)
     for note in ("Status", "Today"):
         assert f"It only proposes:\n{listed}" in owner.read(f"Assistant/{note}.md")
 

@@ -120,7 +120,7 @@ def the_week_is_reviewed_and_a_remark_heeded(week):
     yield RUN
     report = week.report("Review my week")
     assert "Money in order: 0 ticked, 1 open" in report
-    assert all(f"## {part}" in report for part in ("Stale to-dos", "Failed", "Money and attention"))
+    assert "## Money and attention" in report and " failed, " in report and "None." not in report
     assert week.owner.read(INSTRUCTIONS).split() == [*instructions.split(), *RULE.split()]
 
     yield "Sun 20:00"
