@@ -58,7 +58,7 @@ _GO_ON = "These steps are done. Go on from there."
 _OFFLINE_WORDS = ("connect", "timed out", "overloaded", "limit")
 _LOGIN_WORDS = ("/login", "not logged in", "authenticat", "credit balance")
 _UPDATE = "Try `claude update`."
-_GRACE_SECONDS = 10
+_GRACE_SECONDS, _DYING_SECONDS = 10, 2
 _INTERRUPT = {"type": "control_request", "request_id": "stop", "request": {"subtype": "interrupt"}}
 _INSTALL = (
     "Install it with `npm install -g --prefix ~/.local @anthropic-ai/claude-code`, "
@@ -220,8 +220,10 @@ class Process:
                 self._tools.close()
                 await self._child.wait()  # It may be saving a renewed login.
         self._tools.close()
-        with suppress(ProcessLookupError):
+        with suppress(ProcessLookupError, TimeoutError):
             self._child.kill()
+            # Its pipes close only while the loop runs. A child of its own may keep them open.
+            await asyncio.wait_for(self._child.wait(), _DYING_SECONDS)
 
     def _send(self, message: object) -> None:
         assert self._child.stdin
