@@ -26,11 +26,23 @@ _APPROVER_PATIENCE = timedelta(minutes=5)
 log = logging.getLogger(__name__)
 
 
-def close(context: Context, record: Record, now: datetime) -> None:
-    """Call once each effect was tried. The answer joins the outbox, where a `Sender` finds it."""
-    ledger = context.ledger
-    rows = ledger.effects.of_round(record.id, record.round)
+def close(context: Context, record: Record, now: datetime) -> bool:
+    """Call once each effect was tried. The answer joins the outbox, where a `Sender` finds it.
+
+    False if a feature has added a last effect instead, which must be tried first.
+    """
+    rows = context.ledger.effects.of_round(record.id, record.round)
     closed = _closed(context, record, rows, now)
+    if closed.state == State.DONE and _add_last_effect(context, closed):
+        return False
+    _end(context, record, closed, rows, now)
+    return True
+
+
+def _end(
+    context: Context, record: Record, closed: Record, rows: list[EffectRow], now: datetime
+) -> None:
+    ledger = context.ledger
     silent = closed.state == State.DONE and any(row.effect.is_silence for row in rows)
     askers = _askers(context, closed) if record.parent and closed.state != State.SUPERSEDED else []
     if not silent:
@@ -92,12 +104,11 @@ def hand_over(context: Context, record: Record, now: datetime) -> bool:
     return True
 
 
-def add_last_effect(context: Context, record: Record, now: datetime) -> bool:
+def _add_last_effect(context: Context, record: Record) -> bool:
     """Lets a feature add to a request that is about to end as done. False if none does."""
     ledger = context.ledger
-    closed = _closed(context, record, ledger.effects.of_round(record.id, record.round), now)
-    wanted = (each.last_effect(context, closed) for each in hooks())
-    if closed.state != State.DONE or not (effect := next(filter(None, wanted), None)):
+    wanted = (each.last_effect(context, record) for each in hooks())
+    if not (effect := next(filter(None, wanted), None)):
         return False
     with ledger.transaction():
         if ledger.requests.get(record.id).ending == record.ending:  # not withdrawn meanwhile

@@ -10,7 +10,7 @@ from itertools import takewhile
 from assistant.base.errors import AssistantError, Deferred, Unavailable, Unfinished
 from assistant.base.subprocesses import ChildFailed
 from assistant.base.text import show_count
-from assistant.core.answer import add_last_effect, close, hand_over, tell_of_waits
+from assistant.core.answer import close, hand_over, tell_of_waits
 from assistant.core.context import Context
 from assistant.core.handler import Writer, handler_for
 from assistant.core.service import Backoff, Service, Stage
@@ -106,9 +106,8 @@ class Deliverer(Service):
                 self.ledger.effects.settle(row, *_apply(self.context, record, row, now))
             if hand_over(self.context, record, now):
                 return True
-            if add_last_effect(self.context, record, now):
+            if not close(self.context, record, now):
                 return self._deliver(self.ledger.requests.get(record.id), now, until)
-            close(self.context, record, now)
         except _OUT_OF_REACH as error:
             self.ledger.requests.block(record.id, str(error))
             if isinstance(error, Unfinished):
@@ -136,8 +135,7 @@ class Deliverer(Service):
             for result in results:
                 self.ledger.effects.settle(*result)
             for record in records:
-                if not add_last_effect(context, record, now):
-                    close(context, record, now)
+                close(context, record, now)  # A last effect is left to `_deliver`.
             vault.flush()
 
     def _only_adds(self, record: Record) -> bool:
