@@ -1,7 +1,5 @@
 """The first look at a request: a rule answers it, or it needs a worker, or it must wait."""
 
-import re
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
@@ -13,16 +11,15 @@ from assistant.core.hooks import Preparation, hooks
 from assistant.core.results import AskOwner
 from assistant.core.service import Service, Stage
 from assistant.core.taps import TAPPED
-from assistant.dates.values import Doubt, Locale, WhichDay
+from assistant.dates.values import Locale
 from assistant.dates.when import day_chosen
 from assistant.domain.effect import BackgroundJob, Effect
 from assistant.domain.message import Message
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import MAX_REQUEST_CHARACTERS, State
 from assistant.ledger.requests import Record
-from assistant.phrases.intent import check_has_colon, with_colon
-from assistant.phrases.outline import MAX_ENTRIES, Entry, lines_of, outline, take_heading
-from assistant.phrases.rules import ANY, PLEASE, ListPhrase, Phrase, Ruling, Unclear, follow_up
+from assistant.phrases.phrasebook import Phrasebook
+from assistant.phrases.rules import Ruling, Unclear, follow_up
 from assistant.vault.links import find_links, resolve_link
 
 # A phone uploads a photo only while Obsidian is open, which may next be tomorrow.
@@ -30,7 +27,6 @@ ATTACHMENT_PATIENCE = timedelta(hours=24)
 _ATTACHMENT_POLL_SECONDS = 5
 # The rest of a flood comes in the next turns, so that none of them is long.
 _AT_A_TIME = 500
-_MOST_IN_A_LINE = 10
 
 _NO_MODEL = "It needs a model, and none is set up. Run `assistant setup`."
 
@@ -200,78 +196,14 @@ def _unusable(record: Record) -> str | None:
 
 def capture(words: str, locale: Locale) -> Ruling:
     """Reads the words with the features' phrases, which answer only if they know every line."""
-    try:
-        return _effects(take_heading(lines_of(words))[1], locale)
-    except WhichDay as question:
-        return Unclear(str(question), question.days)
-    except Doubt as doubt:
-        return Unclear(str(doubt))
+    return _phrasebook().read(words, locale)
 
 
 def heads_list(line: str) -> bool:
     """Whether a list right below this line is part of its request, as below "todos:"."""
-    return _heading(line) is not None
-
-
-def _effects(lines: list[str], locale: Locale) -> tuple[Effect, ...] | None:
-    first = outline(lines[:1])
-    if first and (heading := _heading(first[0].text)):
-        phrase, rest = heading
-        return phrase.rule(lines_of(rest), lines[1:], locale)
-    entries = [entry for entry in outline(lines) if not entry.ticked]
-    entries = [part for entry in entries for part in _commands_in(entry, locale)]
-    if not entries or not (opening := _effect(entries[0], locale)):
-        return None
-    if len(entries) > MAX_ENTRIES:
-        raise Doubt(f"There are more than {MAX_ENTRIES} lines. Send them in parts.")
-    return (opening, *(_further_effect(entry, locale) for entry in entries[1:]))
-
-
-def _commands_in(entry: Entry, locale: Locale) -> list[Entry]:
-    """Semicolons part a line of nothing but phrases, if it opens with a command or ends in a
-    question. Elsewhere they belong to the words, as in "todo: ask Tom; yes"."""
-    parts = [Entry(part.strip()) for part in entry.text.split(";") if part.strip()]
-    if entry.nested or not 1 < len(parts) <= _MOST_IN_A_LINE:
-        return [entry]
-    with suppress(Doubt):
-        effects = [effect for part in parts if (effect := _effect(part, locale))]
-        if len(effects) == len(parts):
-            first, asks = effects[0], effects[-1].is_command and entry.text.endswith("?")
-            return parts if first.is_command or first.is_owners_alone or asks else [entry]
-    return [entry]
-
-
-def _further_effect(entry: Entry, locale: Locale) -> Effect:
-    if effect := _effect(entry, locale):
-        return effect
-    raise Doubt(
-        f"The line “{entry.text[:60]}” is no phrase. "
-        "Indent it under the line that it belongs to, or send it by itself."
-    )
-
-
-def _effect(entry: Entry, locale: Locale) -> Effect | None:
-    text = with_colon(entry.text)
-    for language, pattern, rule in (each for each in _phrases() if isinstance(each, tuple)):
-        spoken = language == ANY or language in locale.languages
-        if spoken and (found := re.fullmatch(f"{PLEASE}(?:{pattern})", text, re.IGNORECASE)):
-            words = found[found.lastindex] if found.lastindex else ""
-            return rule(words.strip(), entry.details, locale)
-    check_has_colon(text, locale)
-    return None
-
-
-def _heading(line: str) -> tuple[ListPhrase, str] | None:
-    """The list that the line opens, and the rest of the line."""
-    for phrase in _phrases():
-        if isinstance(phrase, ListPhrase) and (
-            found := re.match(phrase.heading, line, re.IGNORECASE)
-        ):
-            return phrase, line[found.end() :].strip()
-    return None
+    return _phrasebook().heading(line) is not None
 
 
 @cache
-def _phrases() -> list[Phrase | ListPhrase]:
-    """The first that matches decides."""
-    return [phrase for feature in features() for phrase in feature.phrases]
+def _phrasebook() -> Phrasebook:
+    return Phrasebook(phrase for feature in features() for phrase in feature.phrases)
