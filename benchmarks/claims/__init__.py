@@ -12,7 +12,8 @@ from datetime import date
 from pathlib import Path
 
 from assistant.features.evidence.claims import Claim, claims_in
-from assistant.features.evidence.matching import Index, Text
+from assistant.features.evidence.matching import Index
+from assistant.features.evidence.places import Text
 
 TODAY = date(2027, 1, 12)
 _FIGURE = re.compile(r"\{([^{}~]+)~([^{}~]+)\}")

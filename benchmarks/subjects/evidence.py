@@ -5,7 +5,8 @@ import re
 import time
 
 from assistant.features.evidence.claims import claims_in
-from assistant.features.evidence.matching import Index, Text
+from assistant.features.evidence.matching import Index
+from assistant.features.evidence.places import Text
 from benchmarks.claims import TODAY, cases, score, true_form
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from assistant.domain.source import Source
 from assistant.features.evidence.claims import Claim
-from assistant.features.evidence.matching import Index, Text
+from assistant.features.evidence.matching import Index
+from assistant.features.evidence.places import Text
 from assistant.features.evidence.stored import QUOTATIONS, UNFOUND
 from assistant.vault.privacy import is_private
 from assistant.worker.reading import has_private_report

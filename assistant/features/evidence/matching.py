@@ -1,4 +1,4 @@
-"""Finds a claim in the texts that were read, and chooses the place that fits it best.
+"""Chooses, among the places in all texts that hold a claim's value, the one that fits it best.
 
 Reading every value of every text would take too long. So only the surroundings of a claim's
 anchors are read: the most promising first, and only while one of them could still fit better.
@@ -7,79 +7,35 @@ anchors are read: the most promising first, and only while one of them could sti
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from decimal import Decimal
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
 from assistant.base.frozen import frozen
 from assistant.base.patterns import regex
-from assistant.features.evidence.amounts import (
-    names_in,
-    split_names_in,
-    split_prices_in,
-)
 from assistant.features.evidence.anchors import (
-    ROUGHLY,
     Anchors,
     alone,
     anchors_of,
-    code_pattern,
-    company,
     digit_anchors,
     rough_anchors,
 )
 from assistant.features.evidence.claims import Claim
-from assistant.features.evidence.passages import SMALL_WORDS, Cell, Layout, is_german, words_of
-from assistant.features.evidence.quotations import Quoted, Wording
-from assistant.features.evidence.reading import values_in, with_plain_spaces
-from assistant.features.evidence.times import (
-    bare_times_in,
-)
-from assistant.features.evidence.units import CURRENCY, HOUSE_NUMBER, PERCENT, Unit, units_in
+from assistant.features.evidence.passages import SMALL_WORDS, Cell, is_german, words_of
+from assistant.features.evidence.places import NEARBY, Place, Places, Text
+from assistant.features.evidence.quotations import Quoted
 from assistant.features.evidence.values import (
     Amount,
     Code,
-    Date,
-    Spelled,
-    Time,
     Value,
 )
 
-_REACH = 24
-"""How far from its digits the rest of a value is looked for."""
-_NEARBY = 200
-"""How far from a place the words of its claim are looked for."""
 _RIVALS = 12
 """How many more leads are followed once a claim has been found."""
 # What a place scores for each word of the claim, by where that stands, and for the same unit.
 _IN_PASSAGE, _IN_TITLE, _ABOVE, _SAME_UNIT = 2.5, 2, 0.5, 3
-_ADDRESS = regex(r"(?:://|www\.|\]\()[^\s\"|)]*\Z")
-_LABEL = regex(r"(?:\A|\n|([^\n,{]*)[:=\[,]) *\"?\Z")
-_FIELD_END = regex(r"\"? *(?:[,;}\]\n]|\Z)")
-_NO_MEASURE = regex(
-    r"(?i)(?<![a-z])(?:id|no|nr|zip|plz|qty)(?![a-z])|number|nummer|postcode|phone\b|telefon"
-    r"|quantit|anzahl"
-)
-_CURRENCY_FIELD = regex(r"(?i)(?:currency|währung)\W{1,5}([A-Z]{3})\b")
-_FIELD = regex(r'\d+(?:[.,]0+)?[ "*]*(?:[|\t;,\]}\n]|\Z)')
-_NEXT_WORD = regex(r"[ -]?([^\W\d_]+)")
 _NOUNS = regex(r"(?>[ -][^\W\d_]++){1,3}")
-_GLUED = regex(r"(?<![\w.,])(\d++(?>[.,]\d++)?)([^\W\d_]++)(?!\w)")
-"""A number with a unit that we do not know, as in "300nits"."""
-_INCHES = regex(r'(?<![\w.,"“])(\d\d?(?:[.,]\d\d?)?)["”](?![,:;}\]])')
-_PADDED_TIME = regex(r"(?<!\S)0\d[0-5]\d\s+[0-2]\d[0-5]\d(?!\S)")
-"""Two columns of a timetable that writes no colons."""
-_SLASHED_DATE = regex(r"(?<![\d/])(\d\d?)/(\d\d?)/\d\d")
 _LONG_NUMBER = regex(r"\d{6,}")
-
-
-@frozen
-class Text:
-    text: str
-    title: str = ""
-    is_calculation: bool = False
-    """Then its numbers also back their roundings, with any unit."""
 
 
 @frozen
@@ -95,7 +51,7 @@ class Match:
 
 class Index:
     def __init__(self, texts: Iterable[Text]) -> None:
-        self._texts = [_Searched(number, text) for number, text in enumerate(texts)]
+        self._texts = [_Scorer(number, text) for number, text in enumerate(texts)]
 
     def find(self, claim: Claim) -> Match | None:
         """Among places that fit equally well, the first wins. A range needs both of its ends."""
@@ -151,32 +107,20 @@ class _Fit(NamedTuple):
         return self.score, -self.match.source, -self.match.start
 
 
-class _Place(NamedTuple):
-    start: int
-    end: int
-    cell: Cell | None = None
-    is_exact: bool = True
-    """Otherwise only one side names the unit."""
+class _Scorer:
+    """Scores the places of one text by the words that they share with a claim."""
 
-
-class _Searched:
     def __init__(self, number: int, source: Text) -> None:
-        self._number, self._source = number, source
-        self._text = with_plain_spaces(source.text)
-        # This is the one letter whose lower case is longer.
-        self._lower = self._text.replace("İ", "i").lower()
-        self._layout, self._wording = Layout(self._text), Wording(self._text)
-        self._title = words_of(source.title)
-        self._hits: dict[re.Pattern[str], list[int]] = {}
-        self._read: dict[int, list[Spelled]] = {}
+        self._number, self._places = number, Places(source)
+        self._title, self._is_calculation = words_of(source.title), source.is_calculation
 
     def leads(self, anchors: Anchors, claim: Claim, value: Value | Quoted) -> Iterator[_Lead]:
         in_title = claim.words & self._title
-        for start, end in self._spans(anchors, value):
-            nearby = self._lower[max(0, start - _NEARBY) : end + _NEARBY]
+        for start, end in self._places.spans(anchors, value):
+            nearby = self._places.lower[max(0, start - NEARBY) : end + NEARBY]
             words = filter(nearby.__contains__, claim.words)
             shared = [word for word in words if word.isalpha() or alone(word).search(nearby)]
-            at = min(start, _NEARBY)
+            at = min(start, NEARBY)
             line = nearby[:at].rpartition("\n")[2] + nearby[at:].partition("\n")[0]
             promise = (
                 _IN_PASSAGE * len(shared)
@@ -186,12 +130,14 @@ class _Searched:
             yield _Lead(promise, sum(map(line.__contains__, shared)), self._number, start, end)
 
     def fits(self, claim: Claim, value: Value | Quoted, lead: _Lead) -> Iterator[_Fit]:
-        for place in self._places(claim, value, lead):
-            start, end = self._layout.passage(place.start, place.end, is_row=bool(place.cell))
+        for place in self._places.at(claim, value, lead.start, lead.end):
+            start, end = self._places.layout.passage(
+                place.start, place.end, is_row=bool(place.cell)
+            )
             cell = place.cell or Cell(0, 0, "", "")
-            words = words_of(f"{self._text[start:end]} {cell.column}")
+            words = words_of(f"{self._places.text[start:end]} {cell.column}")
             if not self._is_chance(claim, value, place, words):
-                above = words_of(self._text[max(0, start - _NEARBY) : start])
+                above = words_of(self._places.text[max(0, start - NEARBY) : start])
                 score = (
                     _IN_PASSAGE * len(claim.words & words)
                     + _IN_TITLE * len(claim.words & (self._title - words))
@@ -200,194 +146,14 @@ class _Searched:
                 )
                 yield _Fit(score, Match(self._number, start, end, cell.heading))
 
-    def _spans(self, anchors: Anchors, value: Value | Quoted) -> Iterator[tuple[int, int]]:
-        if isinstance(value, Quoted):
-            yield from filter(None, [self._wording.find(value)])
-        elif isinstance(value, Code):
-            yield from (found.span() for found in re.finditer(code_pattern(value), self._lower))
-        elif self._source.is_calculation:
-            yield from self._calculated
-        else:
-            is_near = company(value).search
-            for anchor in anchors:
-                if anchor not in self._hits:
-                    self._hits[anchor] = [found.start() for found in anchor.finditer(self._lower)]
-                for at in self._hits[anchor]:
-                    nearby = max(0, at - _REACH), at + _REACH + 8
-                    if is_near(self._lower, *nearby) or self._is_field(at):
-                        yield at, at
-
-    def _places(self, claim: Claim, value: Value | Quoted, lead: _Lead) -> Iterator[_Place]:
-        if isinstance(value, Quoted):
-            yield _Place(lead.start, lead.end)
-        elif isinstance(value, Code):
-            yield _Place(lead.start, lead.end, self._layout.cell_at(lead.start))
-        else:
-            for spelled in self._candidates(claim, lead):
-                if self._is_same(claim, value, spelled):
-                    cell = self._layout.cell_at(spelled.start)
-                    named = [_unit_of(spelled.value), *units_in(cell.column if cell else "")]
-                    yield _Place(spelled.start, spelled.end, cell, _unit_of(value) in named)
-
-    def _candidates(self, claim: Claim, lead: _Lead) -> Iterator[Spelled]:
-        at = lead.start
-        if self._source.is_calculation:
-            yield self._calculated[at, lead.end]
-            return
-        if at not in self._read:
-            self._read[at] = self._values_at(at)
-        yield from self._read[at]
-        if inches := _INCHES.match(self._text, at):
-            yield from (Spelled(*inches.span(), v.value) for v in values_in(f"{inches[1]} inch"))
-        if claim.after and (digits := _GLUED.match(self._lower, at)) and digits[2] == claim.after:
-            yield from (Spelled(*digits.span(1), each.value) for each in values_in(digits[1]))
-        for name, parts in split_names_in(self._text, max(0, at - _REACH), at + 2 * _REACH):
-            if name.is_brand or name.words in claim.names or name.words in self._names:
-                yield from (part for part in parts if part.start <= at < part.end)
-
-    @cached_property
-    def _names(self) -> frozenset[str]:
-        return names_in(f"{self._source.title}\n{self._text}")
-
-    def _is_field(self, position: int) -> bool:
-        before = self._text[max(0, position - 8) : position].rstrip(' "*-0')
-        return before[-1:] in "|\t;,:=[\n" and bool(_FIELD.match(self._text, position))
-
-    @cached_property
-    def _calculated(self) -> dict[tuple[int, int], Spelled]:
-        return {(each.start, each.end): each for each in values_in(self._text)}
-
-    def _values_at(self, position: int) -> list[Spelled]:
-        text = self._text
-        if _ADDRESS.search(
-            text,
-            max(0, text.rfind(" ", max(0, position - 300), position), position - 300),
-            position,
-        ):
-            return []
-        start, end = max(0, position - _REACH), position + 2 * _REACH
-        if cell := self._layout.cell_at(position):
-            start, end = max(start, cell.start), min(end, cell.end)
-        window = text[start:end]
-        at = position - start
-        prices = [found for found in split_prices_in(window) if found.start <= at < found.end]
-        values = [found for found in values_in(window, at) if found.start <= at < found.end]
-        values = [found for found in values if not prices or _unit_of(found.value)]
-        if _PADDED_TIME.search(text, max(0, position - _NEARBY), position + _NEARBY):
-            values += [found for found in bare_times_in(window) if found.start <= at < found.end]
-        return [
-            Spelled(start + v.start, start + v.end, self._settled(v.value)) for v in values + prices
-        ]
-
-    def _settled(self, value: Value) -> Value:
-        """A text that has "18/01/2027" means January by "04/01/2027" too."""
-        if isinstance(value, Date) and len(value.readings) == 2 and len(self._date_orders) == 1:
-            return Date((value.readings[min(self._date_orders)],))
-        return value
-
-    @cached_property
-    def _date_orders(self) -> set[int]:
-        """Where the day stands in those dates that leave no doubt: first (0) or second (1)."""
-        pairs = (map(int, found.groups()) for found in _SLASHED_DATE.finditer(self._text))
-        return {place for pair in pairs for place, number in enumerate(pair) if number > 12}
-
-    def _is_same(self, claim: Claim, value: Amount | Date | Time, spelled: Spelled) -> bool:
-        match value, spelled.value:
-            case Time(ours), Time(theirs):
-                return not set(ours).isdisjoint(theirs)
-            case Date(ours), Date(theirs):
-                return any(
-                    a.month == b.month
-                    and a.day in (None, b.day)
-                    and (a.year == b.year or (a.day and None in (a.year, b.year)))
-                    for a in ours
-                    for b in theirs
-                )
-            case Amount([number], None) as amount, Date(days):
-                return any(number == (day.day if amount.is_ordinal else day.year) for day in days)
-            case Amount() as ours, Amount() as theirs:
-                return self._is_same_amount(claim, ours, theirs, spelled)
-        return False
-
-    def _is_same_amount(self, claim: Claim, ours: Amount, theirs: Amount, at: Spelled) -> bool:
-        if ours.per and theirs.per and ours.per != theirs.per:
-            return False
-        if not ours.unit:
-            if theirs.unit and (claim.counts or ours.is_ordinal or theirs.unit == HOUSE_NUMBER):
-                return False
-            factors = [Decimal(1)]
-        elif units := [theirs.unit] if theirs.unit else self._implied_units(claim, ours.unit, at):
-            factors = [u.size / ours.unit.size for u in units if u.measures_like(ours.unit)]
-        else:
-            return False
-        is_calculated = self._source.is_calculation
-        if is_calculated and ours.unit == PERCENT and not theirs.unit:
-            factors.append(Decimal(100))
-        # A statement lists what was spent as negative, and a shop its discounts.
-        may_drop_sign = ours.unit and (ours.unit.is_money or ours.unit == PERCENT)
-        numbers = [number * factor for number in theirs.readings for factor in factors]
-        numbers += [-number for number in numbers if number < 0 and may_drop_sign]
-
-        def leeway(wanted: Decimal) -> Decimal:
-            if not (is_calculated or ours.is_rounded):
-                return _NOISE
-            rounding = _precision(wanted, claim.is_rough) / 2
-            return rounding if is_calculated else min(rounding, abs(wanted) * ROUGHLY)
-
-        return any(abs(n - wanted) <= leeway(wanted) for wanted in ours.readings for n in numbers)
-
-    def _implied_units(self, claim: Claim, wanted: Unit, bare: Spelled) -> list[Unit]:
-        """What a bare number may stand for. In data, that is what its label allows."""
-        text, cell = self._text, self._layout.cell_at(bare.start)
-        if self._source.is_calculation or wanted == HOUSE_NUMBER:
-            return [wanted]
-        if cell and text[cell.start : cell.end].strip(' "*') == text[bare.start : bare.end]:
-            row = text[slice(*self._layout.passage(bare.start, bare.end, is_row=True))]
-            label = cell.column
-            named = [unit for word in re.findall(r"\b[A-Z]{3}\b", row) for unit in units_in(word)]
-            named += [u for part in re.findall(r"\(([^()]{1,9})\)", row) for u in units_in(part)]
-        elif (
-            field := _LABEL.search(text, max(0, bare.start - 60), bare.start)
-        ) and _FIELD_END.match(text, bare.end):
-            label = field[1] or ""
-            codes = _CURRENCY_FIELD.findall(text, max(0, bare.start - 120), bare.end + 120)
-            named = [unit for code in codes for unit in units_in(code)]
-        else:
-            return self._units_left_out(claim, wanted, bare)
-        if _NO_MEASURE.search(label):
-            return []
-        # "Rent per month" names no unit of the rent.
-        label = re.split(r"/|\b(?:per|pro|je)\b|_per_", label)[0]
-        return units_in(label) or [u for u in named if u.is_money == wanted.is_money] or [wanted]
-
-    def _units_left_out(self, claim: Claim, wanted: Unit, bare: Spelled) -> list[Unit]:
-        """People drop a unit that goes without saying, as in "the quote was 380".
-
-        The number must count nothing else, and have decimals or a word in common with the claim.
-        """
-        text = self._text
-        after = _NEXT_WORD.match(text, bare.end)
-        before = text[max(0, bare.start - _REACH) : bare.start]
-        if after and after[1].lower() not in SMALL_WORDS:
-            return []
-        if _NO_MEASURE.search(before) or before.endswith("#"):
-            return []
-        sentence = text[slice(*self._layout.sentence(bare.start, bare.end))]
-        has_decimals = isinstance(bare.value, Amount) and all(n % 1 for n in bare.value.readings)
-        is_shared = any(map(str.isalpha, claim.words & words_of(sentence)))
-        if not (has_decimals or (is_shared and wanted.is_money)):
-            return []
-        currencies = [u for sign in re.findall(CURRENCY, sentence) for u in units_in(sign)]
-        return currencies if currencies and wanted.is_money else [wanted]
-
     def _is_chance(
-        self, claim: Claim, value: Value | Quoted, place: _Place, words: set[str]
+        self, claim: Claim, value: Value | Quoted, place: Place, words: set[str]
     ) -> bool:
         """Small whole numbers are everywhere, and so are numbers near a rounded one.
 
         They need a word or two other numbers in common, unless a small one has the same unit.
         """
-        if not isinstance(value, Amount) or self._source.is_calculation:
+        if not isinstance(value, Amount) or self._is_calculation:
             return False
         shared = claim.words & words
         has_word = any(map(str.isalpha, shared))
@@ -396,7 +162,7 @@ class _Searched:
             return not (place.is_exact and (is_about_it or claim.is_german != self._is_german))
         if (value.unit and place.is_exact) or value.readings[0] not in range(100):
             return False
-        nouns = _NOUNS.match(self._lower, place.end)
+        nouns = _NOUNS.match(self._places.lower, place.end)
         following = re.split("[ -]", nouns[0][1:]) if nouns else []
         theirs = words_of(" ".join(takewhile(lambda word: word not in SMALL_WORDS, following)))
         if theirs and claim.counts in words - theirs:
@@ -404,25 +170,12 @@ class _Searched:
         is_shared = (
             has_word
             or len(shared - {str(value.readings[0])}) > 1
-            or (claim.before and self._lower.endswith(f"{claim.before} ", 0, place.start))
-            or (claim.after and self._lower.startswith(claim.after, place.end))
+            or (claim.before and self._places.lower.endswith(f"{claim.before} ", 0, place.start))
+            or (claim.after and self._places.lower.startswith(claim.after, place.end))
         )
-        is_converted = value.unit and not self._text[place.start : place.end][-1].isdecimal()
+        is_converted = value.unit and not self._places.text[place.start : place.end][-1].isdecimal()
         return not (is_shared or is_converted or claim.is_german != self._is_german)
 
     @cached_property
     def _is_german(self) -> bool:
-        return is_german(self._text[:5000])
-
-
-_NOISE = Decimal("1e-12")
-"""What dividing one unit's size by another may leave."""
-
-
-def _unit_of(value: Value) -> Unit | None:
-    return value.unit if isinstance(value, Amount) else None
-
-
-def _precision(number: Decimal, is_rough: bool) -> Decimal:
-    """The place of its last digit. That of "about 1,200" is 100."""
-    return Decimal(1).scaleb(int((number.normalize() if is_rough else number).as_tuple().exponent))
+        return is_german(self._places.text[:5000])

@@ -6,8 +6,9 @@ from datetime import date, timedelta
 import pytest
 
 from assistant.features.evidence.claims import claims_in
-from assistant.features.evidence.matching import Index, Text
+from assistant.features.evidence.matching import Index
 from assistant.features.evidence.passages import LONGEST
+from assistant.features.evidence.places import Text
 
 TODAY = date(2027, 1, 12)
 
