@@ -28,7 +28,8 @@ def anchors(page):
 
 def commands(program):
     """The words of each command whose program matches, from the shell blocks and the prose."""
-    lines = [*"".join(blocks("sh", *PAGES)).splitlines(), *spans(*PAGES)]
+    pages = [*PAGES, ROOT / "CHANGELOG.md"]
+    lines = [*"".join(blocks("sh", *pages)).splitlines(), *spans(*pages)]
     found = [shlex.split(line, comments=True) for line in lines if re.match(program, line)]
     assert found
     return found
@@ -42,7 +43,7 @@ def test_the_reference_matches_the_code(file):
 
 def test_the_manual_stays_short():
     """Counted as `wc -w` does. For what you add, leave out what an owner does not need."""
-    assert len(text(*PAGES).split()) <= 16_300
+    assert len(text(*PAGES).split()) <= 16_000
 
 
 def test_the_readme_lists_every_page():

@@ -52,8 +52,8 @@ def init(
     vault.mkdir(parents=True, exist_ok=True)
     _furnish(context)
     say(f"Settings: {home.config}")
+    say(f"Time zone: {context.settings.timezone}. If it is not yours, set `timezone` there.")
     if not if_needed:
-        say(f"Time zone: {context.settings.timezone}. If it is not yours, set `timezone` there.")
         say(f"Next: `assistant run`, then add a line to {context.settings.paths.inbox}.")
         say("To-dos and reminders work now. `assistant setup` adds a model, mail and pings.")
 
@@ -128,7 +128,7 @@ class SetupCommand(TyperCommand):
 
 
 def setup(part: Annotated[str, typer.Argument()] = "") -> None:
-    """Set up a model, mail, Telegram and the feed. Each is tested, and can be skipped."""
+    """Set up a model, mail, chat and more. Each part is tried, and can be skipped."""
     home = Home.locate()
     read_settings(home.config)
     tell("Enter takes the answer in [brackets]. A part is saved once it works; Ctrl-C leaves.")

@@ -13,6 +13,7 @@ import jiwer
 
 from assistant.base.home import Home
 from assistant.core.config import settings_from
+from assistant.features.voice import VoiceSettings
 from assistant.features.voice.audio import inspect, transcribe_locally
 from scripts.voice_trial.sounds import hiss, speak
 
@@ -97,7 +98,7 @@ def _children() -> resource.struct_rusage:
 
 
 if __name__ == "__main__":
-    name = sys.argv[1] if len(sys.argv) > 1 else "openai/whisper-tiny"
+    name = sys.argv[1] if len(sys.argv) > 1 else VoiceSettings().model_name
     with tempfile.TemporaryDirectory() as scratch:
         measure(name, Path(scratch))
         journey(name, Path(scratch))

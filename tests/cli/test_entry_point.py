@@ -36,6 +36,11 @@ def test_init_tells_of_its_notes_in_a_fixed_order_and_then_of_the_inbox(tmp_path
     assert all((owner.vault / "Assistant" / f).is_dir() for f in ("Reports", "Calendars/personal"))
 
 
+def test_the_first_start_by_script_names_the_time_zone_and_later_ones_are_silent(newcomer):
+    first, later = (newcomer.command("init", "--if-needed", newcomer.vault) for _ in range(2))
+    assert "Time zone: " in first.stdout and later.stdout == ""
+
+
 def test_a_command_loads_no_heavy_library_that_it_does_not_need(owner):
     script = "import sys; from assistant.cli import app; app(['cost'], standalone_mode=False)"
     command = [sys.executable, "-c", f"{script}; print(*sys.modules)"]

@@ -124,11 +124,16 @@ def _settings(home: Home, staged: Home, file: Path) -> Settings:
             cause = f"holds settings that cannot be used here ({error})"
             raise archive.BadBackup(file, cause, "--keep-settings does without them.") from None
     if not settings.vault.is_dir():
+        naming = (
+            f"correct `vault` in {home.config}"
+            if home.config.exists()
+            else "run `assistant init VAULT`"
+        )
         raise archive.BadBackup(
             file,
             f"needs its vault, and there is no {settings.vault}",
-            "Put the vault there first. If it has moved: `assistant init VAULT`,"
-            " then restore with --keep-settings.",
+            f"Put the vault there first. If it has moved, {naming},"
+            " and then restore with --keep-settings.",
         )
     return settings
 

@@ -165,10 +165,12 @@ def test_a_home_moves_to_a_new_machine(owner, tmp_path):
     owner.environment["ASSISTANT_HOME"] = str(owner.home)
 
     moved = owner.vault.rename(tmp_path / "Moved")
-    with pytest.raises(AssistantError, match="needs its vault"):
+    with pytest.raises(AssistantError, match=r"needs its vault.*run `assistant init VAULT`"):
         restore(owner, file)
     owner.vault = moved
     owner.init()
+    with pytest.raises(AssistantError, match=r"needs its vault.*correct `vault` in"):
+        restore(owner, file)
     restore(owner, file, keep_settings=True)
     with opened(owner) as context:
         assert context.secrets.get("TELEGRAM_TOKEN") == "a-planted-secret"
