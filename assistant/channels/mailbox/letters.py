@@ -23,6 +23,8 @@ from assistant.features.conversation import Action, Control
 from assistant.features.memory import Remember
 from assistant.phrases.assent import verdict_of
 
+DECIDES = "decides "
+"""With the id of a digest that asked for one decision, a thread token for only a yes or a no."""
 MOST_MAILS = 250
 _MOST_BYTES = 2 * 2**20
 _TOO_LARGE = (
@@ -115,9 +117,11 @@ def request_from(context: Context, proven: Proven, received: datetime) -> Reques
         # A rule would keep "my new number" without the number.
         words = f"{words}\n\n{letter.signature}"
     attachments = _attachments(proven, quotes_us=parent is not None)
-    if verdict_of(words or subject):
+    if verdict := verdict_of(words or subject):
         # It is about the very mail that it answers. If that is not ours, it decides nothing.
         parent = _answered(context, letter)
+        if not parent and verdict != "undo" and (parent := _asked_in_digest(context, letter)):
+            subject, attachments = "", _attachments(proven, quotes_us=True)
         written = written._replace(or_at=written.or_at or context.clock.exact(letter.date))
         if not parent and (letter.references or letter.has_several_recipients):
             attachments = attachments or (Attachment(name="The mail that it answers"),)
@@ -173,6 +177,12 @@ def _answered(context: Context, letter: mail.Letter) -> str | None:
             earlier = (each.id for each in context.ledger.requests.thread_before(named))
             answered = named.id if answered in earlier else answered
     return answered
+
+
+def _asked_in_digest(context: Context, letter: mail.Letter) -> str | None:
+    if letter.is_forward or letter.has_several_recipients or not letter.references:
+        return None
+    return context.ledger.requests.linked(f"{DECIDES}{letter.references[-1]}")
 
 
 def _with_id(context: Context, letter: mail.Letter, locale: Locale) -> str | None:

@@ -16,6 +16,7 @@ from assistant.base.errors import AssistantError
 from assistant.base.frozen import frozen
 from assistant.base.subprocesses import run_in_subprocess
 from assistant.base.text import show_dollars
+from assistant.channels.mailbox.letters import DECIDES
 from assistant.channels.mailbox.settings import (
     MailSettings,
     request_address,
@@ -24,6 +25,7 @@ from assistant.channels.plain_text import Parser, as_text, without_obsidian_mark
 from assistant.core.context import Context
 from assistant.core.sender import Sender
 from assistant.domain.message import Enclosure, Letter, Message, Receipt
+from assistant.domain.request import ID_PATTERN
 from assistant.domain.tap import Tap, disarmed
 from assistant.features.calendar import EventTable
 from assistant.vault.inert import readable
@@ -79,6 +81,8 @@ class MailSender(Sender):
             draft = self._draft(message, now)
             if message.request:
                 self.ledger.requests.link(draft.message_id, message.request)
+            elif only := _only_decision(message):
+                self.ledger.requests.link(f"{DECIDES}{draft.message_id}", only)
             self._last_sent = mail.compose(draft)
             account = self._account()
             mail.send(account, self._last_sent, sender=draft.sender, recipient=draft.recipient)
@@ -351,3 +355,10 @@ def _html(text: str) -> str:
     plain = '<code class="language-text">'
     html = html.replace(f"<pre>{plain}", f'<pre style="white-space:pre-wrap">{plain}')
     return html.replace("<pre>", '<pre style="overflow-x:auto">')
+
+
+def _only_decision(message: Message) -> str | None:
+    """The request that its taps are for. They say what they are about if more needs the owner."""
+    words = next((tap.words for tap in message.taps if not tap.about), "")
+    named = re.match(f"(?:approve )?({ID_PATTERN})", words)
+    return named[1] if named else None

@@ -133,6 +133,8 @@ class DigestService(Service):
         keys = {key for items in sections.values() for key in items}
         told = set(self.ledger.state.get(_TOLD))
         asides = {n.key for n in self.ledger.notices.undigested() if n.kind == "aside"}
+        # A question or a proposal that went out as a reply is no news, but still needs the owner.
+        asides |= {_key(record) for record in _waiting(self.context) if _was_asked(record)}
         judges = {part.title: part.is_news for part in provided(DigestSection)}
         is_news = any(
             judges.get(title, DigestSection.is_news)(key, told)
@@ -231,11 +233,16 @@ def _kept_quiet(notice: Notice, now: datetime) -> str:
 
 def _entries(context: Context, records: list[Record]) -> Items:
     return {
-        f"{r.id} {r.round} {r.awaits}": "\n".join(
-            _with_answer(context, r) or entry_in_full(context, r)
-        )
-        for r in records
+        _key(r): "\n".join(_with_answer(context, r) or entry_in_full(context, r)) for r in records
     }
+
+
+def _key(record: Record) -> str:
+    return f"{record.id} {record.round} {record.awaits}"
+
+
+def _was_asked(record: Record) -> bool:
+    return record.awaits in ("answer", "approval") and record.awaits_reply
 
 
 def _with_answer(context: Context, record: Record) -> list[str]:
@@ -249,9 +256,8 @@ def _with_answer(context: Context, record: Record) -> list[str]:
 
 
 def _waiting(context: Context) -> list[Record]:
-    """A question or a proposal has reached the owner if it went out as a reply."""
     requests = context.ledger.requests
-    asking = [r for r in requests.awaiting("answer", "approval") if not r.awaits_reply]
+    asking = requests.awaiting("answer", "approval")
     stuck = requests.awaiting("setup", "key", "budget")
     return [*asking, *requests.awaiting("flood", limit=1), *stuck]
 

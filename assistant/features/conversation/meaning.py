@@ -21,6 +21,7 @@ LAST_DECIDED = StateVar[str]("control:last-decided", "")
 _UNDO_WITHIN = timedelta(hours=36)
 _LOOKED_BACK = 200
 _NOTHING = "Nothing was changed."
+_OTHER_TEXT = "Other text came with these words."
 
 
 def open_decisions(ledger: Ledger) -> list[Record]:
@@ -52,7 +53,9 @@ def decision_meant(context: Context, said: Record) -> Record | Receipt:
     # One that was decided after the words were written may be the one that they meant.
     last = None if said.parent else ledger.requests.find(ledger.state.get(LAST_DECIDED))
     had_rival = last and last not in found and not _was_open(context, last, said)
-    if len(seen) == 1 and not had_rival and not is_about_other_text(ledger, said):
+    if len(seen) == 1 and is_about_other_text(ledger, said):
+        return which_of(found, _OTHER_TEXT)
+    if len(seen) == 1 and not had_rival:
         return seen[0]
     return which_of(found, "" if seen else "This came up only after you had written.")
 
@@ -81,7 +84,7 @@ def change_meant(context: Context, said: Record, now: datetime) -> Record | Rece
     elif not said.parent and now - latest.changed > _UNDO_WITHIN:
         why = "Your last change was a while ago."
     elif is_about_other_text(ledger, said) or ledger.journal.of(said.id):
-        why = "Other text came with these words."
+        why = _OTHER_TEXT
     else:
         return latest
     standing = {r.id: r for r in (latest, *found) if not _is_undone(ledger, r)}

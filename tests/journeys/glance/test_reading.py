@@ -118,8 +118,10 @@ def test_several_proposed_changes_are_a_list_and_choices_are_said_once(owner, im
     moves = {"In/Tax_26": "Home/Tax_26", "In/Lease": "In/Flat", "Boiler": "Home/Gas", "In/A": "A"}
     filing = MoveNotes(moves=tuple(Move(path=f"{a}.md", to=f"{b}.md") for a, b in moves.items()))
     asking = AskOwner(question="Which table?", choices=("Window", "Bar"))
-    for effects in ((filing, Remember(text="Likes tea")), (asking,)):
+    mailed = [
         run_ends_in(owner, *effects, channel="mail", reply_to={"subject": "Hi"})
+        for effects in ((filing, Remember(text="Likes tea")), (asking,))
+    ]
     first = run_ends_in(owner, filing, Remember(text="Likes tea"))
     second = run_ends_in(owner, Remember(text="Likes *milk*"), Remember(text="Likes _oats_"))
     ends_in(owner, asking, "Book a table")
@@ -142,7 +144,7 @@ def test_several_proposed_changes_are_a_list_and_choices_are_said_once(owner, im
     assert re.search(r"pre-wrap\"><code[^>]*>.*\*milk\*\s+.*_oats_", html_of(digest))
     names = re.findall("<p>([^<]*)</p><p><a", html_of(digest))
     assert sorted(names) == sorted(
-        ["Book a table", "Write", f"See to it ({first})", f"See to it ({second})"]
+        ["Book a table", "Write", *(f"See to it ({id})" for id in (*mailed, first, second))]
     )
     assert text_of(question).startswith("Question: Which table?\n\nWindow: mailto:")
     for text in (text_of(digest), owner.read(STATUS)):
