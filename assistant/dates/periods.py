@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from assistant.base.patterns import regex
 from assistant.base.text import show_time
 from assistant.dates.values import Locale
-from assistant.dates.when import day_chosen
+from assistant.dates.when import day_chosen, is_small_hours
 
 _WEEK = regex(
     r"(?:this |the |(?:in )?dieser? |am |an diesem |dieses )?"
@@ -24,6 +24,8 @@ def read_period(words: str, locale: Locale) -> tuple[date, date] | None:
         sunday = today + timedelta(6 - today.weekday() + 7 * bool(week["next"]))
         return max(today, sunday - timedelta(1 if week["end"] else 6)), sunday
     day = day_chosen(words, (), locale)
+    if day and is_small_hours(locale) and words.lower() in ("tomorrow", "morgen"):
+        return today, day  # Before going to bed, the owner may mean the day that has begun.
     return (day, day) if day else None
 
 

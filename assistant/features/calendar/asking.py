@@ -50,8 +50,17 @@ _DAYS = r"([^?]{1,40}?)"
 _MINE = "(?:my|the) (?:calendar|agenda|schedule)"
 QUESTIONS: tuple[Phrase, ...] = (
     ("en", rf"{WHAT_IS} (?:on|in) {_MINE}(?: {_DAYS})?{ASKED}", alone(_agenda)),
-    ("en", rf"{WHAT_IS} (?:on|planned|scheduled)(?: {_DAYS})?{ASKED}", alone(_agenda)),
-    ("en", rf"what (?:do i have|have i got)(?: on)? {_DAYS}{ASKED}", alone(_agenda)),
-    ("de", rf"was (?:steht|liegt) (?:{_DAYS} )?(?:an|im kalender){ASKED}", alone(_agenda)),
+    ("en", rf"{WHAT_IS} (?:on|planned|scheduled|happening)(?: {_DAYS})?{ASKED}", alone(_agenda)),
+    (
+        "en",
+        rf"(?:what (?:do i have|have i got)(?: on)?|anything on) {_DAYS}{ASKED}",
+        alone(_agenda),
+    ),
+    (
+        "de",
+        rf"was (?:steht|liegt) (?:{_DAYS} )?(?:an|im kalender|auf dem plan){ASKED}",
+        alone(_agenda),
+    ),
     ("de", rf"was (?:ist|habe? ich) {_DAYS}(?: los| vor| geplant)?{ASKED}", alone(_agenda)),
+    ("de", rf"welche termine habe? ich {_DAYS}{ASKED}", alone(_agenda)),
 )

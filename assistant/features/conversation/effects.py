@@ -82,6 +82,8 @@ class ControlHandler(Handler[Control]):
 
     def _steer(self) -> str:
         requests, order = self.ledger.requests, self.effect
+        if not requests.find(order.target):
+            raise AssistantError(f"There is no request {order.target}. Nothing was changed.")
         if said := overtaken(self.ledger, self.record.id, order.target):
             return said
         said = steer(self.context, order.action, order.target, self.now)

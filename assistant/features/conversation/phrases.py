@@ -79,6 +79,9 @@ def _with_id(verbs: str) -> str:
     return rf"(?:{verbs}):? {ID}{END}|{ID}:? (?:bitte )?(?:{verbs}){END}"
 
 
+# It has the shape of no id, and of no word either, so that a model could only pretend to obey.
+_MISTYPED_ID = r"((?a:(?=[a-z]*\d)[a-z\d]{3,8}|[b-df-hj-np-tv-xz]{4,8}))"
+
 _GERMAN: dict[Action, str] = {
     "undo": UNDO_IN_GERMAN,
     "approve": "genehmigen?|freigeben|bestätigen?",
@@ -87,6 +90,11 @@ _GERMAN: dict[Action, str] = {
 
 PHRASES: tuple[Phrase, ...] = (
     *((ANY, _with_id(action), _control(action)) for action in get_args(Action)),
+    *(
+        (ANY, rf"{action}:? {_MISTYPED_ID}{END}", _control(action))
+        for action in get_args(Action)
+        if action != "cancel"  # "Cancel 4711" may be about an order.
+    ),
     ("de", _with_id("abbrechen|abbruch|stornieren?|stopp"), _control("cancel")),
     ("de", _with_id("wiederholen?|nochmal|erneut versuchen"), _control("retry")),
     *(("de", _with_id(verbs), _control(action)) for action, verbs in _GERMAN.items()),

@@ -15,7 +15,7 @@ from assistant.core.summary import whole_answer
 from assistant.domain.outcome import Outcome
 from assistant.domain.request import Request
 from assistant.features.memory import Remember
-from tests.rig.mail_servers import ASSISTANT
+from tests.rig.mail_servers import ASSISTANT, OWNER
 from tests.rig.mail_support import answer_to, forward, html_of, letter, reply, text_of
 from tests.rig.model import say
 
@@ -36,11 +36,12 @@ def say_to(owner, *lines, now=MONDAY):
         return [whole_answer(context, each) for each in context.ledger.requests.all()[before:]]
 
 
-def ends_in(owner, effect, words, now=MONDAY):
+def ends_in(owner, effect, words, now=MONDAY, reply_to=None):
     """As a run that has read foreign text would leave it, without the cost of a worker."""
     with opened(owner, now) as context:
         at = context.clock.now()
-        request = Request(channel="command", key=words, text=words, written=at)
+        channel = "mail" if reply_to else "command"
+        request = Request(channel=channel, key=words, text=words, written=at, reply_to=reply_to)
         record = context.ledger.requests.add(request, at)
         commit(context, record, Outcome(effects=(effect,), tainted=True), at)
     return record.id
@@ -146,6 +147,38 @@ def test_by_mail_only_the_owners_own_answer_to_us_counts(owner, model, imap, smt
     imap.deliver(letter("yes", "", "Yes"))
     owner.run_here()
     assert "Ada" in owner.read(MEMORY) and not model.calls
+
+
+def test_a_yes_in_reply_to_the_digest_is_for_the_one_thing_in_it(owner, model, imap, smtp):
+    propose(owner, "Ada")
+    owner.run_here("2027-01-12T07:30")
+    [digest] = [sent.message for sent in smtp.received]
+    propose(owner, "Bob", "2027-01-12T07:35")
+    for name in ("first", "again"):
+        imap.deliver(reply(name, "Yes, go ahead.", digest))
+        owner.run_here("2027-01-12T08:00")
+    assert "Approved" in text_of(answer_to(smtp, "first"))
+    assert "Nothing was changed" in text_of(answer_to(smtp, "again"))
+    assert "Ada" in owner.read(MEMORY) and "Bob" not in owner.read(MEMORY) and not model.calls
+
+
+def test_a_mailed_proposal_causes_no_digest_but_heads_one(owner, imap, smtp):
+    owner.run_here()
+    thread = {"to": OWNER, "subject": "Ada", "message_id": "<ada@example.org>"}
+    ada = ends_in(owner, Remember(text="Ada is a colleague"), "Keep Ada", reply_to=thread)
+    say_to(owner, "event: Dentist on Thursday at 9")
+    owner.run_here("2027-01-12T07:30")
+    owner.run_here("2027-01-14T07:30")
+    _, digest = [sent.message for sent in smtp.received]
+    assert digest["Subject"] == "Digest, Thu 14 Jan"
+    assert text_of(digest).startswith("## Needs you") and f"approve%20{ada}" in text_of(digest)
+
+
+def test_a_mistyped_id_is_named_and_reaches_no_model(owner, model):
+    ids = ["k7mq", "zzzz", "9x9x"]
+    answers = say_to(owner, "approve k7mq", "Undo zzzz", "reject 9x9x.")
+    assert answers == [f"There is no request {id}. Nothing was changed." for id in ids]
+    assert not model.calls
 
 
 def test_the_same_words_work_in_telegram(owner, model, telegram):
