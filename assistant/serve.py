@@ -1,5 +1,6 @@
 """The long-running process. `assistant run` turns into it, to shed the command line's libraries."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -34,6 +35,7 @@ def main(now: str = "") -> int:
             pass  # This waits for a restore to end. There may be no home yet.
         settings = run_in_subprocess(read_settings, home.config)
         set_to = datetime.fromisoformat(now) if now else None
+        gc.freeze()  # A collection then need not visit all that the imports have made.
         daemon.open_and_run(home, settings, set_to, _start_anew)
     except AssistantError as error:
         print(error, file=sys.stderr)

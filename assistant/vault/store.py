@@ -125,7 +125,7 @@ class Vault:
         """The files and folders in the same folder as `rel`."""
         folder = rel[: rel.rfind("/") + 1]
         with _explained("list", folder or "the vault"), suppress(FileNotFoundError):
-            return sorted(folder + entry.name for entry in self.path(folder).iterdir())
+            return sorted(folder + entry.name for entry in os.scandir(self.path(folder)))
         return []
 
     def write(self, rel: str, text: str, *, expected: str | None) -> None:

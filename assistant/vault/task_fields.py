@@ -49,7 +49,7 @@ REFERS = regex(
     r"|vo[mn]|aus|seit|siehe|nach|über|notiz(?:en)?):? $|:: $",
     re.IGNORECASE,
 )
-_TAG = regex(r"(?<!\S)#[^\s#]++$")
+_TAG = regex(r"#(?<!\S#)[^\s#]++$")  # With the sign first, a search skips ahead to it.
 _BLOCK_ID = regex(r" \^([A-Za-z0-9-]++)$")
 _SIGN = regex(rf"{_ANY_SIGN}\ufe0f?")
 _DATED_SIGN = regex(rf"{_SIGN.pattern}(?=[ \xa0]*+(?:\[\[)?{DATE.pattern})")
@@ -174,7 +174,7 @@ def without_field(text: str, field: Field | None) -> str:
 
 def _last_field(text: str) -> tuple[str, Field] | None:
     style: Style
-    if found := _DATAVIEW.search(text):
+    if "::" in text and (found := _DATAVIEW.search(text)):
         name, value, style = found[1], found[2].strip(), "dataview"
     elif found := _EMOJI.search(text):
         name, value, style = _NAMES[found[1]], _PRIORITIES.get(found[1], "") + found[2], "emoji"

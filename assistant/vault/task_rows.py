@@ -60,7 +60,7 @@ class TaskReader:
         """The open tasks, and the ticked ones that say when they were done."""
         tasks = list(self.counting(path, text))
         ticks = [Tick(t.description, str(t.done_on)) for t in tasks if t.done and t.done_on]
-        return [row_of(task) for task in tasks if task.is_open], ticks
+        return [row_of(task, _own_priority(task)) for task in tasks if task.is_open], ticks
 
     def tasks(self, text: str) -> list[Task]:
         """All of a note's tasks, whether they count or not."""
@@ -89,8 +89,12 @@ class TaskReader:
         )
 
 
-def row_of(task: Task) -> TaskRow:
-    days = (task.due, task.scheduled, task.start)
-    due, scheduled, start = (day.isoformat() if day else None for day in days)
-    priority = PRIORITIES.index(read_tail(task.raw).value("priority") or None)
-    return TaskRow(task.line, task.raw, task.description, due, scheduled, start, priority)
+def row_of(task: Task, priority: str | None) -> TaskRow:
+    days = [day.isoformat() if day else None for day in (task.due, task.scheduled, task.start)]
+    due, scheduled, start = days
+    rank = PRIORITIES.index(priority)
+    return TaskRow(task.line, task.raw, task.description, due, scheduled, start, rank)
+
+
+def _own_priority(task: Task) -> str | None:
+    return read_tail(task.raw).value("priority") or None

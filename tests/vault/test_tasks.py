@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.features.todos.effects import AddTodo
-from assistant.features.todos.notes import detect_style, format_task, may_hold
+from assistant.features.todos.notes import detect_style, format_task
 from assistant.vault.recurrence import read_recurrence
 from assistant.vault.tasks import parse_tasks, task_key
 
@@ -97,7 +97,6 @@ def test_unknown_rules_are_not_guessed(rule):
     assert read_recurrence(rule) is None
 
 
-def test_the_quick_look_misses_no_twin():
-    note = "- [ ] Caf&eacute; in der STRASSE #errand 📅 2027-01-14\r\n- [ ] buy milk\r\n"
-    assert may_hold(note, "café in der Straße.")
-    assert not may_hold(note, "buy café")
+def test_a_twin_is_known_however_it_is_spelled():
+    [task] = parse_tasks("- [ ] Caf&eacute; in der STRASSE 📅 2027-01-14\r\n")
+    assert task_key(task.description) == task_key("café in der Straße.")

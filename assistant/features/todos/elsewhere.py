@@ -17,7 +17,7 @@ from assistant.features.todos.notes import NewTask
 from assistant.vault.links import is_clipping
 from assistant.vault.privacy import is_private
 from assistant.vault.properties import BrokenProperties, read_properties
-from assistant.vault.task_rows import PRIORITIES, TaskReader, TaskRow, row_of
+from assistant.vault.task_rows import TaskReader, TaskRow, row_of
 from assistant.vault.tasks import Task, likeness, task_key
 
 if TYPE_CHECKING:
@@ -60,18 +60,18 @@ class Selection(NamedTuple):
 
 def listed_row(task: Task) -> TaskRow:
     """A task of the list as such a row, so that both can be ranked. Its section is its priority."""
-    priority = PRIORITIES.index(None if task.priority == "medium" else task.priority)
-    return row_of(task)._replace(priority=priority)
+    return row_of(task, None if task.priority == "medium" else task.priority)
 
 
 def day_of(row: TaskRow, today: date) -> date:
     """The next of its dates, else the one that it has missed, else `date.max`."""
     days = [date.fromisoformat(day) for day in (row.due, row.scheduled, row.start) if day]
-    return min((day for day in days if day >= today), default=days[0] if days else date.max)
+    if len(days) < 2:
+        return days[0] if days else date.max
+    return min((day for day in days if day >= today), default=days[0])
 
 
-def urgency_of(row: TaskRow, today: date) -> Urgency:
-    day = day_of(row, today)
+def urgency_of(day: date, today: date) -> Urgency:
     return "late" if day < today else "soon" if day <= today + SOON else "other"
 
 

@@ -70,9 +70,10 @@ def matching(run: Run, containing: str, due_by: date | None, open_foreign: bool)
     ]
 
     def rank(task: Listed) -> tuple[int, int, int]:
-        day, priority = day_of(task.row, today).toordinal(), task.row.priority
-        ranks = {"soon": (0, day, priority), "late": (1, -day, priority)}
-        return ranks.get(urgency_of(task.row, today), (2, priority, day))
+        day, priority = day_of(task.row, today), task.row.priority
+        number = day.toordinal()
+        ranks = {"soon": (0, number, priority), "late": (1, -number, priority)}
+        return ranks.get(urgency_of(day, today), (2, priority, number))
 
     def is_due(row: TaskRow) -> bool:
         days = filter(None, (row.due, row.scheduled, row.start))

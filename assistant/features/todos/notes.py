@@ -3,9 +3,6 @@
 Each edit touches as few lines as it can, because sync merges by patching. `vault.tasks` reads it.
 """
 
-import html
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
@@ -19,7 +16,7 @@ from assistant.base.values import Value
 from assistant.core.context import Context
 from assistant.features.search import TASKS_VERSION, select
 from assistant.vault.conventions import PLAIN, Conventions, Style, habitual_filter
-from assistant.vault.inert import inert_words, readable
+from assistant.vault.inert import inert_words
 from assistant.vault.lines import (
     indent_of,
     join_lines,
@@ -43,7 +40,6 @@ from assistant.vault.tasks import (
     parse_tasks,
     read_todo_note,
     section_priority,
-    task_key,
     with_words,
 )
 
@@ -107,14 +103,6 @@ def detail_words(detail: str) -> str:
 def task_words(words: str) -> str:
     """Escapes words for the list. An arrow could close an HTML comment that is open above."""
     return without_field_marks(inert_words(words)).replace("-->", r"--\>")
-
-
-def may_hold(text: str, title: str) -> bool:
-    """False only if no task in the note has this title. Far cheaper than reading a long list."""
-    words = re.findall(r"\w+", task_key(title))
-    folded = unicodedata.normalize("NFKC", html.unescape(readable(text))).casefold()
-    likely = (line for line in folded.split("\n") if all(word in line for word in words))
-    return any(set(words) <= set(re.findall(r"\w+", line)) for line in likely)
 
 
 def detect_style(text: str) -> Style | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from heapq import nsmallest
 from typing import NamedTuple
 
 from assistant.base.settings import Paths
@@ -53,22 +54,34 @@ class _Entry(NamedTuple):
     """It was missed long ago, or many others have been since, so it comes last."""
 
 
+class _List(NamedTuple):
+    """What can be shown of the to-do list, and how many open tasks it has."""
+
+    first: list[_Entry]
+    """Those with the best claim to a place."""
+    first_due: list[_Entry]
+    total: int
+    late: int
+    due: int
+    """Today or earlier."""
+
+
 def _to_do(context: Context, now: datetime) -> list[str]:
     today, todo = now.date(), wikilink(context.settings.paths.todo)
     listed, others = _on_list(context, today), _in_other_notes(context, today)
-    total = len(listed) + others.total
+    total = listed.total + others.total
     few = _SHOWN if total <= _SHOWN else _FEW
     late = [
         entry._replace(is_stale=n >= _FEW or today - entry.day > _LONG_AGO)
         for n, entry in enumerate(_entries(others.first["late"][:few], today))
     ]
     rest = _entries([*others.first["soon"], *others.first["other"][:few]], today)
-    shown = sorted(sorted([*listed, *late, *rest], key=_claim)[:_SHOWN], key=_rank)
+    shown = sorted(sorted([*listed.first, *late, *rest], key=_claim)[:_SHOWN], key=_rank)
     if not shown:
         return ["Nothing open."]
     # These have no checkboxes: a tick would be lost, and task queries would count them twice.
     lines = [f"{n}. {_line(context, entry, today)}" for n, entry in enumerate(shown, start=1)]
-    late_left = others.late + _count_late(listed) - _count_late(shown)
+    late_left = others.late + listed.late - _count_late(shown)
     more = f"{total - len(shown):,} more" + (f", {late_left:,} of them overdue," * bool(late_left))
     where = f"{todo} and your other notes" if others.total else todo
     return [*lines, "", f"{more if total > len(shown) else 'Tick them'} in {where}."]
@@ -92,17 +105,20 @@ def _ticked(context: Context, now: datetime) -> list[str]:
 def _due(context: Context, now: datetime) -> dict[str, str]:
     """Today's tasks, then the late ones from the latest on."""
     today = now.date()
-    listed = [entry for entry in _on_list(context, today) if entry.day <= today]
-    others = _in_other_notes(context, today)
+    listed, others = _on_list(context, today), _in_other_notes(context, today)
     entries = _entries([*others.first["soon"], *others.first["late"]], today)
-    due = [*listed, *(entry for entry in entries if entry.day <= today)]
-    due.sort(key=lambda entry: (today - entry.day, entry.row.priority))
+    due = _latest_due([*listed.first_due, *entries], today)
     items = {
         f"{_DUE}{each.day} {digest(each.path + each.row.words)}": _digest_line(context, each, today)
         for each in due[:_IN_DIGEST]
     }
-    more = len(listed) + others.late + others.today - _IN_DIGEST
+    more = listed.due + others.late + others.today - _IN_DIGEST
     return items | ({_MORE_DUE: f"- and {more:,} more"} if more > 0 else {})
+
+
+def _latest_due(entries: Iterable[_Entry], today: date) -> list[_Entry]:
+    due = (entry for entry in entries if entry.day <= today)
+    return sorted(due, key=lambda entry: (today - entry.day, entry.row.priority))
 
 
 def _is_news(key: str, told: set[str]) -> bool:
@@ -118,10 +134,15 @@ def _in_other_notes(context: Context, today: date) -> Selection:
 
 
 def _entries(tasks: Iterable[Located], today: date) -> list[_Entry]:
-    return [_Entry(row, day_of(row, today), urgency_of(row, today), path) for path, row in tasks]
+    return [_entry(row, today, path) for path, row in tasks]
 
 
-def _on_list(context: Context, today: date) -> list[_Entry]:
+def _entry(row: TaskRow, today: date, path: str = "") -> _Entry:
+    day = day_of(row, today)
+    return _Entry(row, day, urgency_of(day, today), path)
+
+
+def _on_list(context: Context, today: date) -> _List:
     paths, read = context.settings.paths, context.vault.read_or_empty
     conventions = read_conventions(context.vault, context.settings)
     return _read_list(read(paths.todo), read(paths.goals), today, paths, conventions)
@@ -130,16 +151,16 @@ def _on_list(context: Context, today: date) -> list[_Entry]:
 @lru_cache(maxsize=1)  # Today.md is made anew at every step of a request, the list far less often.
 def _read_list(
     todo_text: str, goals_text: str, today: date, paths: Paths, conventions: Conventions
-) -> list[_Entry]:
+) -> _List:
     tasks = [task for task in parse_tasks(todo_text, paths.goals, conventions) if task.is_open]
     goals = parse_goals(goals_text, paths.goals)
     goal_of = {link: find_goal(goals, link) for link in {task.goal for task in tasks}}
     entries = []
     for task in tasks:
-        row, goal = listed_row(task), goal_of[task.goal]
-        entry = _Entry(row, day_of(row, today), urgency_of(row, today))
+        entry, goal = _entry(listed_row(task), today), goal_of[task.goal]
         entries.append(entry._replace(goal_rank=goal.rank, goal_link=goal.link) if goal else entry)
-    return entries
+    first, due = nsmallest(_SHOWN, entries, key=_claim), _latest_due(entries, today)
+    return _List(first, due[:_IN_DIGEST], len(entries), _count_late(entries), len(due))
 
 
 def _rank(entry: _Entry) -> tuple[bool, date, int, date, float]:

@@ -13,7 +13,6 @@ from assistant.features.todos.effects import AddTodo, ChangeTodo, TidyTodos
 from assistant.features.todos.elsewhere import note_with
 from assistant.features.todos.goals import Goal, find_goal, parse_goals
 from assistant.features.todos.in_place import Bearings, ChangeTask
-from assistant.features.todos.notes import may_hold
 from assistant.vault.conventions import read_conventions
 from assistant.vault.privacy import is_private
 from assistant.vault.recurrence import first_due, tasks_rule
@@ -150,7 +149,7 @@ def _in_place(run: Run, change: ChangeTodo) -> tuple[Task, ChangeTask]:
 def _is_listed(run: Run, todo: AddTodo) -> bool:
     """False for a private list, of which the model must not even learn this much."""
     path, wanted = run.settings.paths.todo, likeness(todo.title, todo.due, todo.repeat)
-    if is_private(run, path) or not may_hold(run.vault.read(path) or "", todo.title):
+    if is_private(run, path):
         return False
     return any(task.likeness == wanted for task in listing.on_list(run).values())
 

@@ -178,10 +178,10 @@ class Lines(Kind):
         self._compare(expected, found, now)
         new = [item for item in found.values() if item.key not in expected]
         gone = [item for key, item in expected.items() if key not in found and item.maker]
-        return _as_missing(self._not_reworded(gone, new)) | {
-            key: item._replace(maker=expected[key].maker if key in expected else self._maker(item))
-            for key, item in found.items()
-        }
+        for key, item in found.items():
+            if maker := expected[key].maker if key in expected else self._maker(item):
+                found[key] = item._replace(maker=maker)
+        return _as_missing(self._not_reworded(gone, new)) | found
 
     def put_back(self, writer: Writer, items: list[Item]) -> None:
         start = template(self.name, self.context.settings.paths)
