@@ -9,6 +9,7 @@ from itertools import islice
 from dateutil.relativedelta import relativedelta
 
 from assistant.base.frozen import frozen
+from assistant.base.words import WEEKDAYS
 from assistant.dates.values import (
     DAY,
     LAST,
@@ -236,7 +237,6 @@ def after(moment: datetime, amount: Parts) -> datetime:
 # The slots of a recurrence become a `Repeat`, which gives an RRULE or the Tasks plugin's words.
 
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
 _UNSUPPORTED = "That recurrence is not understood. Write it like “every 2 weeks on Tuesday”."
 
@@ -257,7 +257,7 @@ class Repeat:
         if self.period == "year" and self.nth:
             fields.append(f"BYMONTH={self.first.month}")
         if self.weekdays:
-            days = (f"{self.nth or ''}{_WEEKDAYS[day][:2].upper()}" for day in self.weekdays)
+            days = (f"{self.nth or ''}{WEEKDAYS[day][:2].upper()}" for day in self.weekdays)
             fields.append(f"BYDAY={','.join(days)}")
         elif self.nth:
             fields.append(f"BYMONTHDAY={self.nth}")
@@ -271,7 +271,7 @@ class Repeat:
         every = (
             f"every {self.interval} {self.period}s" if self.interval > 1 else f"every {self.period}"
         )
-        days = ", ".join(_WEEKDAYS[day] for day in self.weekdays)
+        days = ", ".join(WEEKDAYS[day].title() for day in self.weekdays)
         if self.nth:
             return f"{every} on the {_ordinal(self.nth)} {days}".strip()
         return f"{every} on {days}" if days else every

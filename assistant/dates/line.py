@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from assistant.base.words import GERMAN_WEEKDAYS, WEEKDAYS
 from assistant.dates import cues
 from assistant.dates.grammar import Parser, Span
 from assistant.dates.tokens import Token, tokenize
@@ -128,9 +129,8 @@ _RELATIONS = (
 )
 _TEMPORAL = _DAYS + _TIMES + _NUMBERS + _AMOUNTS
 _OFTEN_MISTYPED = (
-    *("tomorrow", "tonight", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"),
-    *("sunday", "morgen", "uebermorgen", "montag", "dienstag", "mittwoch", "donnerstag"),
-    *("freitag", "samstag", "sonntag", "naechsten", "naechste"),
+    *("tomorrow", "tonight", *WEEKDAYS),
+    *("morgen", "uebermorgen", *GERMAN_WEEKDAYS, "naechsten", "naechste"),
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from dateutil.easter import easter
 
+from assistant.base.words import GERMAN_NUMBERS, GERMAN_WEEKDAYS, NUMBERS, WEEKDAYS, declined
 from assistant.dates.days import next_weekday
 from assistant.dates.values import (
     DAY,
@@ -58,15 +59,10 @@ def _idiom(spellings: str, **parts: Any) -> Meaning:
     return ("idiom", parts, spellings)
 
 
-_ENGLISH_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _ENGLISH_SHORT_WEEKDAYS = "mon tue,tues wed,weds thu,thur,thurs fri sat sun"
 _ENGLISH_MONTHS = (
     "january,jan february,feb march,mar april,apr may june,jun july,jul august,aug "
     "september,sep,sept october,oct november,nov december,dec"
-)
-_ENGLISH_NUMBERS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
 )
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
@@ -76,7 +72,7 @@ _ORDINALS = (
 
 def _english() -> Iterator[Meaning]:
     # Numbers
-    numbers, ordinals = _ENGLISH_NUMBERS.split(), _ORDINALS.split()
+    numbers, ordinals = list(NUMBERS[1:]), _ORDINALS.split()
     ones, firsts = numbers[:9], ordinals[:9]
     for tens in ("twenty", "thirty", "forty", "fifty"):
         numbers += [tens, *(f"{tens} {one}" for one in ones)]
@@ -86,7 +82,7 @@ def _english() -> Iterator[Meaning]:
     yield from _numbered("year", (f"two thousand {n}, two thousand and {n}" for n in numbers), 2001)
 
     # Days
-    yield from _numbered("weekday", _ENGLISH_WEEKDAYS.split(), 0)
+    yield from _numbered("weekday", WEEKDAYS, 0)
     yield from _numbered("weekday", _ENGLISH_SHORT_WEEKDAYS.split(), 0)
     yield from _numbered("month", _ENGLISH_MONTHS.split(), 1)
     days = ("yesterday", "today", "tomorrow, tmrw, tmr, tmrow, tomoz", "day after tomorrow")
@@ -133,7 +129,7 @@ def _english() -> Iterator[Meaning]:
     yield from _plain(and_a_half="and a half", later="later, from now, hence", time_word="time")
 
     # Recurrence
-    yield from _numbered("plural_weekday", (f"{day}s" for day in _ENGLISH_WEEKDAYS.split()), 0)
+    yield from _numbered("plural_weekday", (f"{day}s" for day in WEEKDAYS), 0)
     frequencies = {
         DAY: "daily, everyday",
         WEEK: "weekly",
@@ -185,15 +181,11 @@ def _english() -> Iterator[Meaning]:
     )
 
 
-_GERMAN_WEEKDAYS = "montag dienstag mittwoch donnerstag freitag samstag,sonnabend sonntag"
+_GERMAN_WEEKDAYS = [day.replace("samstag", "samstag,sonnabend") for day in GERMAN_WEEKDAYS]
 _GERMAN_SHORT_WEEKDAYS = "mo di mi do fr sa so"
 _GERMAN_MONTHS = (
     "januar,jänner,jan februar,feber,feb märz,mär,mrz april,apr mai juni,jun juli,jul august,aug "
     "september,sep,sept oktober,okt november,nov dezember,dez"
-)
-_GERMAN_NUMBERS = (
-    "ein zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn "
-    "sechzehn siebzehn achtzehn neunzehn"
 )
 _IRREGULAR_ORDINALS = {1: "erst", 3: "dritt", 7: "siebt", 8: "acht"}
 _PARTS_OF_DAY = {
@@ -206,33 +198,29 @@ _PARTS_OF_DAY = {
 }
 
 
-def _declined(*stems: str) -> str:
-    return ",".join(stem + ending for stem in stems for ending in ("e", "em", "en", "er", "es"))
-
-
 def _german() -> Iterator[Meaning]:
     # Numbers
-    numbers = _GERMAN_NUMBERS.split()
+    numbers = ["ein", *GERMAN_NUMBERS[2:]]
     ones = numbers[:9]
     for tens in ("zwanzig", "dreißig", "vierzig", "fünfzig"):
         numbers += [tens, *(f"{one}und{tens}" for one in ones)]
     for value, word in enumerate(numbers[:31], 1):
         stem = _IRREGULAR_ORDINALS.get(value, word + ("t" if value < 20 else "st"))
-        yield "ordinal", value, _declined(stem)
+        yield "ordinal", value, declined(stem)
     yield from _numbered("number", ["eins, ein uhr", *numbers[1:]], 1)
     yield from _numbered("year", (f"zweitausend{word}" for word in numbers[1:]), 2002)
 
     # Days
-    yield from _numbered("weekday", _GERMAN_WEEKDAYS.split(), 0)
+    yield from _numbered("weekday", _GERMAN_WEEKDAYS, 0)
     yield from _numbered("weekday", _GERMAN_SHORT_WEEKDAYS.split(), 0)
     yield from _numbered("month", _GERMAN_MONTHS.split(), 1)
     yield from _numbered("day_word", ("vorgestern", "gestern", "heute", "morgen", "übermorgen"), -2)
-    which = (_declined("dies"), _declined("nächst", "kommend"), _declined("übernächst"))
+    which = (declined("dies"), declined("nächst", "kommend"), declined("übernächst"))
     yield from _numbered("which", which, 0)
-    yield "last", LAST, _declined("letzt")
+    yield "last", LAST, declined("letzt")
     yield "last_day", LAST, "ende, letzten tag, letzter tag"
     yield _idiom("monatsende", day=LAST, months_ahead=0)
-    yield from _plain(coming=_declined("kommend"), all_day="ganztägig, ganztags, den ganzen tag")
+    yield from _plain(coming=declined("kommend"), all_day="ganztägig, ganztags, den ganzen tag")
 
     # Times
     for noun, part in _PARTS_OF_DAY.items():
@@ -267,12 +255,12 @@ def _german() -> Iterator[Meaning]:
     }
     yield from _valued("fraction_unit", fractions)
     halves = {1.5: "anderthalb, eineinhalb", 2.5: "zweieinhalb", 3.5: "dreieinhalb"}
-    yield from _valued("count", {1: f"ein, {_declined('ein')}", **halves})
+    yield from _valued("count", {1: f"ein, {declined('ein')}", **halves})
     yield from _plain(later="später, ab jetzt")
 
     # Recurrence
     yield from _numbered(
-        "plural_weekday", (f"{d}s".replace(",", "s,") for d in _GERMAN_WEEKDAYS.split()), 0
+        "plural_weekday", (f"{d}s".replace(",", "s,") for d in _GERMAN_WEEKDAYS), 0
     )
     frequencies = {
         DAY: "täglich",
@@ -285,7 +273,7 @@ def _german() -> Iterator[Meaning]:
     yield from _valued("frequency", frequencies)
     workdays = "werktags, wochentags, jeden werktag, jeden wochentag, an werktagen"
     yield _idiom(workdays, every=True, workdays=True)
-    yield from _plain(every=f"alle, {_declined('jed')}", times="mal")
+    yield from _plain(every=f"alle, {declined('jed')}", times="mal")
 
     # Prepositions and other small words
     yield from _plain(
@@ -314,7 +302,7 @@ def _german() -> Iterator[Meaning]:
         "bald, jetzt, etwa, ca, circa, kurz, spät, früher, frühestens, davor, danach, vorher, "
         "darauf, vorabend, kw, quartal, mez, mesz, ortszeit, advent, vatertag, jahresende, "
         "welt am sonntag, bild am sonntag, "
-        + _declined("vorig", "vergangen", "folgend", "darauffolgend"),
+        + declined("vorig", "vergangen", "folgend", "darauffolgend"),
         also_a_word="mo, di, mi, do, fr, sa, so, mai, juli, august, jan, ein, eine, einen, mal, "
         "alle, tag, abend, nacht",
         label="kapitel, seite, abschnitt, teil, raum, zimmer, gleis, nr, nummer, version, schritt, "
@@ -346,7 +334,7 @@ def _first(weekday: int, month: int, day: int) -> _Holiday:
 
 
 def _nth(number: int, stem: str, *nouns: str) -> str:
-    forms = [str(number), *_declined(stem).split(",")]
+    forms = [str(number), *declined(stem).split(",")]
     return ",".join(f"{form} {noun}" for form in forms for noun in nouns)
 
 

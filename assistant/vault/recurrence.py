@@ -14,6 +14,7 @@ from dateutil.relativedelta import relativedelta
 
 from assistant.base.errors import UsageError
 from assistant.base.patterns import regex
+from assistant.base.words import MONTHS, WEEKDAYS
 
 _UNITS: dict[str, Literal[0, 1, 2, 3]] = {
     "day": rrule.DAILY,
@@ -21,17 +22,12 @@ _UNITS: dict[str, Literal[0, 1, 2, 3]] = {
     "month": rrule.MONTHLY,
     "year": rrule.YEARLY,
 }
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july", "august"),
-    *("september", "october", "november", "december"),
-)
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _RULE = regex(
     r"every (?:(?:(?P<count>[1-9]\d{0,2}|other) )?(?P<unit>day|week|month|year)s?\b)?"
     r"(?P<days>[a-z0-9, ]*?)(?P<monthly> of (?:the|each|every) month)?(?P<when_done> when done)?"
 )
-_ANY_WEEKDAY = f"(?:{'|'.join(_WEEKDAYS)})"
+_ANY_WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
 _BY_WEEKDAYS = regex(rf"every {_ANY_WEEKDAY}(?:, {_ANY_WEEKDAY})*(?: when done)?", re.I | re.A)
 _EVERY_NTH = regex(r"every (?:[2-5](?:nd|rd|th)?|second|third|fourth) \w+(?: when done)?")
 _LEAP_YEAR = 2028
@@ -86,7 +82,7 @@ def tasks_rule(words: str) -> str:
         return words
     rule = read_recurrence(words)
     if rule and rule.weekdays and _EVERY_NTH.fullmatch(words.lower()):
-        day, number = _WEEKDAYS[rule.weekdays[0].weekday].title(), rule.weekdays[0].n
+        day, number = WEEKDAYS[rule.weekdays[0].weekday].title(), rule.weekdays[0].n
         raise UsageError(
             f"“{words}” can count weeks, or the days of a month.",
             fix=f"Write “every {number} weeks on {day}”"
@@ -117,7 +113,7 @@ def _is_expressible(rule: Recurrence) -> bool:
 
 def _in_words(rule: Recurrence) -> str:
     if rule.months:
-        every = ", ".join(_MONTHS[month - 1].title() for month in rule.months)
+        every = ", ".join(MONTHS[month - 1].title() for month in rule.months)
     elif rule.interval > 1:
         every = f"{rule.interval} {rule.unit}s"
     elif rule.weekdays == [*map(rrule.weekday, range(5))]:
@@ -125,7 +121,7 @@ def _in_words(rule: Recurrence) -> str:
     else:
         every = rule.unit
     days = [_nth(day) for day in rule.days]
-    days += [f"{_nth(day.n)} {_WEEKDAYS[day.weekday].title()}".strip() for day in rule.weekdays]
+    days += [f"{_nth(day.n)} {WEEKDAYS[day.weekday].title()}".strip() for day in rule.weekdays]
     on = "on the" if rule.days or any(day.n for day in rule.weekdays) else "on"
     return f"every {every} {on} {', '.join(days)}" if days else f"every {every}"
 
@@ -162,7 +158,7 @@ def _read_days(rule: Recurrence, text: str) -> bool:
     for word in re.findall(r"\w+|,", text):
         if word == "last":
             number = -(number or 1)
-        elif (weekday := _position(word, _WEEKDAYS)) is not None:
+        elif (weekday := _position(word, WEEKDAYS)) is not None:
             if abs(number) > 5:
                 return False
             rule.weekdays.append(rrule.weekday(weekday, number or None))
@@ -170,7 +166,7 @@ def _read_days(rule: Recurrence, text: str) -> bool:
         else:
             rule.days += [number] if number else []
             number = _ordinal(word)
-            if (month := _position(word, _MONTHS)) is not None:
+            if (month := _position(word, MONTHS)) is not None:
                 rule.months.append(month + 1)
             elif word in ("weekday", "weekdays"):
                 rule.weekdays += map(rrule.weekday, range(5))

@@ -15,6 +15,7 @@ from pydantic_ai.messages import ModelMessage, ToolCallPart
 
 from assistant.base.errors import AssistantError
 from assistant.base.frozen import frozen
+from assistant.base.words import UMLAUTS
 from assistant.worker.attachments import fenced
 from assistant.worker.run import Run
 from assistant.worker.tool import Tool
@@ -30,7 +31,6 @@ _ORDINARY_STANDING_BYTES = 2500
 # Any other gets at least this much room, because its second call would be all the dearer.
 _LEAST_ROOM = 1500
 _POINTING_CHARACTERS = 2000
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 @frozen
@@ -145,5 +145,5 @@ def _has_cue(cue: str, text: str) -> bool:
 
 def _folded(text: str) -> str:
     """Words in lower case with one space between them, and with umlauts spelled out."""
-    text = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS)
+    text = unicodedata.normalize("NFKC", text).casefold().translate(UMLAUTS)
     return " ".join(re.findall(r"[\w*]+", text))

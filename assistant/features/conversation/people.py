@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from assistant.base.errors import AssistantError
 from assistant.base.frozen import frozen
 from assistant.base.patterns import regex
+from assistant.base.words import UMLAUTS
 from assistant.features.my_mail import CORRESPONDENTS, MyMailSettings
 from assistant.features.search import select_notes
 from assistant.vault.properties import read_properties
@@ -22,7 +23,6 @@ _OF_PEOPLE = regex(r"\b(?:people|persons?|personen|contacts?|kontakte?|address|a
 _NO_NAME = regex(r"\d|\b(?:with|about|for|to|and|mit|über|für|und)\b", re.I)
 _LONGEST_NAME = 4
 _FILLER = "the my our mr mrs ms dr prof herr herrn frau der die dem den mein meine meinem meiner"
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 @frozen
@@ -35,7 +35,7 @@ class Person:
 
 def name_words(text: str) -> set[str]:
     """The same for "Dr. Müller, Zoë" and "zoe mueller"."""
-    folded = unicodedata.normalize("NFC", text).casefold().translate(_UMLAUTS)
+    folded = unicodedata.normalize("NFC", text).casefold().translate(UMLAUTS)
     plain = (c for c in unicodedata.normalize("NFD", folded) if not unicodedata.combining(c))
     return set(re.findall(r"[^\W\d_]{2,}", "".join(plain))) - set(_FILLER.split())
 

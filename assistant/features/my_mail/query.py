@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from assistant.base.errors import AssistantError
 from assistant.base.frozen import frozen
 from assistant.base.patterns import regex
+from assistant.base.words import MONTHS
 from mail.headers import one_line
 from mail.readonly import Criterion
 
@@ -22,7 +23,7 @@ _DAYS |= {"before": "SENTBEFORE", "older_than": "SENTBEFORE", "vor": "SENTBEFORE
 _DAYS |= {"until": "SENTBEFORE", "on": "SENTON", "date": "SENTON"}
 _FLAGS = {"unread": "UNSEEN", "read": "SEEN", "starred": "FLAGGED", "flagged": "FLAGGED"}
 _SPANS = {"d": 1, "w": 7, "m": 31, "y": 366}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = [month[:3] for month in MONTHS]
 _USAGE = 'Use words, "phrases", OR, from:, to:, subject:, in:, since:2027-01-14 and before:.'
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from assistant.base.frozen import frozen
 from assistant.base.patterns import regex
 from assistant.base.text import printable
+from assistant.base.words import GERMAN_NUMBERS, NUMBERS
 
 _STRETCH = 6
 """So many digits of a number give it away, whatever stands between them."""
@@ -44,14 +45,7 @@ _SECRET = regex(
     r"(?: (?:for|of|to|für|zum|zur|vom)(?: \w{1,30}){1,3}?)?"
     r"(?:\W{0,2}[:=]| is\b| ist\b| lautet)[^\w\n]{1,4}(\S{1,80}(?:(?<![.,;!?]) \w{1,30}){0,5})"
 )
-_DIGIT_WORDS = {
-    word: str(digit)
-    for words in (
-        "zero one two three four five six seven eight nine",
-        "null eins zwei drei vier fünf sechs sieben acht neun",
-    )
-    for digit, word in enumerate(words.split())
-}
+_DIGIT_WORDS = {words[n]: str(n) for words in (NUMBERS, GERMAN_NUMBERS) for n in range(10)}
 _SPOKEN_SIGNS = ("at", "dot", "punkt")
 _ARTICLES = ("that", "this", "your", "eine", "dass", "mein", "unser")
 
