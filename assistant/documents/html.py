@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import mail
 from assistant.base.text import shorten
 from assistant.documents.document import Document, Section, Table, Unreadable
+from assistant.documents.merged_cells import MergedCells, spans_of
 from assistant.documents.tables import check_cells
 from mail.html_text import TextWriter, html_to_text
 from mail.limits import MAX_HTML_DEPTH
@@ -25,26 +26,17 @@ def read_html(markup: str) -> Document:
 
 @dataclass
 class _Grid:
-    """An open table. A merged cell has its text in its first place, and the others are empty."""
+    """An open table."""
 
     rows: list[list[str]] = field(default_factory=list)
     row: list[str] = field(default_factory=list)
-    covered: dict[int, int] = field(default_factory=dict)
-    """By column, the number of the first row that no cell from above reaches."""
+    merged: MergedCells = field(default_factory=MergedCells)
     spans: tuple[int, int] = (1, 1)
     row_start: int = 0
     cell_start: int = 0
     """These two count lines of text."""
     holds_table: bool = False
     """Whether the open row does, which makes it a part of the page's layout."""
-
-    def add_cell(self, text: str) -> None:
-        while self.covered.get(len(self.row), 0) > len(self.rows):
-            self.row.append("")
-        columns, rows = self.spans
-        for cell in [text, *[""] * (columns - 1)]:
-            self.covered[len(self.row)] = len(self.rows) + rows
-            self.row.append(cell)
 
 
 class _TableWriter(TextWriter):
@@ -71,7 +63,7 @@ class _TableWriter(TextWriter):
         elif self._grids and tag in ("td", "th"):
             self._end_line()
             self._grids[-1].cell_start = len(self.lines)
-            self._grids[-1].spans = _span(attributes, "colspan"), _span(attributes, "rowspan")
+            self._grids[-1].spans = spans_of(attributes, _WIDEST_SPAN)
 
     def data(self, text: str) -> None:
         if [element.tag for element in self._open[-2:]] == ["head", "title"]:
@@ -91,20 +83,14 @@ class _TableWriter(TextWriter):
             if len(grid.rows) > 1 and max(map(len, grid.rows)) > 1:
                 self.tables.append(grid.rows)
         elif grid.holds_table:
-            grid.covered.clear()
+            grid.merged.covered.clear()
         elif tag != "tr":
             lines = (line.removeprefix(quotes) for line in self.lines[grid.cell_start :])
             before = len(grid.row)
-            grid.add_cell(" ".join(" ".join(lines).split()))
+            grid.merged.add(grid.row, len(grid.rows), " ".join(" ".join(lines).split()), grid.spans)
             self._cells += len(grid.row) - before
             check_cells(self._cells)
         else:
             grid.rows.append(grid.row)
             if len(grid.row) > 1 and any(grid.row):
                 self.lines[grid.row_start :] = [quotes + " | ".join(grid.row)]
-
-
-def _span(attributes: Mapping[str, str], name: str) -> int:
-    value = attributes.get(name, "").strip()[:9]
-    most = _WIDEST_SPAN if name == "colspan" else 10**9
-    return max(1, min(int(value), most)) if value.isdecimal() else 1

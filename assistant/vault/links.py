@@ -27,7 +27,7 @@ _LINK_OR_CODE = regex(
     """,
     re.VERBOSE,
 )
-_REMOTE = regex(r"[A-Za-z][\w+.-]*:|//")
+REMOTE = regex(r"[A-Za-z][\w+.-]*:|//")
 _ADDRESS = regex(r"https?://", re.IGNORECASE)
 _EMBEDS = regex(r"(?>\s*+!\[(?:\[[^\[\]]++\]\]|[^\[\]]*+\]\((?>[^()]|\([^()]*+\))++\)))++\s*+")
 WIKILINK = regex(r"\[\[([^\[\]|]{1,300}?)(?:\\?\|([^\[\]]{1,300}))?\]\]")
@@ -48,7 +48,7 @@ def find_links(text: str) -> list[Link]:
     for block in read_blocks(split_lines(text)):
         for found in _LINK_OR_CODE.finditer("" if block.kind == "fence" else block.text):
             path = found["spaced"] or found["path"] or ""
-            target = _note_part(found["wiki"] or ("" if _REMOTE.match(path) else unquote(path)))
+            target = _note_part(found["wiki"] or ("" if REMOTE.match(path) else unquote(path)))
             if target:
                 links.append(Link(target, bool(found["embed"])))
     return list(dict.fromkeys(links))

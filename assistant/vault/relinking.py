@@ -18,6 +18,7 @@ from markdown_it import MarkdownIt
 from assistant.base.patterns import regex
 from assistant.base.text import digest
 from assistant.vault.lines import BOM, split_lines
+from assistant.vault.links import REMOTE
 from assistant.vault.names import folded
 from assistant.vault.properties import properties_end
 from assistant.vault.store import UnreadableNote, Vault
@@ -39,7 +40,6 @@ _IN_TEXT = regex(f"{_CODE} | {_LINK}", re.VERBOSE | re.MULTILINE)
 _FROM_FIRST_LINK = regex(r"(?:\[\[|\][(:]).*")
 _IN_CANVAS = regex(r'("(file|text)"\s*:\s*)("(?>[^"\\]|\\.)*+")')
 _OPEN_SINGLE_QUOTE = regex(r"""(?:^|[-:\[,])\s*+'(?>[^'\n]|'')*+\Z""")
-_REMOTE = regex(r"[A-Za-z][\w+.-]*:|//")
 
 
 class Files:
@@ -120,7 +120,7 @@ class Relinker:
             is_quoted = pattern is _IN_PROPERTIES and _OPEN_SINGLE_QUOTE.search(text, 0, start)
             written = found[style].replace("''", "'") if is_quoted else found[style]
             target = written if style == "wiki" else unquote(re.sub(r"\\([()])", r"\1", written))
-            if _REMOTE.match(target) and style != "wiki":
+            if REMOTE.match(target) and style != "wiki":
                 return found[0]
             if (new := self._target(path, target, is_markdown=style != "wiki")) == target:
                 return found[0]

@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 
 from assistant.base.frozen import frozen
 from assistant.base.patterns import regex
+from assistant.documents.merged_cells import MergedCells, spans_of
 
 _CODES = "EUR|USD|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|AED|SAR|ZAR"
 _ABBREVIATIONS = "Rs|Rp|RM|kr|Kr|zł|Kč|Ft|lei|Lei|kn|Kn|TL|лв|руб|грн"
@@ -207,24 +208,17 @@ def _hiding_names(tree: Any) -> set[str]:
 
 @dataclass
 class _Table:
-    cells: list[tuple[int, int, int]] = field(default_factory=list)
+    cells: list[tuple[int, tuple[int, int]]] = field(default_factory=list)
     """Of the open row: each cell's first line, and the columns and rows that it spans."""
-    covered: dict[int, int] = field(default_factory=dict)
-    """By column, the number of the first row that no cell from above reaches."""
+    merged: MergedCells = field(default_factory=lambda: MergedCells(_WIDEST_SPAN))
     rows: int = 0
     holds_table: bool = False
     """Whether the open row does."""
 
     def row_of(self, texts: list[str]) -> str:
-        """A merged cell has its text in its first place, and the others are empty."""
         row: list[str] = []
-        for text, (_, columns, rows) in zip(texts, self.cells, strict=True):
-            while self.covered.get(len(row), 0) > self.rows:
-                row.append("")
-            if rows > 1 or columns > 1:
-                reached = range(len(row), min(len(row) + columns, _WIDEST_SPAN))
-                self.covered.update(dict.fromkeys(reached, self.rows + rows))
-            row += [text.replace("|", "¦"), *[""] * (columns - 1)]
+        for text, (_, spans) in zip(texts, self.cells, strict=True):
+            self.merged.add(row, self.rows, text.replace("|", "¦"), spans)
         return f"| {' | '.join(row)} |"
 
 
@@ -247,8 +241,8 @@ class _Writer:
                 if tag in _INLINE:
                     self._pieces.append(_RAISED if tag == "sup" else _SEAM)
                 elif tag in ("td", "th") and self._tables:
-                    spans = (1, 1) if is_plain else _spans(element)
-                    self._tables[-1].cells.append((len(self._lines), *spans))
+                    spans = (1, 1) if is_plain else spans_of(element.attrib, _WIDEST_SPAN)
+                    self._tables[-1].cells.append((len(self._lines), spans))
                 if not is_plain:
                     self._start(element)
                 text = element.text
@@ -343,7 +337,7 @@ class _Writer:
         self._pieces, self._has_prose = [], False
 
     def _end_row(self, table: _Table) -> None:
-        starts = [start for start, _, _ in table.cells]
+        starts = [start for start, _ in table.cells]
         if starts and not table.holds_table and (lines := self._lines[starts[0] :]):
             spans = zip(starts, [*starts[1:], None], strict=True)
             texts = [" ".join(map(_TEXT, self._lines[a:b])) for a, b in spans]
@@ -380,12 +374,3 @@ def _is_disabled(element: Any) -> bool:
         or _DISABLED_CLASS.search(element.get("class", ""))
         or _NO_CLICKS.search(element.get("style", ""))
     )
-
-
-def _spans(cell: Any) -> tuple[int, int]:
-    return min(_span(cell, "colspan"), _WIDEST_SPAN), _span(cell, "rowspan")
-
-
-def _span(cell: Any, name: str) -> int:
-    value = cell.get(name, "").strip()[:9]
-    return max(1, int(value)) if value.isdecimal() else 1

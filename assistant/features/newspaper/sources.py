@@ -23,7 +23,7 @@ from assistant.features.newspaper.effects import FEEDBIN, REMEMBERED_PER_SOURCE,
 from assistant.features.newspaper.posts import Feed, Post
 from assistant.features.newspaper.settings import NewspaperSettings
 from assistant.vault.conflicts import conflict_original
-from assistant.vault.links import WIKILINK, label_of
+from assistant.vault.links import LINK_OR_EMBED, label_of
 from assistant.vault.names import title_of
 from assistant.vault.privacy import Installation, is_private
 from assistant.vault.properties import read_properties
@@ -41,7 +41,6 @@ _REPORTS = "reports"
 # Exports and hand-edited files often hold one, and XML would end the address there.
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
 _REPORT_NAME = regex(r"(\d{4}-\d\d-\d\d) (.+)")
-_LINK_OR_EMBED = regex(f"!?{WIKILINK.pattern}")
 _CALLOUT = regex(r"^> \[!\w+\][+-]? ?(.*)", re.MULTILINE)
 # Feedbin allows 100, but that many long posts can pass the limit on one response.
 _ENTRIES_PER_CALL = 50
@@ -206,7 +205,7 @@ def _get(element: Any, name: str) -> str:
 
 def _report(vault: Vault, path: str, title: str) -> Post:
     _, body = read_properties(vault.read(path) or "")
-    markdown = _CALLOUT.sub(r"> \1\n>", _LINK_OR_EMBED.sub(label_of, body))
+    markdown = _CALLOUT.sub(r"> \1\n>", LINK_OR_EMBED.sub(label_of, body))
     html = MarkdownIt("js-default").disable("image").render(markdown)
     feed = Feed(url="", title="Your reports")
     return Post(source=_REPORTS, id=digest(path), feed=feed, title=title, html=html)
