@@ -12,7 +12,7 @@ from assistant.core.results import AskOwner
 from assistant.core.service import Service, Stage
 from assistant.core.taps import TAPPED
 from assistant.dates.values import Locale
-from assistant.dates.when import day_chosen
+from assistant.dates.writing import day_chosen
 from assistant.domain.effect import BackgroundJob, Effect
 from assistant.domain.message import Message
 from assistant.domain.outcome import Outcome

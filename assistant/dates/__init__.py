@@ -2,8 +2,9 @@
 
 Words become tagged `tokens` by the `vocabulary`, and the `grammar` turns a run of tokens into
 readings, each a dictionary of slots. `line` finds these runs, and `scope` judges by the `cues` in
-the other words what a date applies to. `days` and `when` do the arithmetic. Callers start from
-`events`, `deadlines` or `schedules`. Where reading on would take a guess, `Doubt` is raised.
+the other words what a date applies to. `days`, `times_of_day` and `when` do the arithmetic, from
+the time of `writing`. Callers start from `events`, `deadlines` or `schedules`. Where reading on
+would take a guess, `Doubt` is raised.
 """
 
 from assistant.dates.days import Repeat

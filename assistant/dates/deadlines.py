@@ -28,7 +28,8 @@ from assistant.dates.line import (
 from assistant.dates.scope import Scope, scope_of
 from assistant.dates.tokens import Token
 from assistant.dates.values import Doubt, Locale, Parts, WhichDay
-from assistant.dates.when import only_result, resolve_as_written
+from assistant.dates.when import only_result
+from assistant.dates.writing import resolve_as_written
 
 _UNREAD = "The due date is not clear. Write it at the end, like “by 14 March”."
 _FIXES_THE_YEAR = {"year", "years_ahead", "ahead"}

@@ -17,18 +17,11 @@ from assistant.dates.line import (
     names_another_time,
 )
 from assistant.dates.scope import Scope, scope_of
+from assistant.dates.times_of_day import HALF_DAY, HOUR, as_clock, start_times
 from assistant.dates.tokens import Token
 from assistant.dates.values import Doubt, Locale, Parts
-from assistant.dates.when import (
-    HALF_DAY,
-    HOUR,
-    Purpose,
-    When,
-    as_clock,
-    resolve,
-    resolve_as_written,
-    start_times,
-)
+from assistant.dates.when import Purpose, When, resolve
+from assistant.dates.writing import resolve_as_written
 
 _EXAMPLE = "Write it in one piece at the end, like “on 14 March at 16:30”."
 _TWO_DATES = "The line names two dates. Give each reminder or event a line of its own."

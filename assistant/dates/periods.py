@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from assistant.base.patterns import regex
 from assistant.base.text import show_time
 from assistant.dates.values import Locale
-from assistant.dates.when import day_chosen, is_small_hours
+from assistant.dates.writing import day_chosen, is_small_hours
 
 _WEEK = regex(
     r"(?:this |the |(?:in )?dieser? |am |an diesem |dieses )?"

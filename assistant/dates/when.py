@@ -1,15 +1,14 @@
 """A `When` is the start, end and recurrence that the readings of a phrase come to."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import Enum
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import calendars
 from assistant.base.frozen import frozen
-from assistant.base.text import show_time
 from assistant.dates.days import (
     DAY_SLOTS,
     after,
@@ -24,8 +23,15 @@ from assistant.dates.days import (
     spoken,
     without,
 )
-from assistant.dates.line import WINDOW, Line
-from assistant.dates.values import Doubt, Locale, Parts, WhichDay
+from assistant.dates.times_of_day import (
+    WHOLE_DAY,
+    as_clock,
+    at_minute,
+    end_minute,
+    start_times,
+    usual_time,
+)
+from assistant.dates.values import Doubt, Locale, Parts
 from calendars.clock import on_the_clock
 
 T = TypeVar("T")
@@ -127,7 +133,7 @@ def _minutes(parts: Parts, purpose: Purpose) -> list[int]:
     if "clock" in parts:
         return start_times(parts)
     if purpose is Purpose.REMINDER or parts.get("part") == "midday":
-        return [_usual_time(parts.get("part"))]
+        return [usual_time(parts.get("part"))]
     if "part" in parts:
         raise Doubt(f"The {parts['part']} is no exact time. Add one, such as “at 19:00”.")
     return []
@@ -135,13 +141,13 @@ def _minutes(parts: Parts, purpose: Purpose) -> list[int]:
 
 def _start(parts: Parts, minutes: list[int], now: datetime, today: date) -> tuple[date, str | None]:
     tomorrow = today + timedelta(1)
-    passed = bool(minutes) and _at_minute(today, minutes[0]) < now
+    passed = bool(minutes) and at_minute(today, minutes[0]) < now
     if repeats(parts):
         repeat = find_repeat(parts, today, tomorrow if passed else today)
-        return _at_minute(repeat.first, minutes[0]) if minutes else repeat.first, repeat.as_rule()
+        return at_minute(repeat.first, minutes[0]) if minutes else repeat.first, repeat.as_rule()
     if not names_day(parts):
         return _next_time(minutes, now), None
-    if minutes == [_WHOLE_DAY] and parts.get("day_word") != 0:
+    if minutes == [WHOLE_DAY] and parts.get("day_word") != 0:
         raise Doubt("Midnight can be the start or the end of that day. Write 00:00 or 23:59.")
     if DAY_SLOTS & parts.keys() == {"weekday"} and minutes:
         # On that very weekday, a time that has passed means next week, and a later one today.
@@ -150,14 +156,14 @@ def _start(parts: Parts, minutes: list[int], now: datetime, today: date) -> tupl
     if not minutes:
         return day, None
     # In the afternoon, "today at 9" can only be the evening.
-    return _at_minute(day, max(minutes) if day == today and passed else minutes[0]), None
+    return at_minute(day, max(minutes) if day == today and passed else minutes[0]), None
 
 
 def _next_time(minutes: list[int], now: datetime) -> datetime:
-    likely = _at_minute(now.date(), minutes[0])
+    likely = at_minute(now.date(), minutes[0])
     if likely >= now:
         return likely
-    if _at_minute(now.date(), max(minutes)) >= now:
+    if at_minute(now.date(), max(minutes)) >= now:
         tonight, tomorrow = as_clock(max(minutes)), as_clock(minutes[0])
         raise Doubt(f"That can be {tonight} today or {tomorrow} tomorrow. Add the day.")
     return likely + timedelta(1)
@@ -249,9 +255,9 @@ def _end_time(parts: Parts, start: datetime, now: datetime) -> datetime:
     if "clock" not in until or until.keys() - DAY_SLOTS - {"clock", "part"}:
         raise Doubt(_UNCLEAR)
     if until.keys() == {"clock"}:
-        return _at_minute(start, _end_minute(until["clock"], start.hour * 60 + start.minute))
+        return at_minute(start, end_minute(until["clock"], start.hour * 60 + start.minute))
     day = _day_from(until, start.date(), now.date()) if names_day(until) else start
-    end = _at_minute(day, start_times(until)[0])
+    end = at_minute(day, start_times(until)[0])
     if end <= start:
         raise Doubt(_BACKWARDS)
     return end
@@ -281,169 +287,3 @@ def _day_from(until: Parts, first: date, today: date) -> date:
         return next_weekday(until["weekday"], first)
     relative = slots & {"day_word", "ahead", "which", "weeks_ahead", "months_ahead", "years_ahead"}
     return find_day(until, today if relative else first)
-
-
-# What follows finds which time of day a clock reading means, in minutes from midnight.
-
-
-HOUR, HALF_DAY, _WHOLE_DAY = 60, 12 * 60, 24 * 60
-_EARLIEST_BARE_HOUR = 7 * HOUR
-
-
-class _PartOfDay(NamedTuple):
-    usual: int
-    hours: range
-
-
-_PARTS_OF_DAY = {
-    "morning": _PartOfDay(9, range(1, 12)),
-    "midday": _PartOfDay(12, range(11, 15)),
-    "afternoon": _PartOfDay(15, range(12, 20)),
-    "evening": _PartOfDay(18, range(16, 24)),
-    "night": _PartOfDay(20, range(18, 25)),
-}
-
-
-def _usual_time(part: str | None) -> int:
-    """When to remind if no time is given."""
-    return _PARTS_OF_DAY[part or "morning"].usual * HOUR
-
-
-def start_times(parts: Parts) -> list[int]:
-    """One time, or two for a bare hour. The first of two is the one between 07:00 and 18:59."""
-    times = _possible_times(parts["clock"])
-    if part := parts.get("part"):
-        if not (
-            times := [minutes for minutes in times if minutes // HOUR in _PARTS_OF_DAY[part].hours]
-        ):
-            raise Doubt(f"The time does not fit the {part}. Write the date and a time like 01:30.")
-    elif len(times) > 1 and (end := parts.get("end_clock")):
-        ends = _possible_times(end)
-        if "meridiem" in end:
-            return [max((minutes for minutes in times if minutes < ends[0]), default=max(times))]
-        if len(ends) == 1:
-            return [_as_written(parts["clock"])]
-    return times
-
-
-def _end_minute(clock: Parts, start: int) -> int:
-    """Past WHOLE_DAY for an evening that runs on after midnight."""
-    times = _possible_times(clock)
-    if later := [minutes for minutes in times if minutes > start]:
-        return min(later)
-    if start >= 17 * HOUR and min(times) <= 9 * HOUR:
-        return min(times) + _WHOLE_DAY
-    raise Doubt("The end is not after the start. Check both times.")
-
-
-def _possible_times(clock: Parts) -> list[int]:
-    minutes = _as_written(clock)
-    hour = str(clock.get("digital") or clock.get("hour", "0")).split(":")[0]
-    if "meridiem" in clock:
-        if int(hour) > 12 and not clock["meridiem"]:
-            raise Doubt(f"There is no {hour} am. Check the time.")
-        return [minutes % HALF_DAY + clock["meridiem"] * HOUR]
-    if hour.startswith("0") or int(hour) > 12:
-        return [minutes]
-    early, late = minutes % HALF_DAY, minutes % HALF_DAY + HALF_DAY
-    return [early, late] if early >= _EARLIEST_BARE_HOUR else [late, early]
-
-
-def _at_minute(day: date, minutes: int) -> datetime:
-    return datetime(day.year, day.month, day.day) + timedelta(minutes=minutes)
-
-
-def as_clock(minutes: int) -> str:
-    return f"{minutes // HOUR:02}:{minutes % HOUR:02}"
-
-
-def _as_written(clock: Parts) -> int:
-    if "digital" in clock:
-        hour, minute = map(int, clock["digital"].split(":")[:2])
-    else:
-        hour = int(clock.get("named_time") or clock["hour"])
-        onward = sum(clock.get(slot, 0) for slot in ("minute", "past", "half_hour"))
-        minute = onward - clock.get("short_of", 0)
-    minutes = hour * HOUR + minute
-    if abs(minute) >= HOUR or minute != int(minute) or not 0 <= minutes <= _WHOLE_DAY:
-        raise Doubt("That time does not exist. Write it like 16:30.")
-    return minutes
-
-
-# A date counts from when its words were written, which is not always known to the day.
-
-
-_DAY_WORDS = {0: "tonight", 1: "tomorrow", 2: "the day after tomorrow"}
-
-
-def is_small_hours(locale: Locale) -> bool:
-    """A stamp of 00:00 stands for a day with no time more often than for midnight."""
-    return time(0, 1) <= locale.now.time() < time(5)
-
-
-def resolve_as_written(
-    readings: list[Parts], read: Callable[[Parts, Locale], T], locale: Locale
-) -> T:
-    """Raises Doubt unless the result is the same whenever the words may have been written."""
-    result = _read(readings, read, locale)
-    if locale.or_then and not all(map(_is_plain_series, readings)):
-        try:
-            is_same = result == _read(readings, read, replace(locale, now=locale.or_then))
-        except Doubt:
-            is_same = False
-        if not is_same:
-            ends = sorted((locale.now, locale.or_then))
-            first, last = (show_time(end.date(), locale.now.date()) for end in ends)
-            raise Doubt(
-                f"It is not known when this was written ({first} to {last}), "
-                "so its date is not sure. Write it again."
-            )
-    elif locale.up_late is None and is_small_hours(locale):
-        for parts in filter(_depends_on_bedtime, readings):
-            raise _which_day(parts["day_word"], locale)
-    return result
-
-
-def day_chosen(words: str, days: Collection[date], locale: Locale) -> date | None:
-    """The day of an answer such as "today" or "on Monday", which on a Monday is today too."""
-    if len(days) == 1 and words.lower().strip(".! ") in ("yes", "ja"):
-        return min(days)
-    span = Line(words, locale).closing() if len(words) <= WINDOW else None
-    if span is None or span.start or not all(each.keys() <= DAY_SLOTS for each in span.readings):
-        return None
-    readings = [
-        each | {"which": 0} if each.keys() == {"weekday"} else each for each in span.readings
-    ]
-    try:
-        return only_result(readings, lambda parts: find_day(parts, locale.now.date()))
-    except Doubt:
-        return None
-
-
-def _read(readings: list[Parts], read: Callable[[Parts, Locale], T], locale: Locale) -> T:
-    if locale.up_late and any(_depends_on_bedtime(parts) for parts in readings):
-        # For the owner it is still the evening before.
-        locale = replace(locale, now=locale.now.replace(hour=23, minute=59) - timedelta(1))
-    return only_result(readings, lambda parts: read(parts, locale))
-
-
-def _is_plain_series(parts: Parts) -> bool:
-    """Only the first day of "every Monday" depends on when it was written."""
-    is_relative = names_day(parts) or not parts.keys().isdisjoint({"until", "duration"})
-    return repeats(parts) and not is_relative
-
-
-def _depends_on_bedtime(parts: Parts) -> bool:
-    if "day_word" not in parts or "day" in parts or "weekday" in parts:
-        return False
-    is_tonight = parts["day_word"] == 0 and parts.get("part") == "night" and "clock" not in parts
-    return is_tonight or parts["day_word"] > 0
-
-
-def _which_day(offset: int, locale: Locale) -> WhichDay:
-    today = locale.now.date()
-    later = today + timedelta(offset)
-    days = {later - timedelta(1): True, later: False} if offset else {today: False}
-    names = " or ".join(f"{show_time(day, today)}{' (today)' * (day == today)}" for day in days)
-    question = f"You wrote this at {locale.now:%H:%M}. Does “{_DAY_WORDS[offset]}” mean {names}?"
-    return WhichDay(question, {day: {"up_late": is_late} for day, is_late in days.items()})

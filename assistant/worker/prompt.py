@@ -18,7 +18,7 @@ from assistant.core.feature import is_background, modules
 from assistant.core.results import AskOwner
 from assistant.core.summary import NOTHING_CHANGED, had_no_effect
 from assistant.dates.values import Locale
-from assistant.dates.when import is_small_hours
+from assistant.dates.writing import is_small_hours
 from assistant.domain.message import Letter
 from assistant.domain.request import State, names_recording
 from assistant.ledger.outbox import EffectRow

@@ -7,7 +7,7 @@ import pytest
 
 from assistant.base.clock import Clock
 from assistant.core.triage import capture
-from assistant.dates.when import day_chosen
+from assistant.dates.writing import day_chosen
 from assistant.features.todos.effects import AddTodo
 from assistant.features.todos.phrases import jotted_todos
 from tests.rig.phrases import BERLIN, effect, locale, stamp

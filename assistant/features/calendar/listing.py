@@ -10,7 +10,7 @@ from assistant.base.errors import AssistantError
 from assistant.base.patterns import regex
 from assistant.base.text import digest, shorten
 from assistant.dates.values import Locale
-from assistant.dates.when import day_chosen
+from assistant.dates.writing import day_chosen
 from assistant.features.calendar.effects import (
     AddEvent,
     event_of,
