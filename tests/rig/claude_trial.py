@@ -83,8 +83,9 @@ def _endings(trial):
     trial.check("repeated calls end it", "repeating" in ending.get("caveat", ""))
     ending = trial.ask("Dear?", milk.using(900_000, 20))
     trial.check("the cap ends it", "per_request" in trial.seen and ending["dollars"] > 1)
-    ending = trial.ask("Login?", fail(401))
-    trial.check("a 401 waits for the login", "claude auth login" in ending.get("reason", ""))
+    # The scripted model has a base_url, so the advice is about its key and not about the login.
+    ending = trial.ask("Key?", fail(401))
+    trial.check("a 401 waits for a key", "secrets.env" in ending.get("reason", ""))
     ending = trial.ask("Busy?", fail(529))
     trial.check("a 529 waits for the model", ending.get("cause") == "model")
     ending = trial.ask("Rude?", say("No.", finish="refusal"))
