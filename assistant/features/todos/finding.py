@@ -23,6 +23,11 @@ _ARTICLES = frozenset(stems("the a an my der die das den mein meine meinen"))
 _IN_NOTE = regex(r"(.+) in \[\[([^\[\]|]+)(?:\|.*)?\]\]")
 _QUOTED = regex(r"[\"“„'‘](.+)[\"”“'’]")
 _SUGGESTED = 5
+_NOT_HOLDING = """
+    SELECT path, signature FROM notes WHERE path NOT IN (
+        SELECT key FROM documents WHERE id IN (SELECT rowid FROM texts WHERE texts MATCH ?)
+    )
+"""
 
 
 Found = tuple[str, Task]
@@ -46,9 +51,12 @@ def to_tick(home: Home, settings: Settings, words: str) -> ChangeTodo | tuple[bo
 
     Words in quotes must be the whole title, and "in [[Note]]" looks only there.
     """
-    tasks = list(_open_tasks(home, settings, only_dated=False))
+    placed = _IN_NOTE.fullmatch(words)
+    wanted = set(stems(placed[1] if placed else words)) - _ARTICLES
+    with_all = " AND ".join(f'"{each}"' for each in wanted)
+    tasks = list(_open_tasks(home, settings, only_dated=False, holding=with_all))
     found = _matching(tasks, words)
-    if placed := _IN_NOTE.fullmatch(words):
+    if placed:
         name = f"/{placed[2]}.md".casefold()
         there = [(path, task) for path, task in tasks if f"/{path}".casefold().endswith(name)]
         found = _matching(there, placed[1]) or found
@@ -56,6 +64,8 @@ def to_tick(home: Home, settings: Settings, words: str) -> ChangeTodo | tuple[bo
         return _ticking(settings, *found[0])
     if found:
         return True, found
+    with_like = " OR ".join(f'"{each[:4]}"{"*" * (len(each) > 3)}' for each in wanted)
+    tasks = list(_open_tasks(home, settings, only_dated=False, holding=with_like))
     near = best_matches(words, {str(n): task.description for n, (_, task) in enumerate(tasks)})
     listed = [(path, task) for path, task in tasks if path == settings.paths.todo]
     return False, [tasks[int(n)] for n in near] or listed[:_SUGGESTED]
@@ -85,7 +95,10 @@ def _ticking(settings: Settings, path: str, task: Task) -> ChangeTodo:
     )
 
 
-def _open_tasks(home: Home, settings: Settings, *, only_dated: bool) -> Iterator[Found]:
+def _open_tasks(
+    home: Home, settings: Settings, *, only_dated: bool, holding: str = ""
+) -> Iterator[Found]:
+    """`holding` is a full-text query. A note that is known not to match it is not read."""
     vault, paths = Vault(settings.vault), settings.paths
     listed = parse_tasks(
         vault.read(paths.todo) or "", paths.goals, read_conventions(vault, settings)
@@ -94,6 +107,7 @@ def _open_tasks(home: Home, settings: Settings, *, only_dated: bool) -> Iterator
     reader = TaskReader(vault, settings)
     has_none = "path NOT IN (SELECT path FROM tasks)" if only_dated else "NOT has_box"
     without = dict(select(home, f"SELECT path, signature FROM notes WHERE {has_none}"))
+    without.update(select(home, _NOT_HOLDING, holding) if holding else ())
     for path in sorted(vault.notes("")):
         if without.get(path) == vault.signature(path) or reader.leaves_out(path):
             continue
