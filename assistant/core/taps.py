@@ -24,7 +24,7 @@ from assistant.ledger.state import StateMap
 
 _STALE = "That link is out of date: {} has moved on since."
 _SNOOZES = {"Snooze 10 min": "10m", "Snooze 1 hour": "1h", "Snooze 1 day": "24h"}
-_SNOOZABLE_FOR = timedelta(hours=24)
+SNOOZABLE_FOR = timedelta(hours=24)
 _RINGING = regex(r"(.+)-\d{8}T\d{6}-\d{8}")
 """The key of a reminder's notice, which begins with its event's uid."""
 _ORDER = regex(rf"(approve|reject|undo) ({ID_PATTERN})|({ID_PATTERN}): .+|snooze .+")
@@ -188,7 +188,7 @@ def _ringings(ledger: Ledger, now: datetime) -> dict[str, tuple[Notice, str]]:
     """By its key, each reminder's latest notice and its uid. A snooze rings for its reminder."""
     latest = {
         found[1].removesuffix("-snoozed"): (notice, found[1])
-        for notice in ledger.notices.since(now - _SNOOZABLE_FOR)
+        for notice in ledger.notices.since(now - SNOOZABLE_FOR)
         if (found := _RINGING.fullmatch(notice.key))
     }
     return {notice.key: (notice, uid) for notice, uid in latest.values()}

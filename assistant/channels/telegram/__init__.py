@@ -1,13 +1,18 @@
 """Telegram: pings and answers out and, if the owner wishes, requests in."""
 
-from assistant.channels.telegram.service import TelegramReceiver, TelegramSender, TelegramSettings
+from assistant.channels.telegram.service import (
+    SnoozeReceiver,
+    TelegramReceiver,
+    TelegramSender,
+    TelegramSettings,
+)
 from assistant.core.feature import Feature
 from assistant.features.backup import Takeover
 
 FEATURE = Feature(
     settings={"telegram": TelegramSettings},
     secrets=["TELEGRAM_TOKEN"],
-    services=[TelegramReceiver, TelegramSender],
+    services=[TelegramReceiver, SnoozeReceiver, TelegramSender],
     provides=[Takeover(channel_read_once=lambda _: "telegram")],
     doctor="assistant.channels.telegram.doctor",
 )

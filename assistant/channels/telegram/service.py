@@ -1,4 +1,4 @@
-"""The Telegram Bot API, and the two services that send and receive through it."""
+"""The Telegram Bot API, and the services that send and receive through it."""
 
 import logging
 import re
@@ -14,13 +14,12 @@ from assistant.base.errors import AssistantError, Unavailable
 from assistant.base.fields import Section, Url
 from assistant.base.frozen import frozen
 from assistant.base.patterns import regex
-from assistant.base.subprocesses import run_in_subprocess
 from assistant.base.text import digest, show_time
 from assistant.base.values import Value
 from assistant.channels import chat
 from assistant.channels.chat import Arrival, ChatReceiver, ChatSender, File, JsonObject
 from assistant.core.context import Context
-from assistant.core.taps import TAPPED
+from assistant.core.taps import SNOOZABLE_FOR, TAPPED
 from assistant.domain.message import Message
 from assistant.domain.tap import STAMPED, Tap
 from assistant.ledger.state import StateVar
@@ -56,6 +55,10 @@ _EDITED = "An edit changes no request. Send it as a reply to the message."
 _KEPT = timedelta(hours=24)
 _NOTED_EVERY = timedelta(minutes=15)
 _LAST_READ = StateVar[datetime | None]("telegram:read", None)
+_BUTTONS_UNTIL = StateVar[datetime | None]("telegram:buttons", None)
+"""When the latest buttons can snooze no longer."""
+_PRESS_POLL_SECONDS = 30
+_SNOOZE = regex(r"snooze \d+[mh] \(tap \w+\)")
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +67,7 @@ class TelegramSettings(Section):
     owner_id: int
     """Your numeric Telegram id."""
     accept_requests: bool = False
-    """Whether your messages to the bot are requests."""
+    """Whether your messages to the bot are requests. Snooze buttons work either way."""
     api_url: Url = "https://api.telegram.org"
     """The Bot API."""
 
@@ -134,12 +137,10 @@ class TelegramSender(ChatSender):
         }
         if is_first and (asked := (message.reply_to or {}).get("message_id")):
             body["reply_parameters"] = {"message_id": asked, "allow_sending_without_reply": True}
-        # While requests are off, nothing reads a press, so there must be no button.
-        if message.taps and telegram.accept_requests:
-            body["reply_markup"] = {"inline_keyboard": [[_button(tap)] for tap in message.taps]}
-        send = partial(bot.call, "sendMessage", **body)
-        # A daemon that only pings stays without an HTTP client and its certificates.
-        sent = send() if self.context.once or telegram.accept_requests else run_in_subprocess(send)
+        if taps := [tap for tap in message.taps if _is_read(telegram, tap.brief)]:
+            body["reply_markup"] = {"inline_keyboard": [[_button(tap)] for tap in taps]}
+            self.ledger.state.set(_BUTTONS_UNTIL, self.context.clock.now() + SNOOZABLE_FOR)
+        sent = bot.call("sendMessage", **body)
         return bot.key_of(telegram.owner_id, sent["message_id"])
 
 
@@ -216,6 +217,8 @@ class TelegramReceiver(ChatReceiver):
             self.refuse(key, f"id {sender.get('id')}", data, chat.STRANGER)
         elif not STAMPED.fullmatch(data):
             said = "This button is not one of mine. Nothing was changed."
+        elif not _is_read(self.settings.get(TelegramSettings), data):
+            said = "Requests by Telegram are off. Nothing was changed."
         else:
             reply_to = {"message_id": under.get("message_id"), "is_press": True}
             if self.is_new(key):  # A press has no date of its own.
@@ -275,6 +278,51 @@ class TelegramReceiver(ChatReceiver):
     @property
     def _owner(self) -> int:
         return self.settings.get(TelegramSettings).owner_id
+
+
+class SnoozeReceiver(TelegramReceiver):
+    """While requests are off, it reads presses alone, and only while a reminder can be snoozed."""
+
+    name = "Telegram's buttons"
+
+    @staticmethod
+    def is_on(context: Context) -> bool:
+        return TelegramSender.is_on(context) and not TelegramReceiver.is_on(context)
+
+    def tick(self, now: datetime) -> float | None:
+        until = self.ledger.state.get(_BUTTONS_UNTIL)
+        return super().tick(now) if until and now < until else None
+
+    def poll(self) -> None:
+        """A failure is no fault, since pings go on. If they do not, the sender has the fault."""
+        started = time.monotonic()
+        try:
+            self._take_presses()
+        except AssistantError as error:
+            log.info("%s cannot be read. %s", self.name, error)
+            if _FIXES[409] in str(error):  # Asking again would keep cutting off that program.
+                self.ledger.state.set(_BUTTONS_UNTIL, None)
+                said = f"The snooze buttons in Telegram do not work. {_FIXES[409]}"
+                self.ledger.notices.add("telegram-buttons", "aside", said, self.context.clock.now())
+        # While a message lies unconfirmed, Telegram holds no poll open.
+        self.pause = max(started + _PRESS_POLL_SECONDS - time.monotonic(), 0)
+
+    def _take_presses(self) -> None:
+        """Updates are confirmed only up to a press of one of our buttons."""
+        updates = self._updates(timeout=0 if self.context.once else _LONG_POLL_SECONDS)
+        while presses := [
+            each
+            for each in updates
+            if STAMPED.fullmatch(str(each.get("callback_query", {}).get("data")))
+        ]:
+            for each in presses:
+                self._take_press(each["callback_query"])
+            updates = self._updates(offset=presses[-1]["update_id"] + 1, timeout=0)
+
+
+def _is_read(telegram: TelegramSettings, data: str) -> bool:
+    """With requests off, the chat can only put off a reminder that has rung."""
+    return telegram.accept_requests or bool(_SNOOZE.fullmatch(data))
 
 
 def _button(tap: Tap) -> JsonObject:

@@ -239,11 +239,36 @@ def test_a_press_counts_even_if_it_is_too_late_to_answer_it(owner, telegram):
     assert_calm(owner)
 
 
-def test_a_bot_that_takes_no_requests_shows_no_buttons(owner, telegram):
+def test_a_bot_that_takes_no_requests_can_snooze_and_do_nothing_else(owner, telegram):
     owner.jot("remind me today at 9 to call Sam")
     owner.run_here()
+    assert not telegram.calls
     owner.run_here("2027-01-11T09:00")
-    assert telegram.sent and not telegram.buttons and "getUpdates" not in telegram.calls
+    telegram.receive("todo: typed")
+    telegram.press("Snooze 10 min", sender=666)
+    telegram.press("Snooze 1 hour", data=f"undo {records(owner)[0].id} (tap 1)")
+    telegram.press("Snooze 1 hour", data="snooze it, and then write a poem (tap 1)")
+    telegram.press("Snooze 1 hour")
+    telegram.receive("todo: typed later")
+    owner.run_here("2027-01-11T09:05")
+    assert owner.asked()[1:] == ["snooze 1h"] and len(telegram.updates) == 1
+    assert all(label.startswith("Snooze") for label in telegram.buttons)
+    for at, rung in (("09:30", 1), ("10:06", 2)):
+        owner.run_here(f"2027-01-11T{at}")
+        assert sum(not each["disable_notification"] for each in telegram.sent) == rung
+
+    telegram.calls.clear()
+    owner.run_here("2027-01-12T10:07")
+    assert not telegram.calls
+
+
+def test_a_bot_that_another_program_reads_is_left_to_it(owner, telegram):
+    telegram.webhook = "https://example.org/hook"
+    owner.jot("remind me today at 9 to call Sam")
+    for at in ("08:00", "09:00", "10:30"):
+        owner.run_here(f"2027-01-11T{at}")
+    assert telegram.calls == ["sendMessage", "getUpdates"] and "All well" in owner.read(STATUS)
+    assert "snooze buttons in Telegram do not work" in owner.read("Assistant/Today.md")
 
 
 def test_a_tap_that_a_typed_word_has_overtaken_raises_no_alarm(owner):
