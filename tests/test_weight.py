@@ -40,7 +40,7 @@ def test_the_daemon_loads_no_heavy_library_whatever_is_switched_on(owner):
     switch_everything_on(owner)
     command = [sys.executable, "-c", WIRE]
     loaded, off = json.loads(subprocess.check_output(command, env=owner.environment))
-    assert not off
+    assert off == ["Telegram's buttons"]  # It stands in for the receiver, and shares its module.
     ours = {f"assistant.{at}.{name}" for at in ("channels", "features") for name in installed(at)}
     assert ours | {"assistant.core.dispatcher", "msgspec"} <= set(loaded)
     unwanted = HEAVY | NOT_THE_DAEMONS
