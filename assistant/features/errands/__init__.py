@@ -10,8 +10,10 @@ from assistant.features.errands.awaited import (
     note_mailed,
     was_awaited,
 )
+from assistant.features.errands.hooks import ErrandHooks
 from assistant.features.errands.notes import ErrandNotes, errands_folder
-from assistant.features.errands.service import ErrandHooks, ErrandService, awaits_of, waiting_for
+from assistant.features.errands.sections import awaits_of, waiting_for
+from assistant.features.errands.service import ErrandService
 from assistant.features.errands.store import (
     Arrival,
     Errand,

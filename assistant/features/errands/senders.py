@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
+from assistant.base.words import UMLAUTS
 from mail.addresses import Address, domain_of, fold, is_within, without_tag
 from mail.headers import decode_words
 
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "herr", "herrn", "frau", "the"}
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 def is_from(sender: Address, awaited: str) -> bool:
@@ -33,6 +33,6 @@ def search_words(awaited: str) -> set[str]:
 
 def _words(text: str) -> set[str]:
     """Müller and Mueller are the same, and so are José and Jose."""
-    spelled = unicodedata.normalize("NFC", text).casefold().translate(_UMLAUTS)
+    spelled = unicodedata.normalize("NFC", text).casefold().translate(UMLAUTS)
     bare = (c for c in unicodedata.normalize("NFKD", spelled) if not unicodedata.combining(c))
     return set(re.findall(r"[^\W_]+", "".join(bare)))

@@ -11,10 +11,13 @@ from typing import NamedTuple
 from assistant.base.settings import Settings
 from assistant.base.values import Value
 from assistant.core.context import Context
+from assistant.core.feature import provided
 from assistant.domain.request import Attachment, State
 from assistant.ledger import Ledger, Table
 from assistant.ledger.requests import Record
 from assistant.ledger.state import StateMap
+
+MAX_WAKES = 20
 
 
 class Mailbox(NamedTuple):
@@ -160,6 +163,30 @@ def looked_through(context: Context, mailbox: Mailbox, moment: datetime) -> None
 def out_of_reach(context: Context, mailbox: Mailbox, why: str) -> None:
     """`why` is a sentence of plain text. It stands until the next `looked_through`."""
     context.ledger.state.set(OUT_OF_REACH[mailbox.name], context.secrets.redact(why))
+
+
+def mailboxes(context: Context) -> list[str]:
+    return [each.name for each in provided(Mailbox) if each.is_on(context.settings)]
+
+
+def unseen(context: Context, errand: Errand) -> list[str]:
+    """The mailboxes in which the reply may lie."""
+    return [name for name in mailboxes(context) if errand.mail_from and name not in errand.looked]
+
+
+def trouble_of(context: Context, errand: Errand) -> str:
+    whys = ((n, context.ledger.state.get(OUT_OF_REACH[n])) for n in unseen(context, errand))
+    return " ".join(f"It cannot reach {name}: {why}" for name, why in whys if why)
+
+
+def remarks_on(context: Context, record: Record) -> list[str]:
+    """What the owner should know of how its mail is looked for."""
+    errand = context.ledger.state.get(ERRANDS[record.id]) if record.is_open else None
+    if not (errand and errand.mail_from and errand.round == record.round):
+        return []
+    if not mailboxes(context):
+        return ["No mailbox is set up, so it cannot see mail and only waits for the time."]
+    return list(filter(None, [*errand.asides, trouble_of(context, errand)]))
 
 
 def taint(ledger: Ledger, record: Record) -> None:

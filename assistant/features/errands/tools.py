@@ -11,8 +11,7 @@ from assistant.base.patterns import regex
 from assistant.base.text import paragraphs
 from assistant.core.feature import provided
 from assistant.features.errands.effects import EndWait, MoveWait, Wait
-from assistant.features.errands.service import MAX_WAKES
-from assistant.features.errands.store import ERRANDS, Errand, Mailbox, local, parked
+from assistant.features.errands.store import ERRANDS, MAX_WAKES, Errand, Mailbox, local, parked
 from assistant.features.todos import AddTodo
 from assistant.vault.privacy import is_private
 from assistant.worker.attachments import fenced

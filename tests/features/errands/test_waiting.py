@@ -15,7 +15,7 @@ from assistant.core.summary import whole_answer
 from assistant.domain.request import Attachment, Request
 from assistant.features import errands
 from assistant.features.conversation import steer
-from assistant.features.errands import service, tools
+from assistant.features.errands import sections, store, tools
 from assistant.features.errands.todos import only_waits
 from assistant.worker.offer import count_cues
 from tests.rig.mail_support import text_of
@@ -85,7 +85,7 @@ class Errands:
 @pytest.fixture
 def desk(owner, model, workers_here, monkeypatch):
     desk = Errands(owner, model)
-    for module in (service, tools):
+    for module in (store, tools):
         monkeypatch.setattr(module, "provided", lambda _: desk.mailboxes)
     desk.mailboxes.append(MAILBOX)
     return desk
@@ -231,12 +231,12 @@ def test_the_list_of_errands_is_read_only_after_a_change(desk, monkeypatch):
     id = desk.ask(CHASE, WAIT)
     with desk.at() as context:
         now = context.clock.now()
-        assert len(service.waiting_for(context, now)) == 1
+        assert len(sections.waiting_for(context, now)) == 1
         with monkeypatch.context() as patch:
-            patch.delattr(service, "parked")
-            assert len(service.waiting_for(context, now)) == 1
+            patch.delattr(sections, "parked")
+            assert len(sections.waiting_for(context, now)) == 1
         steer(context, "cancel", id, now)
-        assert not service.waiting_for(context, now)
+        assert not sections.waiting_for(context, now)
 
 
 def test_a_delegated_task_that_waits_gains_its_link_at_the_end(desk, owner, model):
