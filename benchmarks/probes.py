@@ -1,14 +1,19 @@
 """Looking at a process tree and a vault without disturbing them."""
 
 import ctypes
+import resource
+import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 PATIENCE_SECONDS = 300
 _POLL_SECONDS = 0.002
+_CHECKPOINT = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute('PRAGMA wal_checkpoint')"
 
 
 def wait_until(condition: Callable[[], object], what: str, pause: float = 0.1) -> None:
@@ -42,6 +47,22 @@ def memory_mib(root: psutil.Process) -> float:
 def cpu_seconds(root: psutil.Process) -> float:
     """Exact for living processes. Of children that have ended, Linux keeps only 10 ms ticks."""
     return sum(_own_cpu(process) + _ended_children_cpu(process) for process in _tree(root))
+
+
+@contextmanager
+def spent_on(ledger: Path) -> Iterator[list[float]]:
+    """Gives the CPU seconds and the MiB written, by the commands that are run in the block.
+
+    The bytes include moving the ledger's log into its file. SQLite does that only every 4 MB, so a
+    small job would leave it to a later one.
+    """
+    spent: list[float] = []
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    yield spent
+    cpu = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([sys.executable, "-c", _CHECKPOINT, ledger], check=True)
+    blocks = resource.getrusage(resource.RUSAGE_CHILDREN).ru_oublock - before.ru_oublock
+    spent += [cpu.ru_utime + cpu.ru_stime - before.ru_utime - before.ru_stime, blocks / 2048]
 
 
 def _tree(root: psutil.Process) -> list[psutil.Process]:

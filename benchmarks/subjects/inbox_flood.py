@@ -5,11 +5,12 @@ are not held and fit into one batch. The stop is the slowest of seven SIGTERMs w
 taken and delivered, after which each to-do must exist once.
 """
 
-import resource
 import time
 
+from assistant.base.home import Home
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
+from benchmarks.probes import spent_on
 from tests.rig.owner import Owner
 
 FEW, MANY = 500, 5_000
@@ -34,19 +35,17 @@ def measure(lab: Lab) -> list[Figure]:
     return [*figures, Figure(f"Slowest stop amid {MANY:,} lines", _slowest_stop(lab), "s", below=5)]
 
 
-def _cost(lab: Lab, line: str, count: int) -> tuple[float, float]:
+def _cost(lab: Lab, line: str, count: int) -> list[float]:
     owner = lab.owner()
     owner.jot(*map(line.format, range(count)))
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    owner.run_once()
-    if count > FEW:
-        _approve(owner)
+    with spent_on(Home(owner.home).ledger) as spent:
         owner.run_once()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        if count > FEW:
+            _approve(owner)
+            owner.run_once()
     if (made := len(owner.todos()) + len(owner.feed())) != count:
         raise RuntimeError(f"{count} lines gave {made} results.")
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return cpu, (after.ru_oublock - before.ru_oublock) * 512 / 2**20
+    return spent
 
 
 def _slowest_stop(lab: Lab) -> float:

@@ -5,10 +5,10 @@ and its children, until all are to-dos and an hour's 60 answers are sent. The 5,
 and approved. The target is 13 times the cost of 500.
 """
 
-import resource
-
+from assistant.base.home import Home
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
+from benchmarks.probes import spent_on
 from tests.rig.mail_servers import owner_mail
 
 FEW, MANY = 500, 5_000
@@ -28,7 +28,7 @@ def measure(lab: Lab) -> list[Figure]:
     ]
 
 
-def _cost(lab: Lab, count: int) -> tuple[float, float]:
+def _cost(lab: Lab, count: int) -> list[float]:
     """Of the commands and their children, until all are to-dos and an hour's answers are sent."""
     owner, (imap, smtp) = lab.owner(), lab.mail_servers()
     owner.use_mail(imap, smtp)
@@ -37,14 +37,12 @@ def _cost(lab: Lab, count: int) -> tuple[float, float]:
     with imap.client() as client:
         for start in range(0, count, 250):
             client.multiappend("INBOX", mails[start : start + 250])
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    owner.run_once()
-    if not owner.todos():  # a flood waits for approval
-        first = owner.read("Assistant/Status.md").partition("“approve ")[2].partition("”")[0]
-        owner.ask(f"approve {first}")
+    with spent_on(Home(owner.home).ledger) as spent:
         owner.run_once()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        if not owner.todos():  # a flood waits for approval
+            first = owner.read("Assistant/Status.md").partition("“approve ")[2].partition("”")[0]
+            owner.ask(f"approve {first}")
+            owner.run_once()
     if len(owner.todos()) != count:
         raise RuntimeError(f"{count} mails gave {len(owner.todos())} to-dos.")
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return cpu, (after.ru_oublock - before.ru_oublock) * 512 / 2**20
+    return spent
