@@ -46,8 +46,9 @@ def commit_ruled(
     with context.ledger.transaction():
         _admit(context, record, effects, now, tainted=False)
         tainted = any(effect.brings_foreign_text for effect in effects)
+        answer = paragraphs(*(getattr(each, "body", "") for each in effects if each.holds_answer))
         context.ledger.requests.move(
-            record.id, State.RUNNING, now, ending=State.DONE, tainted=tainted
+            record.id, State.RUNNING, now, ending=State.DONE, tainted=tainted, answer=answer
         )
 
 
