@@ -4,7 +4,7 @@ An item is inert Markdown without a bullet. Its further lines are the list below
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from assistant.base.patterns import regex
@@ -33,8 +33,12 @@ _SENTENCES = regex(r".*(?:\S{3}[^\d\s]|\d[.,]\d+|\d{3})[.!?](?= [^a-z\d])")
 
 def outline(markdown: str) -> list[str]:
     """All of it. A list stands below the line that leads up to it, and a table becomes one."""
+    return _as_items(_lines(markdown))
+
+
+def _as_items(lines: Iterable[tuple[int, str]]) -> list[str]:
     items: list[str] = []
-    for depth, line in _lines(markdown):
+    for depth, line in lines:
         if depth:
             items[-1] += "\n" + "\t" * (depth - 1) + nested(line)
         else:
@@ -53,10 +57,10 @@ def verdict(report: str) -> tuple[str, list[str]]:
     words, items = " ".join(opening), []
     if not words.rstrip().endswith((".", "!")):  # It may lead up to a list.
         listed = takewhile(is_listed, filter(str.strip, lines[len(opening) :]))
-        items = [line for _, line in _lines("\n".join(listed), is_cut=True)]
+        items = [*_lines("\n".join(listed), is_cut=True)]
     if len(items) > _VERDICT_ITEMS + 1:
-        items[_VERDICT_ITEMS:] = ["and more in the report"]
-    return inert_line(_sentences(words)), items
+        items[_VERDICT_ITEMS:] = [(0, "and more in the report")]
+    return inert_line(_sentences(words)), _as_items(items)
 
 
 def is_listed(line: str) -> bool:

@@ -43,6 +43,7 @@ def test_a_list_stays_a_list(answer, lines):
             ["Meyer", "Kaya", "Rossi"],
         ),
         ("1. a\n2. b\n3. c\n4. d\n5. e", "", ["1. a", "2. b", "3. c", "and more in the report"]),
+        ("Pack:\n- a hat\n  - the red one\n- boots", "Pack:", ["a hat\n\t- the red one", "boots"]),
         ("| Shop | Price |\n|---|---|\n| Aqua | €9 |", "", ["Aqua · €9"]),
         ("```sh\nls\n\nls\n```\n\nThat lists them.", "That lists them.", []),
         ("# Only a title", "", []),
