@@ -92,6 +92,11 @@ def test_removing_keeps_every_other_byte():
     assert remove_items(note, parse_inbox(note)[:2]) == "\ufeff%% c %%\r\ne"
 
 
+def test_taps_leave_no_empty_lines_behind():
+    note = "> [!tip]\n\n\nundo k7mq (tap 1)\nmilk\n\nundo h4nt (tap 1)\n\neggs\nlast\n"
+    assert remove_items(note, parse_inbox(note)[:3]) == "> [!tip]\n\n\neggs\nlast\n"
+
+
 STARTS = ["", "", "- ", "\t", "  * ", "> ", "1. [ ] ", "• "]
 NOISE = ["", "-", "---", "```", "~~~", "\u00a0", "==="]
 

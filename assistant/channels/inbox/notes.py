@@ -15,6 +15,7 @@ from assistant.core.attachments import store_attachment
 from assistant.core.context import Context
 from assistant.core.triage import heads_list
 from assistant.domain.request import IN_VAULT, MAX_RECORDING_BYTES, Attachment, names_recording
+from assistant.domain.tap import STAMPED
 from assistant.features.sync import copies_to_merge, may_be_copy
 from assistant.ledger.notices import MISPLACED
 from assistant.vault.blocks import Block, read_blocks, without_comments
@@ -248,8 +249,15 @@ def parse_inbox(text: str, heads_list: Callable[[str], bool] = lambda _: False) 
 
 def remove_items(text: str, items: Iterable[Item]) -> str:
     """Takes out the lines of items that were parsed from this very text."""
-    gone = {number for item in items for number in range(item.start, item.end)}
-    kept = (line for number, line in enumerate(split_lines(text)) if number not in gone)
+    lines, gone = split_lines(text), set[int]()
+    for item in items:
+        gone.update(range(item.start, item.end))
+        # A tap brings an empty line along. It stays only where it still parts two others.
+        above = item.start - 1
+        is_tap = above > 0 and STAMPED.fullmatch(item.text) and not lines[above].strip()
+        if is_tap and (above - 1 in gone or not lines[above - 1].strip()):
+            gone.add(above)
+    kept = (line for number, line in enumerate(lines) if number not in gone)
     return join_lines(kept, like=text)
 
 
