@@ -352,6 +352,7 @@ ROWS = (
         ),
         channels=("command",),
     ),
+    Row("refuse_setting", "digest at 25:00", {LOG: "no time of day"}, state="failed"),
     Row("show_help", "help", {LOG: "To tick a to-do"}),
     Row("show_waits", "worauf wartest du?", {LOG: "worauf wartest du"}),
     Row("show_agenda", "what's on 1 March 2031?", {LOG: "calendar on Sat 1 Mar"}),

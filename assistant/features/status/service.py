@@ -274,13 +274,24 @@ def _needs_you(context: Context, now: datetime) -> list[str]:
         lines += _more(counts.get(cause, 0))
     for record in ledger.requests.awaiting("flood", limit=1):
         lines += _tappable(context, record, [f"- {inert_line(record.reason)}"])
-    failed = ledger.requests.failed_since(now - _RECENT, now, _SHOWN + 1)
+    failed = _failed(ledger, now)
     for record in failed[:_SHOWN]:
         first, *rest = entry(context, record)
         lines += [f"{first} · **failed**", *rest]
     lines += ["- and more that failed, in the log"] if failed[_SHOWN:] else []
     added = _gather((part for part in _status_parts() if part.title == _NEEDS_YOU), context, now)
     return lines + added.get(_NEEDS_YOU, [])
+
+
+def _failed(ledger: Ledger, now: datetime) -> list[Record]:
+    """A command that failed, as for a mistyped id, leaves no work undone and so stays for a day."""
+
+    def is_over(record: Record) -> bool:
+        rows = ledger.effects.of(record.id) if now - record.changed > _URGENT_FOR else []
+        return bool(rows) and not record.model and all(row.effect.is_command for row in rows)
+
+    failed = ledger.requests.failed_since(now - _RECENT, now, 3 * _SHOWN)
+    return [record for record in failed if not is_over(record)]
 
 
 def _working(context: Context) -> list[str]:
@@ -325,8 +336,7 @@ def _health(context: Context, now: datetime) -> list[str]:
     if lines := [f"- {inert_line(line)}" for line in health(context) if line not in above]:
         return lines
     waits = ledger.requests.count_open().keys()
-    failed = ledger.requests.failed_since(now - _RECENT, now, 1)
-    if above or failed or waits & {"setup", "key", "flood"}:
+    if above or _failed(ledger, now) or waits & {"setup", "key", "flood"}:
         return ["See “Needs you” above."]
     if waits & {"model", "budget"} or any(r.obstacle for r in ledger.requests.in_delivery()):
         return ["See “Working” above."]
@@ -370,7 +380,7 @@ class ShowStatusHandler(Handler[ShowStatus]):
         ending = {r.id for r in requests.in_delivery() if r.state == State.RUNNING}
         ending.add(self.record.id)
         records = [r for s in states for r in requests.in_state(s, _SHOWN) if r.id not in ending]
-        records += requests.failed_since(now - _RECENT, now, _SHOWN)
+        records += _failed(self.ledger, now)[:_SHOWN]
         count = sum(requests.count_open().values()) - len(ending)
         opened = f"{show_count(count, 'request')} open" if count > 0 else "nothing open"
         lines = (f"{r.id} {r.state}: {shorten(words_of(r), 60)} {r.reason}" for r in records)

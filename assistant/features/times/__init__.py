@@ -9,7 +9,10 @@ __all__ = ["FEATURE", "set_clock"]
 
 FEATURE = Feature(
     phrases=PHRASES,
-    effects={effects.SetTimes: effects.SetTimesHandler},
+    effects={
+        effects.SetTimes: effects.SetTimesHandler,
+        effects.RefuseSetting: effects.RefuseSettingHandler,
+    },
     services=[TimesReader, TravelClock],
     hooks=TimesHooks(),
     status=[NoteSection("", journey_lines)],

@@ -41,15 +41,28 @@ class SetTimes(Effect):
     """It ends the journey that has begun, and an absence."""
     answers: str = ""
     """The request that asked which place was meant."""
-    is_for_machine: bool = False
-    """The words asked for a setting that no channel can change."""
+
+
+class RefuseSetting(Effect):
+    """The value cannot hold, or no channel can change it. A model could only pretend to set it."""
+
+    is_command = True
+
+    kind: str = "refuse_setting"
+    why: str
+
+
+class RefuseSettingHandler(Handler[RefuseSetting]):
+    def apply(self, writer: Writer) -> Receipt:
+        raise AssistantError(f"{self.effect.why} Nothing was changed.")
+
+    def describe(self) -> str:
+        return "Change a setting"
 
 
 class SetTimesHandler(Handler[SetTimes]):
     def apply(self, writer: Writer) -> Receipt:
         effect, path = self.effect, self.paths.times
-        if effect.is_for_machine:
-            raise AssistantError(ONLY_ON_THE_MACHINE)
         writer.edit(path, self._changed, start=template("times", self.paths))
         put_in_force(self.context, self.now)
         if effect.is_back:

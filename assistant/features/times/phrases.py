@@ -16,7 +16,7 @@ from assistant.core.triage import capture
 from assistant.dates.values import Doubt, Locale, WhichDay
 from assistant.domain.effect import Effect
 from assistant.features.attention import DAY_NUMBER, day_of_return
-from assistant.features.times.effects import SetTimes
+from assistant.features.times.effects import ONLY_ON_THE_MACHINE, RefuseSetting, SetTimes
 from assistant.features.times.notes import CLOCK, Journey, read_clock
 from assistant.ledger.requests import Record
 from assistant.phrases.outline import lines_of
@@ -29,7 +29,7 @@ NOT_FROM_FOREIGN_TEXT = (
 _LONGEST = timedelta(days=366)
 
 _SET = r"(?:(?:set|move|send|make|change|schicke?|sende|stelle?|setze?) (?:me |mir )?)?"
-_THE = r"(?:(?:the|my|den|die|meinen?) )?"
+_THE = r"(?:(?:the|my|den|die|meinen?) )?(?:(?:daily|morning) )?"
 _DAILY = r"(?:,? (?:from now on|every day|daily|ab jetzt|täglich))?"
 _DIGEST = (
     rf"{_SET}{_THE}(?:digest|tages(?:übersicht|überblick|bericht)|übersicht|zusammenfassung):?"
@@ -37,9 +37,9 @@ _DIGEST = (
 )
 _QUIET = (
     rf"{_SET}{_THE}(?:(?:be )?quiet(?: hours| time)?|ruhe(?:zeit(?:en)?)?|nachtruhe):?"
-    rf"(?: (?:from |von |ab )(?P<start>{CLOCK})| (?:until|till?|bis) (?P<end>{CLOCK})"
-    rf"| (?:from |von |ab |to |auf )?(?P<quiet_from>{CLOCK})"
-    rf"(?: ?[-–] ?| (?:to|until|till?|bis) )(?P<quiet_until>{CLOCK})){_DAILY}"
+    rf"(?: (?:from |after |von |ab )(?P<start>{CLOCK})| (?:until|till?|bis) (?P<end>{CLOCK})"
+    rf"| (?:from |between |von |zwischen |ab |to |auf )?(?P<quiet_from>{CLOCK})"
+    rf"(?: ?[-–] ?| (?:to|until|till?|and|bis|und) )(?P<quiet_until>{CLOCK})){_DAILY}"
 )
 _NO_QUIET = r"(?P<never>no quiet hours|quiet hours off|keine (?:ruhezeit(?:en)?|nachtruhe))"
 _BACK = (
@@ -129,7 +129,7 @@ def _read(words: str, locale: Locale, place: str = "") -> Effect | None:
         fields |= more
     if not all(found):
         return None
-    return fields.get("question") or SetTimes(**fields)
+    return fields.get("refusal") or fields.get("question") or SetTimes(**fields)
 
 
 def _match(sentence: str) -> dict[str, str] | None:
@@ -150,7 +150,7 @@ def _fields(said: dict[str, str], locale: Locale, place: str) -> dict[str, Any] 
     try:
         times = {name: read_clock(words) for name, words in said.items()}
     except ValueError:
-        raise Doubt("That is no time of day. Write one like 6:30 or 21:00.") from None
+        return {"refusal": RefuseSetting(why="That is no time of day. Write one like 6:30.")}
     # "Quiet from 10" and "quiet 10-7" begin in the evening, but "quiet 9-17" does not.
     start, end = times.get("quiet_from"), times.get("quiet_until")
     is_bare = re.fullmatch(
@@ -241,6 +241,6 @@ def _answered(line: str, then: Locale, place: str) -> Ruling:
 
 
 PHRASES: tuple[Phrase, ...] = (
-    (ANY, rf"(?:{_FOR_MACHINE}){END}", just(SetTimes(is_for_machine=True))),
+    (ANY, rf"(?:{_FOR_MACHINE}){END}", just(RefuseSetting(why=ONLY_ON_THE_MACHINE))),
     (ANY, rf"((?={_OPENING}).+)", alone(_read)),
 )

@@ -127,8 +127,23 @@ def test_other_words_set_nothing(words):
     assert capture(words, locale()) is None
 
 
+@pytest.mark.parametrize(
+    ("words", "usual"),
+    [
+        ("Send my daily digest at 6:30", "digest at 6:30"),
+        ("morning digest at 6:30", "digest at 6:30"),
+        ("quiet after 9pm", "quiet from 21:00"),
+        ("quiet between 21:00 and 7:00", "quiet 21:00-07:00"),
+        ("Ruhe zwischen 21 und 7 Uhr", "quiet 21:00-07:00"),
+    ],
+)
+def test_other_wordings_set_the_same(words, usual):
+    assert effect(words) == effect(usual)
+
+
 def test_what_cannot_hold_is_named():
-    assert "no time of day" in reason("digest at 25:30")
+    assert "no time of day" in effect("digest at 25:30").why
+    assert "no time of day" in effect("I'm in Lisbon until Sunday. Quiet from 21:75.").why
     assert "within a year" in reason("I'm in Lisbon until 3 March 2031")
     assert "twice" in reason("Digest at 6. Digest at 7.")
 

@@ -174,11 +174,20 @@ def test_a_mailed_proposal_causes_no_digest_but_heads_one(owner, imap, smtp):
     assert text_of(digest).startswith("## Needs you") and f"approve%20{ada}" in text_of(digest)
 
 
-def test_a_mistyped_id_is_named_and_reaches_no_model(owner, model):
+def test_a_mistyped_id_or_hour_is_named_for_a_day_and_reaches_no_model(owner, model):
     ids = ["k7mq", "zzzz", "9x9x"]
     answers = say_to(owner, "approve k7mq", "Undo zzzz", "reject 9x9x.")
     assert answers == [f"There is no request {id}. Nothing was changed." for id in ids]
-    assert not model.calls
+    assert "no time of day" in say_to(owner, "digest at 25:00")[0]
+    assert "zzzz" in owner.read(STATUS) and "25:00" in owner.read(STATUS) and not model.calls
+    owner.run_here("2027-01-12T09:00")
+    assert "Needs you" not in owner.read(STATUS) and "All well." in owner.read(STATUS)
+
+
+def test_a_review_by_code_alone_has_an_answer_and_a_verdict(owner):
+    say_to(owner, "todo: milk")
+    [answer] = say_to(owner, "review my week", now="2027-01-11T09:00")
+    assert "**To-dos:** 1 done" in answer and "\t- 1 done, 0 failed" in owner.read(STATUS)
 
 
 def test_the_same_words_work_in_telegram(owner, model, telegram):
