@@ -56,6 +56,8 @@ def measure(model: str, folder: Path) -> None:
         files = (speak(each, voice, folder / f"clip{next(formats)}") for each in sentences)
         texts, lengths, times = zip(*map(hear, files), strict=True)
         print(*(f"  {text}" for text in texts), sep="\n")
+        if any(len(text) > 3 * len(said) for text, said in zip(texts, sentences, strict=True)):
+            sys.exit("Whisper got stuck repeating itself.")
         rate = jiwer.wer(list(sentences), list(texts), _WORDS, _WORDS)
         print(
             f"{voice}: {rate:.0%} word errors in {len(' '.join(sentences).split())} words;"

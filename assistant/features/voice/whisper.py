@@ -42,7 +42,8 @@ def transcribe(audio: Audio, settings: Settings, home: Home) -> Speech:
     segments, _ = model.transcribe(
         samples,
         language=voice.language or _language(model, samples, settings.languages),
-        temperature=0,
+        # Whisper takes the next one only if it was unsure, or got stuck repeating itself.
+        temperature=(0, 0.4, 0.8),
         condition_on_previous_text=False,
     )
     return Speech("".join(segment.text for segment in segments), seconds)
