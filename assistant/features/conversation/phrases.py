@@ -1,6 +1,7 @@
 """The phrases that steer a request, with its id or without."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from typing import get_args
 
@@ -10,6 +11,7 @@ from assistant.core.hooks import Hooks
 from assistant.core.taps import unread_lines
 from assistant.core.triage import capture
 from assistant.dates.values import Locale
+from assistant.domain.outcome import Outcome
 from assistant.domain.request import QUOTED_MAIL, SIGNATURE, TASK, State
 from assistant.features.conversation.effects import Action, Control
 from assistant.features.conversation.meaning import (
@@ -38,6 +40,19 @@ class ConversationHooks(Hooks):
         nameless = (Control(action=verdict, target=""),)
         # "k7mq: approve" names its request, and "k7mq: yes" only a thread.
         return lambda words, locale: (follow_up(words) and capture(words, locale)) or nameless
+
+    def complete(self, context: Context, record: Record, outcome: Outcome) -> Outcome:
+        """After a yes that no rule knew, a model tends to propose the same thing once more."""
+        ledger = context.ledger
+        for asker in ledger.requests.thread_before(record):
+            held = [row.effect for row in ledger.effects.of(asker.id) if row.state == "held"]
+            others = tuple(effect for effect in outcome.effects if effect not in held)
+            if asker.awaits == "approval" and len(others) < len(outcome.effects):
+                said = f"The earlier proposal is still open: write “approve {asker.id}”."
+                outcome = replace(
+                    outcome, effects=others, caveat=f"{outcome.caveat} {said}".strip()
+                )
+        return outcome
 
     def remarks(self, context: Context, record: Record) -> list[str]:
         return unread_lines(context.ledger, record.id)

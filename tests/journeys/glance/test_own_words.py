@@ -17,7 +17,7 @@ from assistant.domain.request import Request
 from assistant.features.memory import Remember
 from tests.rig.mail_servers import ASSISTANT, OWNER
 from tests.rig.mail_support import answer_to, forward, html_of, letter, reply, text_of
-from tests.rig.model import say
+from tests.rig.model import call, say
 
 MEMORY, STATUS = "Assistant/Memory.md", "Assistant/Status.md"
 MONDAY = "2027-01-11T08:00"
@@ -115,8 +115,17 @@ def test_a_yes_answers_the_one_open_question_once(owner, model):
     owner.run_here()
     first, second = say_to(owner, "yes", "ja")
     assert first.startswith("Booked.") and second.startswith("No proposal or question is open")
-    [call] = model.calls
-    assert "The early train?" in call.text
+    [sent] = model.calls
+    assert "The early train?" in sent.text
+
+
+def test_a_yes_that_no_rule_knows_doubles_no_proposal(owner, model):
+    model.default(call("remember", text="Ada is a colleague"), say("Noted."))
+    ada = propose(owner, "Ada")
+    [answer] = say_to(owner, f"{ada}: yes, and be quick")
+    assert f"still open: write “approve {ada}”" in answer and "Nothing was changed." in answer
+    assert say_to(owner, "yes")[0].startswith(f"Approved {ada}")
+    assert owner.read(MEMORY).count("Ada is a colleague") == 1
 
 
 def test_undo_that_never_walks_back_by_itself(owner):
