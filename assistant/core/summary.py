@@ -209,6 +209,9 @@ def _with_verdict(context: Context, record: Record, row: EffectRow, receipt: Rec
     if not context.vault.signature(path) or is_private(context, path):
         return link
     words, items = verdict(getattr(row.effect, "body", ""))
+    title = getattr(row.effect, "title", "").removesuffix("…")
+    if title and record.text.startswith(title):
+        link = wikilink(path, "Report")  # The request stands right above it.
     return "\n".join([f"{words} {link}".lstrip(), *map(nested, items)])
 
 

@@ -109,6 +109,13 @@ def test_a_short_answer_stands_ahead_of_the_link_to_its_evidence(owner, model):
     assert re.search(entry, owner.read(STATUS))
 
 
+def test_the_link_to_a_report_without_a_title_does_not_repeat_the_request(owner, model):
+    model.default(say("Two things are open.\n\nThey are:\n- the tiles\n- the plumber"))
+    owner.jot("What is left to do in the bathroom before the painters come next month?")
+    owner.run_here()
+    assert re.search(r"Two things are open\. \[\[.*\|Report\]\]\n", owner.read(STATUS))
+
+
 def test_an_embed_is_only_named_outside_the_vault():
     assert as_text("Saved! See ![[Files/manual.pdf]].") == "Saved! See manual.pdf."
 
