@@ -62,6 +62,8 @@ class Effect:
 
     is_command: ClassVar[bool] = False
     """It only looks something up or steers other requests, so no search finds its own."""
+    only_marks: ClassVar[bool] = False
+    """It marks something that the owner names, so its failure loses none of their words."""
     is_minor: ClassVar[bool] = False
     """Today.md does not list a request as finished that did no more than this."""
     is_about_memory: ClassVar[bool] = False

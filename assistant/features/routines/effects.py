@@ -183,6 +183,11 @@ def _put(schedule: str, request: str, locale: Locale) -> PutRoutine:
 
 PHRASES: tuple[Phrase, ...] = (
     (ANY, r"routine ?:(.*)", _routine),
-    ("en", r"((?:every|each|daily|(?:on )?weekdays)\b.*)", _plain_routine),
+    # In "daily digest at 7", the first word belongs to the name of a setting.
+    (
+        "en",
+        r"((?:every|each|daily(?! (?:digest|budget|cap)\b)|(?:on )?weekdays)\b.*)",
+        _plain_routine,
+    ),
     ("de", r"((?:jede[nrs]?|täglich|werktags)\b.*)", _plain_routine),
 )

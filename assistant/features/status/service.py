@@ -288,7 +288,8 @@ def _failed(ledger: Ledger, now: datetime) -> list[Record]:
 
     def is_over(record: Record) -> bool:
         rows = ledger.effects.of(record.id) if now - record.changed > _URGENT_FOR else []
-        return bool(rows) and not record.model and all(row.effect.is_command for row in rows)
+        are_slight = (row.effect.is_command or row.effect.only_marks for row in rows)
+        return bool(rows) and not record.model and all(are_slight)
 
     failed = ledger.requests.failed_since(now - _RECENT, now, 3 * _SHOWN)
     return [record for record in failed if not is_over(record)]

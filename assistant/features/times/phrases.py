@@ -33,7 +33,7 @@ _THE = r"(?:(?:the|my|den|die|meinen?) )?(?:(?:daily|morning) )?"
 _DAILY = r"(?:,? (?:from now on|every day|daily|ab jetzt|täglich))?"
 _DIGEST = (
     rf"{_SET}{_THE}(?:digest|tages(?:übersicht|überblick|bericht)|übersicht|zusammenfassung):?"
-    rf"(?: bitte)?(?: (?:at|to|um|auf))? (?P<digest_at>{CLOCK}){_DAILY}"
+    rf"(?: bitte)?{_DAILY}(?: (?:at|to|um|auf))? (?P<digest_at>{CLOCK}){_DAILY}"
 )
 _QUIET = (
     rf"{_SET}{_THE}(?:(?:be )?quiet(?: hours| time)?|ruhe(?:zeit(?:en)?)?|nachtruhe):?"

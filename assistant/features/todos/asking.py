@@ -4,6 +4,7 @@ import re
 from datetime import date
 from typing import Any, TypeVar
 
+from assistant.base.errors import AssistantError
 from assistant.base.subprocesses import call_by_name, run_in_subprocess
 from assistant.base.text import shorten
 from assistant.core.handler import Handler, Writer, handler_for
@@ -52,6 +53,7 @@ class _Finder(Handler[E]):
 
 class TickTodo(Effect):
     is_owners_alone = True
+    only_marks = True
     is_minor = True
     quotes_private_notes = True
 
@@ -75,6 +77,8 @@ class TickTodoHandler(_Finder[TickTodo]):
             )
         elif found:
             text += " Do you mean one of these?"
+        else:
+            raise AssistantError(text)
         return Receipt(text=text, items=self.listed(found))
 
     def describe(self) -> str:

@@ -22,7 +22,6 @@ from assistant.vault.tasks import Task, parse_tasks, task_key
 _ARTICLES = frozenset(stems("the a an my der die das den mein meine meinen"))
 _IN_NOTE = regex(r"(.+) in \[\[([^\[\]|]+)(?:\|.*)?\]\]")
 _QUOTED = regex(r"[\"“„'‘](.+)[\"”“'’]")
-_SUGGESTED = 5
 _NOT_HOLDING = """
     SELECT path, signature FROM notes WHERE path NOT IN (
         SELECT key FROM documents WHERE id IN (SELECT rowid FROM texts WHERE texts MATCH ?)
@@ -67,8 +66,7 @@ def to_tick(home: Home, settings: Settings, words: str) -> ChangeTodo | tuple[bo
     with_like = " OR ".join(f'"{each[:4]}"{"*" * (len(each) > 3)}' for each in wanted)
     tasks = list(_open_tasks(home, settings, only_dated=False, holding=with_like))
     near = best_matches(words, {str(n): task.description for n, (_, task) in enumerate(tasks)})
-    listed = [(path, task) for path, task in tasks if path == settings.paths.todo]
-    return False, [tasks[int(n)] for n in near] or listed[:_SUGGESTED]
+    return False, [tasks[int(n)] for n in near]
 
 
 def _matching(tasks: list[Found], words: str) -> list[Found]:

@@ -132,6 +132,10 @@ def test_other_words_set_nothing(words):
     [
         ("Send my daily digest at 6:30", "digest at 6:30"),
         ("morning digest at 6:30", "digest at 6:30"),
+        ("Daily digest at 6:30", "digest at 6:30"),
+        ("send me the digest every day at 6:30", "digest at 6:30"),
+        ("Digest täglich um 6:30", "digest at 6:30"),
+        ("daily budget: 20 dollars", "set the daily budget to 20"),
         ("quiet after 9pm", "quiet from 21:00"),
         ("quiet between 21:00 and 7:00", "quiet 21:00-07:00"),
         ("Ruhe zwischen 21 und 7 Uhr", "quiet 21:00-07:00"),

@@ -251,8 +251,12 @@ def test_done_ticks_the_one_match_wherever_it_stands(owner):
     )
     assert several.endswith("\n- renew passport\n- passport · [[Trip]]")
     assert none.startswith("No open to-do matches “hotel”") and "[[Trip]]" in elsewhere
+    assert owner.request("hotel")["state"] == "failed" and "passport" not in none
     assert owner.read("Trip.md").count("- [x]") == 3 and "To-do done: passport" in quoted
     assert owner.todos()[0].startswith("- [ ] renew passport")
+    assert len(owner.status()["needs_you"]) == 1
+    owner.run_here("2027-01-12T09:00")
+    assert not owner.status()["needs_you"]
 
 
 def test_answers_keep_private_and_foreign_words_from_later_runs(owner, model, site):
