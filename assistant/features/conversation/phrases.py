@@ -42,12 +42,15 @@ class ConversationHooks(Hooks):
         return lambda words, locale: (follow_up(words) and capture(words, locale)) or nameless
 
     def complete(self, context: Context, record: Record, outcome: Outcome) -> Outcome:
-        """After a yes that no rule knew, a model tends to propose the same thing once more."""
+        """After a yes that no rule knew, a model tends to propose the same thing once more.
+
+        A part of a proposal is a new one, since approving the old one would do the rest as well.
+        """
         ledger = context.ledger
         for asker in ledger.requests.thread_before(record):
             held = [row.effect for row in ledger.effects.of(asker.id) if row.state == "held"]
-            others = tuple(effect for effect in outcome.effects if effect not in held)
-            if asker.awaits == "approval" and len(others) < len(outcome.effects):
+            if asker.awaits == "approval" and held and all(e in outcome.effects for e in held):
+                others = tuple(effect for effect in outcome.effects if effect not in held)
                 said = f"The earlier proposal is still open: write “approve {asker.id}”."
                 outcome = replace(
                     outcome, effects=others, caveat=f"{outcome.caveat} {said}".strip()

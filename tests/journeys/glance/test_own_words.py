@@ -36,14 +36,14 @@ def say_to(owner, *lines, now=MONDAY):
         return [whole_answer(context, each) for each in context.ledger.requests.all()[before:]]
 
 
-def ends_in(owner, effect, words, now=MONDAY, reply_to=None):
+def ends_in(owner, effect, words, now=MONDAY, reply_to=None, also=()):
     """As a run that has read foreign text would leave it, without the cost of a worker."""
     with opened(owner, now) as context:
         at = context.clock.now()
         channel = "mail" if reply_to else "command"
         request = Request(channel=channel, key=words, text=words, written=at, reply_to=reply_to)
         record = context.ledger.requests.add(request, at)
-        commit(context, record, Outcome(effects=(effect,), tainted=True), at)
+        commit(context, record, Outcome(effects=(effect, *also), tainted=True), at)
     return record.id
 
 
@@ -126,6 +126,16 @@ def test_a_yes_that_no_rule_knows_doubles_no_proposal(owner, model):
     assert f"still open: write “approve {ada}”" in answer and "Nothing was changed." in answer
     assert say_to(owner, "yes")[0].startswith(f"Approved {ada}")
     assert owner.read(MEMORY).count("Ada is a colleague") == 1
+
+
+def test_a_part_of_a_proposal_can_be_had_without_the_rest(owner, model):
+    model.default(call("remember", text="Ada is a colleague"), say("Noted."))
+    ada, bob = (Remember(text=f"{name} is a colleague") for name in ("Ada", "Bob"))
+    both = ends_in(owner, ada, "Keep them in mind", also=[bob])
+    owner.run_here()
+    say_to(owner, f"{both}: only the first")
+    say_to(owner, f"approve {owner.request('only the first')['id']}")
+    assert "Ada is" in owner.read(MEMORY) and "Bob is" not in owner.read(MEMORY)
 
 
 def test_undo_that_never_walks_back_by_itself(owner):
