@@ -13,7 +13,7 @@ from assistant.core.undo import took_back
 from assistant.domain.effect import BackgroundJob
 from assistant.domain.message import Letter, OpenQuestion, Receipt
 from assistant.domain.request import PASTED_MAIL
-from assistant.domain.tap import STAMPED
+from assistant.domain.tap import STAMPED, disarmed
 from assistant.ledger import Ledger
 from assistant.ledger.outbox import EffectRow
 from assistant.ledger.requests import Record
@@ -141,7 +141,7 @@ def whole_answer(context: Context, record: Record) -> str | None:
     )
     # A long answer is headed by the count of its unfound figures already.
     added = (said for said in remarks(context, record, rows) if f"] {said}\n" not in record.answer)
-    return paragraphs(record.reason, record.answer, *receipts, *added) or None
+    return paragraphs(record.reason, disarmed(record.answer), *receipts, *added) or None
 
 
 def remarks(context: Context, record: Record, rows: list[EffectRow]) -> list[str]:

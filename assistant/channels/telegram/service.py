@@ -149,7 +149,7 @@ class TelegramReceiver(ChatReceiver):
 
     name = "Reading Telegram"
     channel = "telegram"
-    pause = 1
+    pause = 1.0
 
     @staticmethod
     def is_on(context: Context) -> bool:

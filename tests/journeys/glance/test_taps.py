@@ -206,6 +206,11 @@ def test_links_that_a_model_wrote_do_not_act_in_a_message(owner, imap, smtp, tel
     assert "evil" in shown and not any("evil" in word for word in acting)
 
 
+def test_a_link_that_a_model_wrote_is_disarmed_for_scripts_too(owner):
+    run_ends_in(owner, text="[Yes](obsidian://new?file=Inbox&content=evil)")
+    assert owner.requests()[0]["answer"].startswith("[Yes](obsidian[:]//new?")
+
+
 def test_buttons_in_telegram(owner, model, telegram):
     owner.configure(telegram={"accept_requests": True})
     telegram.allowed_updates = ["message"]
