@@ -8,7 +8,9 @@ change; without one, a search looks at every note.
 import random
 import time
 from contextlib import closing
+from functools import partial
 from itertools import accumulate
+from pathlib import Path
 from statistics import median
 
 import psutil
@@ -16,6 +18,7 @@ import psutil
 from assistant.base.home import Home
 from assistant.core.context import Context
 from assistant.features.search.search import Search
+from assistant.features.search.tracking import changed_notes
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
 from benchmarks.probes import wait_until
@@ -70,9 +73,15 @@ def _time(owner: Owner, questions: list[str]) -> list[float]:
         for question, note in zip(questions, notes, strict=True):
             word = f"added{time.monotonic_ns()}"
             note.write_text(f"{note.read_text()}{word}\n")
-            time.sleep(0.05)
+            wait_until(partial(_is_heard, owner, note), "the daemon to hear of the edit", 0.05)
             started = time.perf_counter()
             assert search.find(question, 10), question
             times.append((time.perf_counter() - started) * 1000)
             assert [owner.vault / hit.path for hit in search.find(word, 10)] == [note]
     return times
+
+
+def _is_heard(owner: Owner, note: Path) -> bool:
+    """A daemon lists an edit some milliseconds after it was made."""
+    listed = changed_notes(Home(owner.home), owner.vault)
+    return not listed or note.relative_to(owner.vault).as_posix() in listed.paths
