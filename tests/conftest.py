@@ -23,6 +23,8 @@ SHARED_PYTHON = pytest.StashKey[str]()
 def pytest_configure():
     """A run that is told to end does so as on Ctrl-C, and leaves no temporary file behind."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell's background job ignores SIGINT, and the processes under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
