@@ -38,7 +38,8 @@ class Lab:
         return Path(self.start(tempfile.TemporaryDirectory()))
 
     def owner(self) -> Owner:
-        return Owner(self.folder()).init()
+        """Its daemon's line for each request would bury the figures. The log still has them."""
+        return Owner(self.folder(), daemon_stderr=subprocess.DEVNULL).init()
 
     def mail_servers(self) -> tuple[ImapServer, SmtpServer]:
         return self.start(IMAP_SERVER()), self.start(SmtpServer())

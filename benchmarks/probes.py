@@ -11,6 +11,9 @@ from pathlib import Path
 
 import psutil
 
+from assistant.base.home import Home
+from assistant.features.search import select
+
 PATIENCE_SECONDS = 300
 _POLL_SECONDS = 0.002
 _CHECKPOINT = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute('PRAGMA wal_checkpoint')"
@@ -38,6 +41,15 @@ def moment_written(file: Path, words: str) -> float:
 
     wait_until(holds_words, f"{words!r} in {file.name}", _POLL_SECONDS)
     return time.monotonic()
+
+
+def seconds_until_indexed(home: Path) -> float:
+    """From now until the daemon records that its first index of the notes is complete."""
+    started = time.monotonic()
+    wait_until(
+        lambda: select(Home(home), "SELECT 1 FROM state WHERE fingerprint > ''"), "the index"
+    )
+    return time.monotonic() - started
 
 
 def memory_mib(root: psutil.Process) -> float:

@@ -13,15 +13,13 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-import psutil
-
 from assistant.base.home import Home
 from assistant.core.context import Context
 from assistant.features.search.search import Search
 from assistant.features.search.tracking import changed_notes
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.probes import wait_until
+from benchmarks.probes import seconds_until_indexed, wait_until
 from tests.rig.owner import Owner
 
 NOTES = 10_000
@@ -34,11 +32,8 @@ SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in 
 def measure(lab: Lab) -> list[Figure]:
     owner = lab.owner()
     questions = fill(owner)
-    with owner.daemon() as process:
-        started, children = time.monotonic(), psutil.Process(process.pid).children
-        wait_until(children, "the indexer to start", 0.02)
-        wait_until(lambda: not children(), "the first index")
-        first = time.monotonic() - started
+    with owner.daemon():
+        first = seconds_until_indexed(owner.home)
         searches = _time(owner, questions)
     alone = _time(owner, questions)
     return [

@@ -23,7 +23,7 @@ from assistant.features.status.service import TodayNote
 from assistant.worker.run import Progress, Run
 from benchmarks.figure import Figure
 from benchmarks.lab import Lab
-from benchmarks.probes import cpu_seconds, moment_written, wait_until
+from benchmarks.probes import cpu_seconds, moment_written, seconds_until_indexed
 from tests.rig.owner import Owner
 
 SIZES = (1000, 10_000)
@@ -49,9 +49,7 @@ def _measure(owner: Owner, size: int) -> list[Figure]:
     owner.jot("todo: measure")
     home, today = Home(owner.home), owner.vault / "Assistant/Today.md"
     with owner.daemon(cold=True) as process, closing(Context.open(home)) as context:
-        started, daemon = time.monotonic(), psutil.Process(process.pid)
-        wait_until(lambda: select(home, "SELECT 1 FROM state WHERE fingerprint > ''"), "the index")
-        built = time.monotonic() - started
+        daemon, built = psutil.Process(process.pid), seconds_until_indexed(owner.home)
         assert select(home, "SELECT count(*) FROM tasks") == [(TASKS,)]
         search = Search(home, context.settings, context.ledger)
         first_search = _milliseconds(lambda: search.find("errand 7", 10))

@@ -39,8 +39,8 @@ def eventually(condition, seconds=60):
 
 
 class Owner:
-    def __init__(self, folder, python=sys.executable):
-        self.python = python
+    def __init__(self, folder, python=sys.executable, daemon_stderr=None):
+        self.python, self._daemon_stderr = python, daemon_stderr
         self.home, self.vault = folder / "home", folder / "Vault"
         self.inbox = "Inbox.md"
         kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
@@ -133,7 +133,9 @@ class Owner:
         command = COMMAND if cold else [self.python, "-m", "assistant"]
         log = self.home / "assistant.log"
         starts = log.read_text().count("Running.") if log.exists() else 0
-        process = subprocess.Popen([*command, "run", *arguments], env=self.environment)
+        process = subprocess.Popen(
+            [*command, "run", *arguments], env=self.environment, stderr=self._daemon_stderr
+        )
         try:
             eventually(lambda: log.exists() and log.read_text().count("Running.") > starts)
             yield process
