@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from assistant.base.errors import AssistantError, Unavailable
@@ -14,6 +15,7 @@ from assistant.vault import swap
 from assistant.vault.properties import BrokenProperties, read_properties
 
 MAX_NOTE_BYTES = 5_000_000  # The most that Obsidian Sync's standard plan carries.
+_WORTH_KEEPING = range(10_000, 500_000)  # In bytes. Less is quick to decode, and more is too big.
 
 
 class UnreadableNote(AssistantError):
@@ -99,7 +101,8 @@ class Vault:
         with _explained("read", rel):
             try:
                 _check_readable(rel, path.stat(), limit)
-                return _decode(rel, path.read_bytes())
+                data = path.read_bytes()
+                return (_decode_kept if len(data) in _WORTH_KEEPING else _decode)(rel, data)
             except (FileNotFoundError, NotADirectoryError):
                 self.require()
                 return None
@@ -324,6 +327,10 @@ def _decode(rel: str, data: bytes) -> str:
     if "\0" in text:
         raise UnreadableNote(rel, "is not text: it holds NUL bytes", fix="Save it as UTF-8.")
     return text
+
+
+# One request reads the to-do list dozens of times. The key is the content, so it is never stale.
+_decode_kept = lru_cache(maxsize=1)(_decode)
 
 
 def _encode_note(rel: str, text: str) -> bytes:

@@ -60,13 +60,14 @@ _QUOTED_FENCE = regex(r"[ \t]*+>[ \t>]*+(?:```|~~~)")
 
 class Task(NamedTuple):
     line: int
+    priority: Priority
+    """It and `line` depend on the task's place. `read_task` needs them to come first."""
     raw: str
     """The line without its ending."""
     description: str
     """As written, with its tags but without filter, fields, date, goal link and block id."""
     status: str
     """The character in the box."""
-    priority: Priority
     due: date | None
     repeat: str | None
     done_on: date | None
@@ -149,10 +150,11 @@ class TodoNote:
 
     def lines_of(self, index: int) -> list[str]:
         """The task and its children, moved to the margin and without endings."""
-        lines, margin = (
-            self.lines[self.tasks[index].line : self.end_of(index)],
-            self.margin_of(index),
-        )
+        task, below = self.tasks[index], self.tasks.get(index + 1)
+        # Most tasks stand at the margin, right above the next.
+        if below and below.line == task.line + 1 and not below.indent and task.raw[0] in "-*+":
+            return [task.raw]
+        lines, margin = self.lines[task.line : self.end_of(index)], self.margin_of(index)
         return [without_ending(line).removeprefix(margin) for line in lines]
 
     def prose(self) -> dict[int, str]:
@@ -269,7 +271,7 @@ def read_task(
     raw: str, line: int, section: Priority | None, goals_note: str, conventions: Conventions = PLAIN
 ) -> Task | None:
     task = _read_task(raw, goals_note, conventions) if "[" in raw else None
-    return task and task._replace(line=line, priority=section or task.priority)
+    return task and Task(line, section or task.priority, *task[2:])
 
 
 @lru_cache(maxsize=_MOST_TASKS)

@@ -198,3 +198,12 @@ def test_listing_skips_hidden_foreign_and_other_files(vault, tmp_path):
     (vault.root / "In/f.md").symlink_to(tmp_path / "f.md")
     assert vault.notes("In") == ["In/Sub/a.md", "In/b.md"]
     assert vault.notes("Absent") == []
+
+
+def test_a_long_note_is_read_anew_even_if_its_size_and_time_are_the_same(vault):
+    file = vault.root / "List.md"
+    for mark in " x ":
+        text = f"- [{mark}] oil the gate 📅 2027-01-11\n" * 2000
+        file.write_text(text)
+        os.utime(file, (0, 0))
+        assert vault.read("List.md") == text

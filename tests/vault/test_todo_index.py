@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from assistant.features.todos.index import index_of
 from assistant.features.todos.notes import add_task
-from assistant.vault.tasks import _shared_note
+from assistant.vault.tasks import TodoNote, _shared_note
 
 LINES = ["## High", "## Medium", "# Low", "### Work", "- [ ] a", " - [x] b", "  - c", "\td", ""]
 LINES += ["prose", "---", "```", "%%", "> - [ ] quoted", "- [ ] e <!--"]
@@ -22,6 +22,19 @@ def test_it_adds_just_where_a_full_reading_would(lines, ending, mark, additions)
         wanted = add_task(text, new, priority)
         text = index_of(text, "Goals.md").add(new, priority)
         assert text == wanted
+
+
+@given(st.lists(st.sampled_from([*LINES, "1. [ ] f", "\t- [ ] g", "- [ ] h %%"]), max_size=8))
+def test_a_tasks_lines_reach_to_the_end_of_its_last_child(lines):
+    note = TodoNote("\r\n".join(lines))
+    for index, task in note.tasks.items():
+        whole = lines[task.line : note.end_of(index)]
+        assert note.lines_of(index) == [line.removeprefix(note.margin_of(index)) for line in whole]
+
+
+def test_a_comment_of_several_lines_belongs_to_its_task():
+    note = TodoNote("- [ ] a %%\nwhy\n%%\n- [ ] b\n")
+    assert note.lines_of(0) == ["- [ ] a %%", "why", "%%"]
 
 
 def test_many_additions_read_the_list_once():

@@ -1,6 +1,6 @@
 """What Today.md and the digest say of the open tasks, on the list and in other notes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from heapq import nsmallest
@@ -155,12 +155,21 @@ def _read_list(
     tasks = [task for task in parse_tasks(todo_text, paths.goals, conventions) if task.is_open]
     goals = parse_goals(goals_text, paths.goals)
     goal_of = {link: find_goal(goals, link) for link in {task.goal for task in tasks}}
-    entries = []
-    for task in tasks:
-        entry, goal = _entry(listed_row(task), today), goal_of[task.goal]
-        entries.append(entry._replace(goal_rank=goal.rank, goal_link=goal.link) if goal else entry)
-    first, due = nsmallest(_SHOWN, entries, key=_claim), _latest_due(entries, today)
-    return _List(first, due[:_IN_DIGEST], len(entries), _count_late(entries), len(due))
+    due: list[_Entry] = []
+
+    def entries() -> Iterator[_Entry]:
+        """One at a time, since few of a long list are kept."""
+        for task in tasks:
+            entry = _entry(listed_row(task), today)
+            if goal := goal_of[task.goal]:
+                entry = entry._replace(goal_rank=goal.rank, goal_link=goal.link)
+            if entry.day <= today:
+                due.append(entry)
+            yield entry
+
+    first = nsmallest(_SHOWN, entries(), key=_claim)
+    first_due = _latest_due(due, today)[:_IN_DIGEST]
+    return _List(first, first_due, len(tasks), _count_late(due), len(due))
 
 
 def _rank(entry: _Entry) -> tuple[bool, date, int, date, float]:

@@ -174,13 +174,10 @@ class Lines(Kind):
     def look(self, known: dict[str, Item], after: int | None, now: datetime) -> dict[str, Item]:
         text = self.vault.read(self.place) or ""
         expected = self._expected(known, after, text)
-        found = {item.key: item for item in self._items_in(text)}
+        found = {i.key: self._with_maker(i, expected.get(i.key)) for i in self._items_in(text)}
         self._compare(expected, found, now)
         new = [item for item in found.values() if item.key not in expected]
         gone = [item for key, item in expected.items() if key not in found and item.maker]
-        for key, item in found.items():
-            if maker := expected[key].maker if key in expected else self._maker(item):
-                found[key] = item._replace(maker=maker)
         return _as_missing(self._not_reworded(gone, new)) | found
 
     def put_back(self, writer: Writer, items: list[Item]) -> None:
@@ -204,6 +201,12 @@ class Lines(Kind):
             for hunk in write.hunks if write.state != "intended" else ():
                 expected |= self._ours_in("".join(hunk["added"]))
         return expected
+
+    def _with_maker(self, item: Item, old: Item | None) -> Item:
+        """An unchanged line stays the same object, so that a long list is not held twice."""
+        if old and (old.text, old.section, old.state) == (item.text, item.section, item.state):
+            return old
+        return item._replace(maker=old.maker if old else self._maker(item))
 
     def _compare(self, expected: dict[str, Item], found: dict[str, Item], now: datetime) -> None:
         """Tells of items that are still there, but as an older copy had them."""

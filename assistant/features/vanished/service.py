@@ -26,7 +26,7 @@ from assistant.domain.message import Receipt
 from assistant.domain.request import Request, State
 from assistant.features.backup import IS_UNRELATED, Takeover
 from assistant.features.sync import may_be_copy
-from assistant.features.vanished.kinds import SEEN_BEFORE, Item, ItemTable, Kind
+from assistant.features.vanished.kinds import SEEN_BEFORE, Item, ItemTable, Kind, Lines
 from assistant.ledger.notices import NoticeKind
 from assistant.ledger.requests import Record
 from assistant.ledger.state import StateVar
@@ -164,6 +164,8 @@ class VanishedItems(Service):
         self._due: float | None = time.monotonic() + self._settle
         """When to judge what is missing."""
         self._revision: object = None
+        self._intact: dict[Kind, dict[str, Item]] = {}
+        """The items of each list that lacks none. Only the next look changes those rows."""
 
     def tick(self, now: datetime) -> float | None:
         for kind, follower in self._followers.items():
@@ -178,9 +180,17 @@ class VanishedItems(Service):
         return None
 
     def _look(self, kind: Kind, now: datetime) -> None:
-        known, writes = self._items.of(kind.name), self.ledger.state.get(_WRITES)
-        # Another service names a note that cannot be read.
-        with suppress(UnreadableNote), self.ledger.transaction():
+        known = self._intact.pop(kind, None) or self._items.of(kind.name)
+        with suppress(UnreadableNote):  # Another service names such a note.
+            items = self._record(kind, known, now)
+            # Whole notes would take too much memory.
+            if isinstance(kind, Lines) and all(item.state == "present" for item in items.values()):
+                self._intact[kind] = items
+
+    def _record(self, kind: Kind, known: dict[str, Item], now: datetime) -> dict[str, Item]:
+        """Stores the items as they are now, and returns them."""
+        writes = self.ledger.state.get(_WRITES)
+        with self.ledger.transaction():
             items = kind.look(known, writes.get(kind.name), now)
             changed = [item for key, item in items.items() if item != known.get(key)]
             self._items.drop(known[key] for key in known.keys() - items.keys())
@@ -191,6 +201,7 @@ class VanishedItems(Service):
                     self.ledger.notices.drop_news(_notice(item))
             if changed and any(item.state in ("missing", "asked") for item in items.values()):
                 self._due = time.monotonic() + self._settle
+        return items
 
     def _judge(self, now: datetime) -> None:
         id = self.ledger.state.get(_QUESTION)

@@ -287,6 +287,21 @@ def test_the_daemon_notices_a_stale_save_that_follows_its_write_at_once(owner):
         eventually(lambda: owner.titles() == ["buy lentils", "call tom"])
 
 
+def test_a_daemon_that_stays_puts_back_the_latest_wording_each_time(owner):
+    empty = owner.read(LIST)
+    with owner.daemon():
+        owner.jot("todo: buy lentils", "todo: call Tom")
+        eventually(lambda: len(owner.todos()) == 2)
+        for old, new in (("lentils", "red lentils"), ("red", "green")):
+            owner.edit(LIST, old, new)
+            eventually(lambda words=new: words in owner.read(TODAY))
+            whole = owner.read(LIST)
+            owner.write(LIST, empty)
+            owner.jot(f"approve {eventually(lambda: question(owner))[0]}")
+            eventually(lambda: len(owner.todos()) == 2 and not question(owner))
+            assert owner.read(LIST) == whole
+
+
 def test_what_vanished_before_the_first_run_on_a_home_of_format_1_comes_back(newcomer):
     owner, saved = newcomer, Path(__file__).parents[2] / "formats/v1"
     shutil.copytree(saved / "vault", owner.vault)
