@@ -30,7 +30,10 @@ _LONGEST = timedelta(days=366)
 
 _SET = r"(?:(?:set|move|send|make|change|schicke?|sende|stelle?|setze?) (?:me |mir )?)?"
 _THE = r"(?:(?:the|my|den|die|meinen?) )?(?:(?:daily|morning) )?"
-_DAILY = r"(?:,? (?:from now on|every day|daily|ab jetzt|täglich))?"
+_DAILY = (
+    r"(?:,? (?:from now on|(?:every|each) (?:day|morning)|daily"
+    r"|ab (?:jetzt|sofort)|jeden (?:tag|morgen)|täglich))?"
+)
 _DIGEST = (
     rf"{_SET}{_THE}(?:digest|tages(?:übersicht|überblick|bericht)|übersicht|zusammenfassung):?"
     rf"(?: bitte)?{_DAILY}(?: (?:at|to|um|auf))? (?P<digest_at>{CLOCK}){_DAILY}"

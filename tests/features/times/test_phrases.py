@@ -135,6 +135,8 @@ def test_other_words_set_nothing(words):
         ("Daily digest at 6:30", "digest at 6:30"),
         ("send me the digest every day at 6:30", "digest at 6:30"),
         ("Digest täglich um 6:30", "digest at 6:30"),
+        ("Zusammenfassung jeden Tag um 6:30", "digest at 6:30"),
+        ("digest at 6:30 every morning", "digest at 6:30"),
         ("daily budget: 20 dollars", "set the daily budget to 20"),
         ("quiet after 9pm", "quiet from 21:00"),
         ("quiet between 21:00 and 7:00", "quiet 21:00-07:00"),
