@@ -33,7 +33,8 @@ def try_python(python: str, clone: Path, folder: Path) -> None:
     wheels, from_wheel, from_git = folder / "wheels", folder / "wheel", folder / "git"
     with step("Build the wheel"):
         run(python, "-m", "venv", from_wheel)
-        run(from_wheel / "bin/pip", "wheel", "--wheel-dir", wheels, clone)
+        # Without that flag, Debian's pip cannot build a library that has only a setup.py.
+        run(from_wheel / "bin/pip", "wheel", "--use-pep517", "--wheel-dir", wheels, clone)
         (wheel,) = wheels.glob("vault_assistant-*.whl")
     with step("Resolve for aarch64") as findings:
         findings.append(dependencies.resolve_for_pi(from_wheel / "bin/pip", wheel, folder))
