@@ -8,7 +8,7 @@ from assistant.base.errors import Unavailable
 from assistant.channels.chat import split
 from assistant.channels.slack.service import Api
 from assistant.channels.slack.text import decode, encode
-from assistant.channels.telegram.service import Bot
+from assistant.channels.telegram.bot import Bot
 from tests.rig.telegram import Telegram
 
 TEXT = st.text("a &<>;\n🙂é", max_size=200)

@@ -30,7 +30,8 @@ FLAWS = {
         "telegram",
         "show_status",
         """
-from assistant.channels.telegram.service import Bot, TelegramReceiver
+from assistant.channels.telegram.bot import Bot
+from assistant.channels.telegram.service import TelegramReceiver
 
 def take(self, *arguments, take=TelegramReceiver.take):
     Bot.of(self.context).call("getUpdates", offset=10**6)

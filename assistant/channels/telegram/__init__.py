@@ -1,11 +1,7 @@
 """Telegram: pings and answers out and, if the owner wishes, requests in."""
 
-from assistant.channels.telegram.service import (
-    SnoozeReceiver,
-    TelegramReceiver,
-    TelegramSender,
-    TelegramSettings,
-)
+from assistant.channels.telegram.bot import TelegramSettings
+from assistant.channels.telegram.service import SnoozeReceiver, TelegramReceiver, TelegramSender
 from assistant.core.feature import Feature
 from assistant.features.backup import Takeover
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from assistant.base.errors import AssistantError
 from assistant.channels.chat import JsonObject
-from assistant.channels.telegram.service import PAGE, SETUP, Bot, TelegramSettings
+from assistant.channels.telegram.bot import PAGE, Bot, TelegramSettings
+from assistant.channels.telegram.service import SETUP
 from assistant.core.context import Context
 from assistant.ledger import Ledger
 from assistant.terminal import Finding, failure, fine, tell, waiting

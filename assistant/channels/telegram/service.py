@@ -1,38 +1,29 @@
-"""The Telegram Bot API, and the services that send and receive through it."""
+"""The services that send and receive through Telegram."""
 
 import logging
 import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
-from assistant.base.errors import AssistantError, Unavailable
-from assistant.base.fields import Section, Url
-from assistant.base.frozen import frozen
+from assistant.base.errors import AssistantError
 from assistant.base.patterns import regex
-from assistant.base.text import digest, show_time
+from assistant.base.text import show_time
 from assistant.base.values import Value
 from assistant.channels import chat
 from assistant.channels.chat import Arrival, ChatReceiver, ChatSender, File, JsonObject
+from assistant.channels.telegram.bot import FIXES, PAGE, Bot, TelegramSettings
 from assistant.core.context import Context
 from assistant.core.taps import SNOOZABLE_FOR, TAPPED
 from assistant.domain.message import Message
 from assistant.domain.tap import STAMPED, Tap
 from assistant.ledger.state import StateVar
-from assistant.web.client import TIMEOUT_SECONDS, InvalidCall, download, patiently, post_json
+from assistant.web.client import download, patiently
 
-PAGE = 100
-"""The most updates that one call returns."""
-_FIXES = {
-    401: "Check TELEGRAM_TOKEN in secrets.env.",
-    403: "Open the bot in Telegram and press Start.",
-    404: "Check TELEGRAM_TOKEN in secrets.env.",
-    409: "Another program or a webhook reads this bot. Stop it, or make a bot of its own.",
-}
 _FOREIGN = ("forward_origin", "forward_date", "forward_from", "forward_sender_name", "via_bot")
 # The kinds of file, each with the media type that is assumed if it names none.
 _FILES = {
@@ -63,15 +54,6 @@ _SNOOZE = regex(r"snooze \d+[mh] \(tap \w+\)")
 log = logging.getLogger(__name__)
 
 
-class TelegramSettings(Section):
-    owner_id: int
-    """Your numeric Telegram id."""
-    accept_requests: bool = False
-    """Whether your messages to the bot are requests. Snooze buttons work either way."""
-    api_url: Url = "https://api.telegram.org"
-    """The Bot API."""
-
-
 class SetupRecord(Value):
     codes: tuple[str, ...] = ()
     """Those that `setup` asked the owner to send."""
@@ -80,38 +62,6 @@ class SetupRecord(Value):
 
 
 SETUP = StateVar[SetupRecord]("telegram:setup", SetupRecord())
-
-
-@frozen
-class Bot:
-    api_url: str
-    token: str = field(repr=False)
-
-    @classmethod
-    def of(cls, context: Context) -> Self:
-        api_url = context.settings.get(TelegramSettings).api_url
-        return cls(api_url, chat.token_of(context, "TELEGRAM_TOKEN"))
-
-    def call(self, method: str, **body: Any) -> Any:
-        """Raises Unavailable if it may work later, and AssistantError if it never will."""
-        if re.search(r"[^!-~]", self.token):  # httpx would escape it, and hide the mistake.
-            raise InvalidCall
-        url = f"{self.api_url.rstrip('/')}/bot{self.token}/{method}"
-        response = post_json(url, body, seconds=TIMEOUT_SECONDS + body.get("timeout", 0))
-        answer = response.json()
-        if answer.get("ok"):
-            return answer.get("result")
-        status, description = response.status, answer.get("description", "no reason given")
-        cause = f"It answered {status}: {description}.".replace(self.token, "[TELEGRAM_TOKEN]")
-        if status == 400 and "chat not found" not in cause:
-            raise AssistantError(cause)
-        pause = answer.get("parameters", {}).get("retry_after", response.retry_after)
-        fix = _FIXES.get(403 if status == 400 else status, "")
-        raise Unavailable(cause, fix=fix, retry_after=pause)
-
-    def key_of(self, chat_id: int, message_id: int) -> str:
-        """A new bot has the same chat id with the owner, and counts its messages from 1 again."""
-        return f"telegram:{digest(self.token.partition(':')[0], 8)}:{chat_id}:{message_id}"
 
 
 class TelegramSender(ChatSender):
@@ -300,9 +250,9 @@ class SnoozeReceiver(TelegramReceiver):
             self._take_presses()
         except AssistantError as error:
             log.info("%s cannot be read. %s", self.name, error)
-            if _FIXES[409] in str(error):  # Asking again would keep cutting off that program.
+            if FIXES[409] in str(error):  # Asking again would keep cutting off that program.
                 self.ledger.state.set(_BUTTONS_UNTIL, None)
-                said = f"The snooze buttons in Telegram do not work. {_FIXES[409]}"
+                said = f"The snooze buttons in Telegram do not work. {FIXES[409]}"
                 self.ledger.notices.add("telegram-buttons", "aside", said, self.context.clock.now())
         # While a message lies unconfirmed, Telegram holds no poll open.
         self.pause = max(started + _PRESS_POLL_SECONDS - time.monotonic(), 0)
