@@ -14,11 +14,12 @@ from assistant.features.todos.effects import (
 )
 from assistant.features.todos.evidence import link_evidence
 from assistant.features.todos.goals import find_goal, parse_goals
+from assistant.features.todos.history import TaskHistory
 from assistant.features.todos.in_place import ChangeTask, ChangeTaskHandler
 from assistant.features.todos.items import TodoItems
 from assistant.features.todos.phrases import PHRASES, jotted_todos
 from assistant.features.todos.sections import DIGEST, TODAY
-from assistant.features.todos.service import TaskHistory, TodoHooks, TodoService
+from assistant.features.todos.service import TodoHooks, TodoService
 from assistant.vault.conventions import TodoSettings
 
 __all__ = [

@@ -23,7 +23,7 @@ from assistant.features.todos.elsewhere import (
     urgency_of,
 )
 from assistant.features.todos.goals import find_goal, parse_goals
-from assistant.features.todos.service import TaskHistory
+from assistant.features.todos.history import TaskHistory
 from assistant.vault.conventions import Conventions, read_conventions
 from assistant.vault.inert import inert_line
 from assistant.vault.links import wikilink

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.features.todos.service import KnownLine, Merge
+from assistant.features.todos.history import KnownLine
+from assistant.features.todos.merging import Merge
 from assistant.vault.tasks import parse_tasks
 
 EARLY, LATE = datetime(2027, 1, 1, tzinfo=UTC), datetime(2027, 1, 2, tzinfo=UTC)
